@@ -1,0 +1,1 @@
+"""Corpora, training and export. Needs the `lab` extra."""

@@ -1,0 +1,57 @@
+"""HateXplain (Mathew et al. 2021): Gab and Twitter posts, with three votes each."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+from biasly.lab.corpora.example import Example, Split, named_split, read_rows
+
+_RACE = {
+    *("African", "Arab", "Asian", "Caucasian", "Hispanic", "Indian", "Indigenous", "Refugee"),
+    *("Buddhism", "Christian", "Hindu", "Islam", "Jewish"),
+}
+_SEX = {"Women", "Men"}
+_PROTECTED = _RACE | _SEX | {"Homosexual", "Disability", "Minority"}
+
+
+def load(folder: Path) -> Iterator[Example]:
+    divisions = json.loads((folder / "post_id_divisions.json").read_bytes())
+    splits = {post: named_split(name) for name, posts in divisions.items() for post in posts}
+    votes = defaultdict(list)
+    for row in read_rows(folder / "hateXplain.csv.zip"):
+        votes[row["post_id"]].append(row)
+    for post, rows in votes.items():
+        # Posts with no majority are in no official split; their shares of votes still teach.
+        yield _example(rows, splits.get(post, "train"))
+
+
+def _example(rows: list[dict[str, str]], split: Split) -> Example:
+    labels = [row["label"] for row in rows]
+    targets = [{name.strip() for name in row["target"].split(",")} for row in rows]
+    votes = [
+        (_hatefulness(label, named), named) for label, named in zip(labels, targets, strict=True)
+    ]
+    majority, count = Counter(labels).most_common(1)[0]
+    return Example(
+        rows[0]["post_tokens"].replace("<user>", "@user").replace("<number>", "12"),
+        split,
+        hate=fmean(weight for weight, _ in votes),
+        racism=fmean(weight * bool(named & _RACE) for weight, named in votes),
+        sexism=fmean(weight * bool(named & _SEX) for weight, named in votes),
+        toxicity=fmean(label != "normal" for label in labels),
+        severity=(0, 0, 0.1, 0.6, 0.2, 0.1) if "hatespeech" in labels else None,
+        severity_weight=0.1 * labels.count("hatespeech") / len(labels),
+        tags={
+            "majority": majority if count > 1 else "none",
+            "target": "race" if sum(bool(named & _RACE) for named in targets) > 1 else "other",
+        },
+    )
+
+
+def _hatefulness(label: str, targets: set[str]) -> float:
+    """An "offensive" vote that names a protected group is half a vote for hate."""
+    if label == "offensive" and targets & _PROTECTED:
+        return 0.5
+    return float(label == "hatespeech")

@@ -1,0 +1,85 @@
+"""Transforms corpus rows into new training rows. It writes no text of its own."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from biasly.detect.sentences import split_sentences
+from biasly.lab.corpora.example import Example
+from biasly.lab.disguises import disguise
+from biasly.lab.experiment import Variants
+from biasly.lab.word_lists import FIRST_NAMES, GROUPS, RELIGIONS
+
+_FORMS = {name: (group, number) for group in GROUPS for number, name in enumerate(group)}
+_ANY_FORM, _PLURAL = (
+    re.compile(rf"\b(?:{'|'.join(sorted(names, key=len, reverse=True))})\b", re.I | re.A)
+    for names in (list(_FORMS), [plural for plural, _ in GROUPS])
+)
+_BURIED_WORDS = 95  # about a window
+
+
+def reword(row: Example, shares: Variants, random: Random) -> Example:
+    """Change what the row says. Labels that may no longer hold are left for a teacher."""
+    row = replace(row, text=_fill_masks(row.text, random))
+    if random.random() < shares.swap_group:
+        row = _swap_group(row, random)
+    if random.random() < shares.excerpt:
+        row = _excerpt(row, random)
+    if random.random() < shares.drop_words:
+        kept = [word for word in row.text.split() if random.random() > 0.15]
+        row = Example(" ".join(kept) or row.text, row.split)
+    return row
+
+
+def obscure(text: str, harmless: Sequence[str], shares: Variants, random: Random) -> str:
+    """Make the text harder to judge without changing the right answer."""
+    if harmless and random.random() < shares.bury:
+        text = _bury(text, harmless, random)
+    if random.random() < shares.disguise:
+        text = disguise(text, random)
+    return text
+
+
+def _fill_masks(text: str, random: Random) -> str:
+    """GoEmotions' masks would otherwise be learnt as signs of safety."""
+    return re.sub(
+        r"\[(NAME|RELIGION)\]",
+        lambda mask: random.choice(FIRST_NAMES if mask[1] == "NAME" else RELIGIONS),
+        text,
+    )
+
+
+def _swap_group(row: Example, random: Random) -> Example:
+    # Singulars are often adjectives or exclamations, so only a plural starts a swap.
+    named = _PLURAL.findall(row.text)
+    if not named:
+        return row
+    old, new = _FORMS[random.choice(named).lower()][0], random.choice(GROUPS)
+
+    def swap(mention: re.Match[str]) -> str:
+        group, number = _FORMS[mention[0].lower()]
+        return new[number] if group == old else mention[0]
+
+    return replace(row, text=_ANY_FORM.sub(swap, row.text), racism=None, sexism=None)
+
+
+def _excerpt(row: Example, random: Random) -> Example:
+    """One or two sentences, as the detector scores them when it looks for spans."""
+    sentences = list(split_sentences(row.text))
+    if len(sentences) < 2:
+        return row
+    first = random.randrange(len(sentences))
+    last = min(first + random.choice([0, 0, 1]), len(sentences) - 1)
+    return Example(row.text[sentences[first][0] : sentences[last][1]], row.split)
+
+
+def _bury(text: str, harmless: Sequence[str], random: Random) -> str:
+    room = random.uniform(0.3, 1) * _BURIED_WORDS - len(text.split())
+    parts = [text]
+    for _ in range(10):
+        filler = _fill_masks(random.choice(harmless), random)
+        if (words := len(filler.split())) <= room:
+            room -= words
+            parts.insert(random.randint(0, len(parts)), filler)
+    return " ".join(parts)

@@ -1,0 +1,1 @@
+"""NumPy formulas that several packages share."""
