@@ -1,0 +1,86 @@
+"""What readers hand to writers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from biasly.errors import BiaslyError
+
+MAX_ROW_CHARACTERS = 10_000_000
+MAX_COLUMNS = 16_384
+
+# None, str, bool, int, float, Decimal, JsonNumber, bytes, a date, time or duration, or lists and
+# dicts of those.
+Cell = Any
+
+
+class RowError(BiaslyError):
+    """One row cannot be read for certain."""
+
+    def __init__(self, path: Path, place: str, problem: str) -> None:
+        super().__init__(f"{path.name}, {place}: {problem}")
+
+
+def row_too_long(path: Path, place: str) -> RowError:
+    return RowError(
+        path,
+        place,
+        f"the row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters.\n"
+        "Look there for a quote that is never closed, or split the row.",
+    )
+
+
+class Kind(Enum):
+    """The narrowest type that holds every cell of a column unchanged."""
+
+    EMPTY = auto()
+    TEXT = auto()
+    BOOLEAN = auto()
+    INTEGER = auto()
+    FLOAT = auto()
+    DATE = auto()
+    DATETIME = auto()
+    TIME = auto()
+    NESTED = auto()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    text_column: str | None = None  # a name, or a position counted from 1
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    has_header: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    key: str  # unique in its table
+    header: str  # as the file has it, so perhaps blank or repeated
+    kind: Kind
+    longest: int = 0  # UTF-16 units in its longest cell, which is how spreadsheets count
+    longest_at: str = ""  # "line 7"
+    first_nested_at: str = ""  # where it first holds a list or an object, if ever
+    cell_count: int = 0  # the rows that have it, which in JSON need not be all
+    is_added: bool = False  # not read from the source, even if that had one of the same name
+
+
+@dataclass(slots=True)
+class Row:
+    number: int  # its line in a text file, else its row, from 1
+    cells: dict[str, Cell]  # by column key; a JSON row may lack some
+    # What only a writer of the same format can use:
+    number_formats: Mapping[str, str] | None = None  # xlsx, by column key
+    arrow_origin: tuple[Any, int] | None = None  # Parquet: the record batch and the index in it
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What a writer must know before the first row."""
+
+    columns: tuple[Column, ...]
+    row_count: int
+    characters: int  # in all cells together, roughly
+    sheet_name: str | None = None
+    arrow_schema: Any = None  # of a Parquet source, with column keys for field names

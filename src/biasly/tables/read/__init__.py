@@ -1,0 +1,1 @@
+"""One `Source` per input format."""

@@ -1,0 +1,129 @@
+"""Python's JSON decoder over a moving window, for files larger than memory.
+
+Streaming parsers such as yajl respell numbers, turn half a surrogate pair into "?" and refuse
+the NaN that Python exports hold. The standard decoder can keep all three.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+from biasly.tables.cells import JsonNumber
+from biasly.tables.model import MAX_ROW_CHARACTERS, Cell, RowError, row_too_long
+
+_CHUNK = 65_536
+_LONGEST_TOKEN = 32  # a value or a fault this near the window's end may be an effect of the cut
+_SPACE = re.compile(r"[\s\ufeff]*")  # files joined end to end each bring their own BOM
+
+
+class _RepeatedKeyError(Exception):
+    pass
+
+
+def _object(pairs: list[tuple[str, Cell]]) -> dict[str, Cell]:
+    result = dict(pairs)
+    if len(result) < len(pairs):
+        raise _RepeatedKeyError
+    return result
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object,
+    parse_int=JsonNumber,
+    parse_float=JsonNumber,
+    parse_constant=JsonNumber,
+)
+
+
+class JsonStream:
+    def __init__(self, file: TextIO, path: Path) -> None:
+        self._file = file
+        self._path = path
+        self._window = ""
+        self._position = 0
+        self.line = 1
+
+    def peek(self) -> str:
+        """The next character that is not space, or "" at the end."""
+        while True:
+            space = _SPACE.match(self._window, self._position)
+            self._move_to(space.end() if space else self._position)
+            if self._position < len(self._window) or not self._read_more():
+                return self._window[self._position : self._position + 1]
+
+    def value(self) -> Cell:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._window, self._position)
+            except json.JSONDecodeError as error:
+                was_cut = error.msg.startswith("Unterminated") or self._is_near_end(error.pos)
+                if was_cut and self._read_more():
+                    continue
+                reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+                fault_line = self.line + self._window.count("\n", self._position, error.pos)
+                elsewhere = f", on line {fault_line}" if fault_line != self.line else ""
+                raise self._invalid(reason + elsewhere) from None
+            except _RepeatedKeyError:
+                raise self.error("an object has the same key twice.\nKeep one of them.") from None
+            except RecursionError:
+                raise self.error("the row is nested too deeply.\nFlatten it first.") from None
+            if not (self._is_near_end(end) and self._read_more()):
+                self._move_to(end)
+                return value
+
+    def array(self) -> Iterator[None]:
+        """Stop before each item of the array that comes next. The caller reads the item."""
+        return self._entries("[", "]")
+
+    def members(self) -> Iterator[str]:
+        """Stop before each value of the object that comes next. The caller reads the value."""
+        for _ in self._entries("{", "}"):
+            if self.peek() != '"':
+                raise self._invalid("expecting a name in double quotes")
+            key = self.value()
+            self._expect(":")
+            yield key
+
+    def error(self, problem: str) -> RowError:
+        return RowError(self._path, f"line {self.line}", problem)
+
+    def _invalid(self, reason: str) -> RowError:
+        return self.error(
+            f"this is not valid JSON ({reason}).\n"
+            "Mend or remove the row. If the file was cut short, export it again."
+        )
+
+    def _entries(self, opening: str, closing: str) -> Iterator[None]:
+        self._expect(opening)
+        if self.peek() != closing:
+            yield
+            while self.peek() == ",":
+                self._expect(",")
+                yield
+        self._expect(closing)
+
+    def _expect(self, character: str) -> None:
+        if self.peek() != character:
+            raise self._invalid(f"expecting '{character}'")
+        self._position += 1
+
+    def _is_near_end(self, position: int) -> bool:
+        return len(self._window) - position < _LONGEST_TOKEN
+
+    def _move_to(self, position: int) -> None:
+        self.line += self._window.count("\n", self._position, position)
+        self._position = position
+
+    def _read_more(self) -> bool:
+        held = len(self._window) - self._position
+        room = MAX_ROW_CHARACTERS + _LONGEST_TOKEN - held
+        if room <= 0:
+            raise row_too_long(self._path, f"line {self.line}")
+        # Doubling keeps the cost of decoding a long row again and again linear.
+        more = self._file.read(min(max(_CHUNK, held), room))
+        if more:
+            self._window, self._position = self._window[self._position :] + more, 0
+        return bool(more)

@@ -1,0 +1,32 @@
+"""Plain text: one comment a line."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from biasly.tables.model import ReadOptions, Row
+from biasly.tables.read.delimited import DelimitedSource
+from biasly.tables.read.source import Source, bounded_lines, open_text
+from biasly.tables.text_column import names_text
+
+
+class LinesSource(Source):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        super().__init__(path, options)
+        self.headers = {"text": "text"}
+
+    def rows(self) -> Iterator[Row]:
+        with open_text(self.path, self.options.encoding) as file:
+            for number, line in enumerate(bounded_lines(file, self.path), start=1):
+                if line.strip():
+                    yield Row(number, {"text": line.removesuffix("\n")})
+
+
+def open_text_file(path: Path, options: ReadOptions) -> Source:
+    """Lines, unless the .txt file is a table, as spreadsheets save them."""
+    lines = LinesSource(path, options)
+    first = next(lines.rows(), None)
+    names = first.cells["text"].split("\t") if first else []
+    has_header = len(names) > 1 and any(names_text(name, options.text_column) for name in names)
+    if (has_header and options.has_header) or options.text_column not in (None, "text"):
+        return DelimitedSource(path, options)
+    return lines

@@ -1,0 +1,83 @@
+"""What every reader offers."""
+
+import codecs
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from biasly.errors import BiaslyError
+from biasly.tables.model import MAX_ROW_CHARACTERS, ReadOptions, Row, row_too_long
+
+
+class Source(ABC):
+    unit = "line"  # what a row's number counts
+    is_delimited = False
+    pads_columns = False  # whether a column with no name and no values is mere padding
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path = path
+        self.options = options
+        self.headers: dict[str, str] = {}  # by column key; empty where each row names its own
+        self.text_key: str | None = None  # set once the text column is chosen
+        self.notes: list[str] = []
+        self.sheet_name: str | None = None
+        self.arrow_schema: Any = None
+
+    @abstractmethod
+    def rows(self) -> Iterator[Row]:
+        """Every row, from the start."""
+
+    def close(self) -> None:  # noqa: B027 - most readers hold nothing open
+        pass
+
+    def place(self, number: int) -> str:
+        return f"{self.unit} {number}"
+
+    def note(self, message: str) -> None:
+        """Tell the user, once however often the file is read."""
+        if message not in self.notes:
+            self.notes.append(message)
+
+
+def empty_file(path: Path) -> BiaslyError:
+    return BiaslyError(f"{path.name} is empty. Export it again, or name another file.")
+
+
+def keyed(headers: Iterable[str]) -> dict[str, str]:
+    """Headers by unique key: a repeat of `note` becomes `note_2`."""
+    headers = list(headers)
+    reserved = set(headers)
+    repeats: dict[str, int] = {}
+    result: dict[str, str] = {}
+    for header in headers:
+        key = header
+        while key in result or (key != header and key in reserved):
+            repeats[header] = repeats.get(header, 1) + 1
+            key = f"{header}_{repeats[header]}"
+        result[key] = header
+    return result
+
+
+@contextmanager
+def open_text(path: Path, encoding: str, *, newline: str | None = None) -> Iterator[TextIO]:
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    try:
+        with path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline=newline) as file:
+            yield file
+    except UnicodeError:
+        raise BiaslyError(
+            f"{path.name} is not {encoding.upper()} text.\n"
+            "Name its encoding, for example: --encoding cp1252 (older Windows programs) "
+            "or --encoding utf-16"
+        ) from None
+
+
+def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
+    """The file's lines, without ever holding an endless one."""
+    limit = MAX_ROW_CHARACTERS + len("\r\n")
+    for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), start=1):
+        if len(line) > limit:
+            raise row_too_long(path, f"line {number}")
+        yield line

@@ -1,0 +1,116 @@
+"""One pass over a table before any slow work, so that a fault shows in seconds, not hours."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time
+from decimal import Decimal
+
+from biasly.errors import BiaslyError
+from biasly.tables.cells import JsonNumber, as_number, as_text, utf16_length
+from biasly.tables.model import (
+    MAX_COLUMNS,
+    MAX_ROW_CHARACTERS,
+    Cell,
+    Column,
+    Kind,
+    Layout,
+    row_too_long,
+)
+from biasly.tables.read.source import Source
+
+_ROWS_PER_REPORT = 4096
+_KIND_OF_TYPE: dict[type, Kind] = {
+    bool: Kind.BOOLEAN,
+    date: Kind.DATE,
+    datetime: Kind.DATETIME,
+    time: Kind.TIME,
+    dict: Kind.NESTED,
+    list: Kind.NESTED,
+}
+_KIND_OF_MIXTURE = {
+    frozenset({Kind.INTEGER, Kind.FLOAT}): Kind.FLOAT,
+    frozenset({Kind.DATE, Kind.DATETIME}): Kind.DATETIME,
+}
+
+
+class _ColumnSurvey:
+    def __init__(self) -> None:
+        self.kinds: set[Kind] = set()
+        self.has_text = False  # apart from `kinds`, since nearly every cell takes this path
+        self.too_big_for_float = False
+        self.longest = 0
+        self.longest_at = 0
+        self.first_nested_at = 0
+        self.cell_count = 0
+
+    def add(self, cell: Cell, row_number: int) -> int:
+        """Take in one cell, and return its length."""
+        self.cell_count += 1
+        if isinstance(cell, str):
+            self.has_text = True
+            text = cell
+        elif cell is None:
+            return 0
+        else:
+            self.kinds.add(self._kind_of(cell))
+            text = as_text(cell)
+            if isinstance(cell, dict | list):
+                self.first_nested_at = self.first_nested_at or row_number
+        if 2 * len(text) > self.longest and (length := utf16_length(text)) > self.longest:
+            self.longest, self.longest_at = length, row_number
+        return len(text)
+
+    def _kind_of(self, cell: Cell) -> Kind:
+        if type(cell) not in (int, float, Decimal, JsonNumber):
+            return _KIND_OF_TYPE.get(type(cell), Kind.TEXT)
+        number = as_number(cell)
+        if isinstance(number, int):
+            self.too_big_for_float |= abs(number) > 2**53
+            return Kind.INTEGER
+        return Kind.TEXT if number is None else Kind.FLOAT
+
+    def kind(self) -> Kind:
+        if self.has_text or (self.too_big_for_float and len(self.kinds) > 1):
+            return Kind.TEXT
+        if len(self.kinds) > 1:
+            return _KIND_OF_MIXTURE.get(frozenset(self.kinds), Kind.TEXT)
+        return next(iter(self.kinds), Kind.EMPTY)
+
+
+def survey(source: Source, on_progress: Callable[[int], None]) -> Layout:
+    """Count the rows and find every column, those that first appear late included."""
+    columns = {key: _ColumnSurvey() for key in source.headers}
+    row_count = characters = 0
+    for row_count, row in enumerate(source.rows(), start=1):
+        row_length = 0
+        for key, cell in row.cells.items():
+            if key not in columns:
+                columns[key] = _ColumnSurvey()
+            row_length += columns[key].add(cell, row.number)
+        if row_length > MAX_ROW_CHARACTERS:
+            raise row_too_long(source.path, source.place(row.number))
+        if len(columns) > MAX_COLUMNS:
+            raise BiaslyError(
+                f"{source.path.name} has more than the limit of {MAX_COLUMNS:,} columns.\n"
+                "Export it again with one comment a row and fewer columns."
+            )
+        characters += row_length
+        if row_count % _ROWS_PER_REPORT == 0:
+            on_progress(row_count)
+    return Layout(
+        columns=tuple(
+            Column(
+                key,
+                source.headers.get(key, key),
+                column.kind(),
+                column.longest,
+                source.place(column.longest_at),
+                source.place(column.first_nested_at) if column.first_nested_at else "",
+                column.cell_count,
+            )
+            for key, column in columns.items()
+        ),
+        row_count=row_count,
+        characters=characters,
+        sheet_name=source.sheet_name,
+        arrow_schema=source.arrow_schema,
+    )

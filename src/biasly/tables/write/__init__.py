@@ -1,0 +1,1 @@
+"""One `write(path, layout, rows, ...)` per output format."""

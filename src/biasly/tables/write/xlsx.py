@@ -1,0 +1,122 @@
+"""An Excel workbook of one sheet, in which a text is always a text, never a formula or a link."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from openpyxl.utils.datetime import to_excel
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError, InvalidWorksheetName
+
+from biasly.errors import BiaslyError
+from biasly.tables.cells import JsonNumber, as_number, as_text, as_unicode, utf16_length
+from biasly.tables.model import Cell, Layout, Row
+
+_MOST_ROWS = 1_048_575  # below the header
+_MOST_COLUMNS = 16_384
+_LONGEST_CELL = 32_767
+_LARGEST_WHOLE_NUMBER = 10**15 - 1  # Excel shows zeros for any digits past the fifteenth
+_FIRST_RELIABLE_DAY = date(1900, 3, 1)  # Excel has no earlier year, and a false 29 February
+_DATE_FORMATS = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
+
+
+class _AllDigits(float):
+    """XlsxWriter formats 16 digits, and a float can need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(float(self)).upper()
+
+
+def write(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
+    _check_limits(layout)
+    book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
+    try:
+        sheet = book.add_worksheet(layout.sheet_name)
+    except InvalidWorksheetName:
+        sheet = book.add_worksheet()
+    try:
+        _fill(book, sheet, layout, rows)
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None  # the OSError inside
+    finally:
+        with suppress(OSError):
+            sheet.row_data_fh.close()
+
+
+def _fill(book: Any, sheet: Any, layout: Layout, rows: Iterable[Row]) -> None:
+    @cache
+    def style(number_format: str) -> Any:
+        return book.add_format({"num_format": number_format})
+
+    sheet.freeze_panes(1, 0)
+    bold = book.add_format({"bold": True})
+    for position, column in enumerate(layout.columns):
+        sheet.set_column(position, position, min(60, max(column.longest, len(column.header)) + 2))
+        if column.header:
+            sheet.write_string(0, position, as_unicode(column.header), bold)
+
+    for index, row in enumerate(rows, start=1):
+        for position, column in enumerate(layout.columns):
+            cell = row.cells.get(column.key)
+            if cell is None or cell == "":
+                continue
+            if isinstance(cell, bool):
+                sheet.write_boolean(index, position, cell)
+            elif (number := _excel_number(cell)) is not None:
+                kept = (row.number_formats or {}).get(column.key, "General")
+                shown = _DATE_FORMATS.get(type(cell), kept) if kept == "General" else kept
+                sheet.write_number(index, position, number, style(shown))
+            else:
+                text = as_unicode(as_text(cell))
+                if (length := utf16_length(text)) > _LONGEST_CELL:
+                    raise _cell_too_long(column.key, f"row {index + 1}", length)
+                sheet.write_string(index, position, text)
+
+
+def _excel_number(cell: Cell) -> int | float | None:
+    """The number that stands for the cell, or None if only a text keeps its value."""
+    if isinstance(cell, date | time | timedelta):
+        if getattr(cell, "tzinfo", None) or getattr(cell, "microsecond", 0) % 1000:
+            return None
+        if isinstance(cell, date) and cell.toordinal() < _FIRST_RELIABLE_DAY.toordinal():
+            return None
+        return _AllDigits(to_excel(cell))  # type: ignore[no-untyped-call]
+    if not isinstance(cell, int | float | Decimal | JsonNumber):
+        return None
+    number = as_number(cell)
+    if isinstance(number, int):
+        return number if abs(number) <= _LARGEST_WHOLE_NUMBER else None
+    return _AllDigits(number) if number is not None and math.isfinite(number) else None
+
+
+def _check_limits(layout: Layout) -> None:
+    if layout.row_count > _MOST_ROWS:
+        raise _too_big(f"{_MOST_ROWS:,} rows, and this table has {layout.row_count:,}")
+    if len(layout.columns) > _MOST_COLUMNS:
+        raise _too_big(f"{_MOST_COLUMNS:,} columns, and this table has {len(layout.columns):,}")
+    for column in layout.columns:
+        if (length := utf16_length(column.header)) > _LONGEST_CELL:
+            raise _cell_too_long(column.header[:40], "the header", length)
+        if column.longest > _LONGEST_CELL:
+            raise _cell_too_long(column.key, column.longest_at, column.longest)
+
+
+def _cell_too_long(key: str, place: str, length: int) -> BiaslyError:
+    return _too_big(
+        f'{_LONGEST_CELL:,} characters in a cell, and "{key}" at {place} has {length:,}'
+    )
+
+
+def _too_big(limit: str) -> BiaslyError:
+    return BiaslyError(f"An xlsx sheet holds at most {limit}.\nWrite .csv, .jsonl or .parquet.")
