@@ -58,6 +58,11 @@ def test_cells_come_out_as_they_went_in(save, convert):
     assert convert(save("a.csv", content), ".csv").read_bytes() == content.encode()
 
 
+def test_a_carriage_return_that_pandas_left_unquoted_stays_in_its_text(save, read):
+    rows = read(save("a.csv", "text,label\nOne\r\r two,1\nThree,0\n"))
+    assert rows == [{"text": "One\r\r two", "label": "1"}, {"text": "Three", "label": "0"}]
+
+
 def test_repeated_headers_get_keys_that_clash_with_none(save, read):
     rows = read(save("a.csv", "n,n,n_2,text\na,b,c,d\n"))
     assert rows == [{"n": "a", "n_3": "b", "n_2": "c", "text": "d"}]

@@ -47,9 +47,9 @@ def open_source(path: Path, options: ReadOptions) -> Source:
     found = _FORMAT_OF_EXTENSION.get(path.suffix.lower())
     if found is None:
         packed = path.suffix.lower() in (".gz", ".zst", ".zip", ".bz2", ".xz")
-        remedy = "Unpack it first" if packed else "Save it, or rename it if it is already one,"
+        remedy = "Unpack it" if packed else "Save it"
         raise BiaslyError(
-            f"{path.name} is not in a format that Biasly reads.\n{remedy} as one of: {_EXTENSIONS}"
+            f"{path.name} is not in a format that Biasly reads.\n{remedy} to a file ending in one of: {_EXTENSIONS}"
         )
     if options.sheet is not None and found is not Format.XLSX:
         raise BiaslyError(f"{path.name} is not a workbook, so it has no sheets. Drop --sheet.")

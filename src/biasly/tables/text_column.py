@@ -62,10 +62,13 @@ def _advice(keys: list[str], candidates: list[str], sample: Sequence[Row]) -> st
             f"If it has no header, add: --no-header --text-column {position}\n"
             f"If that row is its header, add: --text-column {position}"
         )
-    return (
+    advice = (
         f"Its columns are: {_listed(keys)}.\n"
         f"Choose the one to score, for example: --text-column {shlex.quote(likeliest)}"
     )
+    if any(key.isdigit() for key in keys):
+        advice += "\nIf those are values and not names, add --no-header and choose by position."
+    return advice
 
 
 def _is_prose(header: str) -> bool:

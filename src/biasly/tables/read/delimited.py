@@ -16,10 +16,13 @@ from biasly.tables.read.header import (
     find_header,
     named_header,
 )
-from biasly.tables.read.source import Source, bounded_lines, empty_file, open_text
+from biasly.tables.read.source import Source, empty_file, open_text, read_lines
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\uffff"  # a non-character, for a single column whose texts hold bare commas
+# Stands in for a carriage return inside a line, where `csv` would end the row. No decoded text
+# holds a lone surrogate.
+_INNER_RETURN = "\ud800"
 _SNIFFED_CHARACTERS = 16_384
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=.\W*', re.IGNORECASE)
 
@@ -136,9 +139,9 @@ class DelimitedSource(Source):
         number, length = 1, 0
         lines: list[str] = []
 
-        def remembered(all_lines: Iterator[str]) -> Iterator[str]:
+        def remembered_lines() -> Iterator[str]:
             nonlocal number, length
-            for line in all_lines:
+            for line in read_lines(self.path, self.options.encoding):
                 if number < after or (number == 1 and _EXCEL_SEPARATOR_LINE.fullmatch(line)):
                     number += 1  # a title need not be well-formed
                     continue
@@ -146,25 +149,25 @@ class DelimitedSource(Source):
                 if length > MAX_ROW_CHARACTERS:
                     raise row_too_long(self.path, self.place(number))
                 lines.append(line)
-                yield line
+                content = line.rstrip("\r\n")
+                yield content.replace("\r", _INNER_RETURN) + line[len(content) :]
 
-        with open_text(self.path, self.options.encoding, newline="") as file:
-            reader = csv.reader(
-                remembered(bounded_lines(file, self.path)),
-                delimiter=dialect.separator,
-                quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
-                skipinitialspace=dialect.spaced,
-                strict=dialect.strict,
-            )
-            try:
-                for cells in reader:
-                    if number > after and lines[0].replace(dialect.separator, "").strip():
-                        yield number, cells, lines
-                    number, length, lines = number + len(lines), 0, []
-            except csv.Error:
-                raise RowError(
-                    self.path,
-                    self.place(number),
-                    "a quoted cell is never closed, or has more text after its closing quote.\n"
-                    'Quote the whole cell, and write each quote inside it twice: "a ""big"" deal"',
-                ) from None
+        reader = csv.reader(
+            remembered_lines(),
+            delimiter=dialect.separator,
+            quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+            skipinitialspace=dialect.spaced,
+            strict=dialect.strict,
+        )
+        try:
+            for cells in reader:
+                if number > after and lines[0].replace(dialect.separator, "").strip():
+                    yield number, [cell.replace(_INNER_RETURN, "\r") for cell in cells], lines
+                number, length, lines = number + len(lines), 0, []
+        except csv.Error:
+            raise RowError(
+                self.path,
+                self.place(number),
+                "a quoted cell is never closed, or has more text after its closing quote.\n"
+                'Quote the whole cell, and write each quote inside it twice: "a ""big"" deal"',
+            ) from None

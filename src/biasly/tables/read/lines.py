@@ -5,7 +5,7 @@ from pathlib import Path
 
 from biasly.tables.model import ReadOptions, Row
 from biasly.tables.read.delimited import DelimitedSource
-from biasly.tables.read.source import Source, bounded_lines, open_text
+from biasly.tables.read.source import Source, read_lines
 from biasly.tables.text_column import names_text
 
 
@@ -15,10 +15,9 @@ class LinesSource(Source):
         self.headers = {"text": "text"}
 
     def rows(self) -> Iterator[Row]:
-        with open_text(self.path, self.options.encoding) as file:
-            for number, line in enumerate(bounded_lines(file, self.path), start=1):
-                if line.strip():
-                    yield Row(number, {"text": line.removesuffix("\n")})
+        for number, line in enumerate(read_lines(self.path, self.options.encoding), start=1):
+            if line.strip():
+                yield Row(number, {"text": line.rstrip("\r\n")})
 
 
 def open_text_file(path: Path, options: ReadOptions) -> Source:

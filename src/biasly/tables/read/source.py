@@ -74,10 +74,18 @@ def open_text(path: Path, encoding: str, *, newline: str | None = None) -> Itera
         ) from None
 
 
-def bounded_lines(file: TextIO, path: Path) -> Iterator[str]:
-    """The file's lines, without ever holding an endless one."""
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
+    """The file's lines with their ends, without ever holding an endless one.
+
+    A lone carriage return ends a line only if it ends the first. Elsewhere it is part of a text,
+    which pandas writes without quotes.
+    """
     limit = MAX_ROW_CHARACTERS + len("\r\n")
-    for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), start=1):
-        if len(line) > limit:
-            raise row_too_long(path, f"line {number}")
-        yield line
+    with open_text(path, encoding, newline="") as file:
+        first = file.readline(limit)
+        ends_in_return = first.endswith("\r") and file.readline(limit) != "\r\n"
+    with open_text(path, encoding, newline="" if ends_in_return else "\n") as file:
+        for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), start=1):
+            if len(line) > limit:
+                raise row_too_long(path, f"line {number}")
+            yield line
