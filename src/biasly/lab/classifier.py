@@ -13,7 +13,7 @@ labels only hate still helps both. Severity 0 and 1 share what hate leaves, spli
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import softplus
 
 from biasly.lab.encoders import ENCODERS
 from biasly.lab.experiment import Model
@@ -26,8 +26,11 @@ class Classifier(nn.Module):
     def __init__(self, settings: Model) -> None:
         super().__init__()
         self.encoder = ENCODERS[settings.encoder](settings)
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = nn.Dropout()
         self.head = nn.Linear(self.encoder.width, RAW_LOGITS)
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = settings.dropout
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         raw: Tensor = self.head(self.dropout(self.encoder(input_ids, attention_mask)))
@@ -37,8 +40,8 @@ class Classifier(nn.Module):
 def label_logits(raw: Tensor) -> Tensor:
     """[texts, 4]: racism, sexism, hate and toxicity."""
     target, hate = raw[:, :2], raw[:, 2:3]
-    both = logsigmoid(hate) + logsigmoid(target)
-    not_both = torch.logaddexp(logsigmoid(-hate), logsigmoid(hate) + logsigmoid(-target))
+    both = _log_sigmoid(hate) + _log_sigmoid(target)
+    not_both = torch.logaddexp(_log_sigmoid(-hate), _log_sigmoid(hate) + _log_sigmoid(-target))
     return torch.cat([both - not_both, raw[:, 2:4]], dim=1)
 
 
@@ -46,5 +49,10 @@ def log_severities(raw: Tensor) -> Tensor:
     """[texts, 6]: the log probability of each severity."""
     # Some corpora grade their hateful rows alone, which must not count as more votes for hate.
     hate, toxicity = raw[:, 2:3].detach(), raw[:, 3:4].detach()
-    harmless = logsigmoid(-hate) + logsigmoid(torch.cat([-toxicity, toxicity], dim=1))
-    return torch.cat([harmless, logsigmoid(hate) + raw[:, 4:].log_softmax(dim=1)], dim=1)
+    harmless = _log_sigmoid(-hate) + _log_sigmoid(torch.cat([-toxicity, toxicity], dim=1))
+    return torch.cat([harmless, _log_sigmoid(hate) + raw[:, 4:].log_softmax(dim=1)], dim=1)
+
+
+def _log_sigmoid(logits: Tensor) -> Tensor:
+    """PyTorch's own exports as log(sigmoid), and ONNX Runtime rounds a small sigmoid to 0."""
+    return -softplus(-logits)

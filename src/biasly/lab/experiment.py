@@ -48,6 +48,7 @@ class Model(Section):
     encoder: Literal["pretrained"] = "pretrained"
     name: str  # a Hugging Face name or a folder
     max_tokens: Annotated[int, Field(ge=8)] = 192
+    dropout: Share = 0.1
     undisguise: bool = False
     freeze_embeddings: bool = False
 

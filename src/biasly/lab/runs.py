@@ -59,12 +59,14 @@ class Run:
         with whole(self._weights) as path:
             save_file(model.state_dict(), path)
 
-    def trained_model(self) -> Classifier:
+    def require_finished(self) -> None:
         if not self.finished:
             raise BiaslyError(
                 f"This experiment has no finished run in {self.folder}.\n"
                 "Train it first, with: biasly lab train"
             )
+
+    def trained_model(self) -> Classifier:
         model = Classifier(self.experiment.model)
         model.load_state_dict(load_file(self._weights))
         return model.to(best_device()).eval()

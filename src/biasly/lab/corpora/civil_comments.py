@@ -28,8 +28,10 @@ def _samples(folder: Path) -> Iterator[Example]:
     for path in sorted((folder / "by_identity").glob("*.txt")):
         for line in filter(None, path.read_bytes().decode().split("\n")):
             # "Neutral" comments here can still be prejudiced, so they say nothing of hate.
-            yield _example(line, path.stem.endswith("_toxic"), None)
+            identity, _, label = path.stem.rpartition("_")
+            yield _example(line, label == "toxic", None, identity=identity)
 
 
-def _example(text: str, toxic: bool, hate: float | None) -> Example:
-    return Example(text, split_by_hash(text, with_test=True), hate=hate, toxicity=float(toxic))
+def _example(text: str, toxic: bool, hate: float | None, **tags: str) -> Example:
+    split = split_by_hash(text, with_test=True)
+    return Example(text, split, hate=hate, toxicity=float(toxic), tags=tags)

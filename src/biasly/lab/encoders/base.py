@@ -14,7 +14,3 @@ class Encoder(nn.Module):
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """[texts, tokens] twice, to [texts, width]. Padding must not change a vector."""
         raise NotImplementedError
-
-    def for_export(self) -> nn.Module:
-        """A module with the same outputs, arranged to run faster where that is possible."""
-        return self

@@ -3,11 +3,12 @@
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, BertModel
 from transformers.utils import logging
 
 from biasly.errors import BiaslyError
 from biasly.lab.encoders.base import Encoder
+from biasly.lab.encoders.first_token import first_token_state
 from biasly.lab.experiment import Model
 from biasly.lab.undisguise import EMOJI, emoji_name, undisguising
 
@@ -38,6 +39,8 @@ class PretrainedEncoder(Encoder):
         self.network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        if isinstance(self.network, BertModel):
+            return first_token_state(self.network, input_ids, attention_mask)
         states: Tensor = self.network(input_ids, attention_mask=attention_mask).last_hidden_state
         return states[:, 0]
 

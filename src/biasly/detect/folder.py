@@ -1,0 +1,115 @@
+"""Finds a model folder and checks that it is whole."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from biasly.detect.sentences import RULE
+from biasly.detect.verdict import LABELS, Label
+from biasly.errors import ModelError
+
+FORMAT = 1
+BUNDLED = Path(__file__).parent.parent / "models" / "default"
+CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
+HEADS = (*LABELS, "severity", "confidence")
+
+
+@dataclass(frozen=True, slots=True)
+class WindowShape:
+    tokens: int  # prefix and suffix included
+    prefix: tuple[int, ...]
+    suffix: tuple[int, ...]
+
+    @property
+    def room(self) -> int:
+        return self.tokens - len(self.prefix) - len(self.suffix)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFolder:
+    path: Path
+    id: str
+    heads: tuple[str, ...]
+    thresholds: Mapping[Label, float]
+    window: WindowShape
+
+
+def open_model(model: str | os.PathLike[str] | None) -> ModelFolder:
+    path = _locate(model)
+    if not (path / CONFIG).is_file():
+        raise ModelError(
+            f"There is no model at {path}: a model is a folder with {CONFIG}, {GRAPH} and "
+            f'{TOKENIZER}.\nGive such a folder or "hf:owner/name", or leave the model out to use '
+            "the bundled one."
+        )
+    try:
+        return _read(path)
+    except KeyError as error:
+        raise damaged(path, f"{CONFIG} has no {error}") from error
+    except (ValueError, TypeError) as error:
+        raise damaged(path, f"{CONFIG} is not valid ({error})") from error
+    except OSError as error:
+        raise damaged(path, f"{Path(error.filename).name}: {error.strerror}") from error
+
+
+def damaged(path: Path, cause: str) -> ModelError:
+    remedy = "Install Biasly again." if path == BUNDLED else "Copy, download or export it again."
+    return ModelError(f"The model at {path} is damaged: {cause}.\n{remedy}")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read(path: Path) -> ModelFolder:
+    config = json.loads((path / CONFIG).read_bytes())
+    if "format" not in config:
+        raise ModelError(
+            f"{path} is not a Biasly model: its {CONFIG} names no format.\n"
+            "Use a folder written by: biasly lab export"
+        )
+    if config["format"] > FORMAT or config["sentence_rule"] != RULE:
+        raise ModelError(f"The model at {path} is for a newer Biasly. Upgrade Biasly to use it.")
+    for name in (GRAPH, TOKENIZER):
+        # A few wrong bytes among the weights would load, and quietly change the scores.
+        if sha256(path / name) != config["sha256"][name]:
+            raise damaged(path, f"{name} does not match its checksum")
+    heads = tuple(head for head in HEADS if head in config["heads"])
+    thresholds = {label: float(config["thresholds"][label]) for label in LABELS if label in heads}
+    window = config["window"]
+    shape = WindowShape(int(window["tokens"]), tuple(window["prefix"]), tuple(window["suffix"]))
+    if not thresholds or not all(0 <= value <= 1 for value in thresholds.values()):
+        raise ValueError("it needs a threshold from 0 to 1 for each label that it scores")
+    if shape.room < 4:
+        raise ValueError("its window is too small")
+    return ModelFolder(path, str(config["id"]), heads, thresholds, shape)
+
+
+def _locate(model: str | os.PathLike[str] | None) -> Path:
+    if model is None:
+        return BUNDLED
+    if isinstance(model, str) and model.startswith("hf:"):
+        return _download(model.removeprefix("hf:"))
+    return Path(model).expanduser().absolute()
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download  # slow to import, and rarely needed
+
+    repository, _, revision = name.partition("@")
+    try:
+        return Path(
+            snapshot_download(
+                repository, revision=revision or None, allow_patterns=[CONFIG, GRAPH, TOKENIZER]
+            )
+        )
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f'The model "hf:{name}" could not be fetched from Hugging Face: '
+            f"{str(error).strip().splitlines()[0]}\n"
+            "Check its name (hf:owner/name), the connection and, if it is private, HF_TOKEN."
+        ) from error

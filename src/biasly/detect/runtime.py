@@ -1,0 +1,46 @@
+"""Runs the model's graph.
+
+Each window runs alone. Dynamic int8 takes its range from all that it is given, so in a batch
+a neighbour would change a score.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import onnxruntime
+
+from biasly.detect.folder import GRAPH, ModelFolder, damaged
+
+Reading = Mapping[str, float]  # by head
+
+_DECIMALS = 4
+
+
+class Runtime:
+    """One ONNX Runtime session, which any number of threads may call at once."""
+
+    def __init__(self, folder: ModelFolder, threads: int) -> None:
+        self._folder = folder
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.enable_mem_pattern = False  # it plans for one shape, and windows vary
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(
+                folder.path / GRAPH, options, providers=["CPUExecutionProvider"]
+            )
+            self.read([0] * folder.window.room)
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            raise damaged(folder.path, f"{GRAPH} does not run ({error})") from error
+
+    def read(self, tokens: Sequence[int]) -> Reading:
+        window, heads = self._folder.window, self._folder.heads
+        input_ids = np.array([(*window.prefix, *tokens, *window.suffix)], dtype=np.int64)
+        outputs = self._session.run(
+            heads, {"input_ids": input_ids, "attention_mask": np.ones_like(input_ids)}
+        )
+        return {
+            head: round(output.item(), _DECIMALS)
+            for head, output in zip(heads, outputs, strict=True)
+        }
