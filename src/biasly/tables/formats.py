@@ -49,7 +49,8 @@ def open_source(path: Path, options: ReadOptions) -> Source:
         packed = path.suffix.lower() in (".gz", ".zst", ".zip", ".bz2", ".xz")
         remedy = "Unpack it" if packed else "Save it"
         raise BiaslyError(
-            f"{path.name} is not in a format that Biasly reads.\n{remedy} to a file ending in one of: {_EXTENSIONS}"
+            f"{path.name} is not in a format that Biasly reads.\n"
+            f"{remedy} to a file ending in one of: {_EXTENSIONS}"
         )
     if options.sheet is not None and found is not Format.XLSX:
         raise BiaslyError(f"{path.name} is not a workbook, so it has no sheets. Drop --sheet.")

@@ -49,11 +49,8 @@ class _Bridge(io.RawIOBase):
 
 def write(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
     source = layout.arrow_schema
-    copied = {
-        column.key: source.names.index(column.key)
-        for column in layout.columns
-        if source is not None and not column.is_added
-    }
+    positions = {} if source is None else {key: n for n, key in enumerate(source.names)}
+    copied = {c.key: positions[c.key] for c in layout.columns if positions and not c.is_added}
     fields = [
         source.field(copied[column.key]) if column.key in copied else _field(column)
         for column in layout.columns

@@ -1,0 +1,3 @@
+from biasly.cli import main
+
+main(prog_name="biasly")

@@ -1,0 +1,20 @@
+"""The `biasly` command. Its modules import heavy libraries only inside their commands."""
+
+import click
+
+from biasly.cli.check import check
+from biasly.cli.exits import QuietlyFailingGroup
+from biasly.cli.lab import lab
+from biasly.cli.redact import redact
+from biasly.cli.scan import scan
+
+
+@click.group(
+    "biasly",
+    cls=QuietlyFailingGroup,
+    commands=[check, redact, scan, lab],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="biasly", message="biasly %(version)s")
+def main() -> None:
+    """Find racist and sexist language in English text, on your own machine."""

@@ -1,0 +1,91 @@
+"""Options and arguments that several commands share."""
+
+import sys
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+
+import click
+
+from biasly.detect.detector import Detector
+from biasly.errors import BiaslyError
+
+DetectorLoader = Callable[[], Detector]
+
+
+def _parse_thresholds(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> Any:
+    thresholds = {}
+    for pair in pairs:
+        label, _sign, value = pair.partition("=")
+        try:
+            thresholds[label.strip().lower()] = float(value)
+        except ValueError:
+            raise click.BadParameter(f'"{pair}" is not LABEL=VALUE, as in hate=0.7') from None
+    return thresholds
+
+
+def _parse_encoding(_: click.Context, __: click.Parameter, name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise click.BadParameter(
+            f'"{name}" is not a text encoding. Common ones are utf-8, utf-16 and cp1252.'
+        ) from None
+    return name
+
+
+def detector_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --model, --threshold and --threads, and hand the command `load_detector`."""
+
+    @click.option("--model", metavar="FOLDER", help="Another model: a folder, or hf:OWNER/NAME.")
+    @click.option(
+        "--threshold",
+        "thresholds",
+        metavar="LABEL=VALUE",
+        multiple=True,
+        callback=_parse_thresholds,
+        help="The score, 0 to 1, at which racism, sexism, hate or toxicity is set. Repeatable.",
+    )
+    @click.option("--threads", type=int, metavar="N", help="How many processor threads to use.")
+    @wraps(command)
+    def with_detector(
+        model: str | None, thresholds: dict[str, float], threads: int | None, **others: Any
+    ) -> None:
+        loader = partial(Detector, model=model, threads=threads, thresholds=thresholds)
+        command(load_detector=loader, **others)
+
+    return with_detector
+
+
+def encoding_option(of: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--encoding",
+        default="utf-8",
+        metavar="NAME",
+        callback=_parse_encoding,
+        help=f"The encoding of {of}, if it is not UTF-8.",
+    )
+
+
+def _parse_text(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> str | None:
+    if len(words) > 1:  # click's own complaint would repeat the text
+        raise click.UsageError("Give one text, with quotes around it.")
+    return words[0] if words and words[0] != "-" else None
+
+
+text_argument = click.argument("text", nargs=-1, metavar="[TEXT]", callback=_parse_text)
+
+
+def read_standard_input(encoding: str) -> str:
+    if sys.stdin is None:
+        raise click.UsageError("Give a text, or send one to standard input.")
+    if sys.stdin.isatty():
+        end_key = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        click.echo(f"Type the text, then {end_key} on a line of its own.", err=True)
+    try:
+        return sys.stdin.buffer.read().decode(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise BiaslyError(
+            f"Standard input is not {encoding.upper()} text.\n"
+            "Name its encoding, for example: --encoding cp1252"
+        ) from None

@@ -1,0 +1,94 @@
+"""One verdict for people to read: drawn in a terminal, plain in a pipe."""
+
+from typing import TYPE_CHECKING
+
+from biasly.cli.terminal import console, printable
+from biasly.detect.verdict import Verdict
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+_CONTEXT = 160  # characters shown on each side of a flagged passage
+_BAR_WIDTH = 20
+_NOTE_MEANINGS = {
+    "empty": "there is no text to score",
+    "not_english": "this may not be English, so the scores are less reliable",
+}
+
+
+def plain(text: str, verdict: Verdict) -> str:
+    lines = [_headline(verdict)]
+    for span in verdict.spans:
+        passage = printable(" ".join(text[span.start : span.end].split()))
+        lines.append(f"passage {span.start}-{span.end}: {passage}")
+    figures = {**verdict.scores, "severity": verdict.severity, "confidence": verdict.confidence}
+    lines += [f"{name}: {value:.2f}" for name, value in figures.items() if value is not None]
+    return "\n".join([*lines, *_notes(verdict), f"model: {printable(verdict.model)}"]) + "\n"
+
+
+def draw(text: str, verdict: Verdict) -> None:
+    from rich.padding import Padding
+    from rich.table import Table
+    from rich.text import Text
+
+    screen = console()
+    screen.print(_headline(verdict), style="bold red" if verdict.flagged else "bold green")
+    if verdict.spans:
+        screen.print(Padding(_highlighted(text, verdict), (1, 2, 0, 2), expand=False))
+
+    figures = Table.grid(padding=(0, 2))
+    full, empty = ("#", "-") if screen.options.ascii_only else ("━", "─")
+    for label, score in verdict.scores.items():
+        if score is not None:
+            colour = "default"
+            if label in verdict.labels:
+                colour = "yellow" if label == "toxicity" else "red"
+            filled = round(score * _BAR_WIDTH)
+            bar = Text.assemble((full * filled, colour), (empty * (_BAR_WIDTH - filled), "dim"))
+            figures.add_row(Text(label, colour), Text(f"{score:.2f}", colour), bar)
+    if verdict.severity is not None:
+        sureness = "" if verdict.confidence is None else f", confidence {verdict.confidence:.2f}"
+        figures.add_row("severity", f"{verdict.severity:.2f}", f"of 5{sureness}")
+    if figures.row_count:
+        screen.print(Padding(figures, (1, 2), expand=False))
+
+    for note in _notes(verdict):
+        screen.print(note, style="yellow")
+    screen.print(f"model: {printable(verdict.model)}", style="dim")
+
+
+def _headline(verdict: Verdict) -> str:
+    labels = ", ".join(verdict.labels)
+    if verdict.flagged:
+        return f"flagged: {labels}"
+    return f"not flagged ({labels} alone does not flag)" if labels else "not flagged"
+
+
+def _notes(verdict: Verdict) -> list[str]:
+    return [
+        f"note: {note} ({_NOTE_MEANINGS[note]})" if note in _NOTE_MEANINGS else f"note: {note}"
+        for note in verdict.notes
+    ]
+
+
+def _highlighted(text: str, verdict: Verdict) -> "Text":
+    """The flagged passages, underlined so that they show without colour, in their context."""
+    from rich.text import Text
+
+    shown = Text()
+    position = 0
+    for span in verdict.spans:
+        before = text[position : span.start]
+        shown.append(_shortened(before if position else before.lstrip(), head=position > 0))
+        shown.append(printable(text[span.start : span.end]), "bold underline red")
+        position = span.end
+    shown.append(_shortened(text[position:].rstrip(), tail=False))
+    return shown
+
+
+def _shortened(context: str, *, head: bool = True, tail: bool = True) -> str:
+    if len(context) > 3 * _CONTEXT:
+        start = context[:_CONTEXT].rpartition(" ")[0] + " " if head else ""
+        end = " " + context[-_CONTEXT:].partition(" ")[2] if tail else ""
+        context = f"{start}[...]{end}"
+    return printable(context)

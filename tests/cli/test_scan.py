@@ -1,0 +1,118 @@
+import json
+import re
+import resource
+import signal
+import time
+
+import pytest
+
+SEXIST = "Women are too emotional to lead."
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def comments(tmp_path):
+    path = tmp_path / "comments.json"
+    texts = [SEXIST, "The meeting ran late again.", "", "=1+1"]
+    path.write_text("".join(json.dumps({"title": "May", "text": text}) + "\n" for text in texts))
+    return path
+
+
+@pytest.fixture
+def many_comments(tmp_path):
+    def many_comments(count):
+        path = tmp_path / "many.txt"
+        path.write_text("".join(f"Meeting {n} ran late again.\n" for n in range(count)))
+        return path
+
+    return many_comments
+
+
+def test_a_scan_writes_its_rows_and_a_plain_summary(biasly, comments, tmp_path):
+    result = biasly("scan", comments, "-o", "out.jsonl")
+    rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert [row["biasly"]["flagged"] for row in rows] == [True, False, False, False]
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert result.stderr.startswith('Scanned "text" in 4 rows')
+    assert re.search(r"flagged +1 +25\.0%", result.stderr)
+    assert "\x1b" not in result.stderr
+
+
+def test_a_terminal_gets_a_progress_bar(in_terminal, comments):
+    drawn = in_terminal("scan", comments, "-o", "out.csv")
+    assert "4 of 4, 1 flagged" in drawn
+    assert "Wrote out.csv" in drawn
+
+
+def test_reading_flags_reach_the_reader(biasly, tmp_path):
+    (tmp_path / "a.csv").write_bytes(f"Café;{SEXIST}\nBar;Fine\n".encode("cp1252"))
+    flags = ["--no-header", "--text-column", "2", "--encoding", "cp1252"]
+    biasly("scan", "a.csv", "-o", "b.csv", *flags)
+    assert f"\nCafé,{SEXIST},true," in (tmp_path / "b.csv").read_text()
+    assert "no sheets" in biasly("scan", "a.csv", "-o", "b.csv", "--sheet", "May").stderr
+
+
+@pytest.mark.parametrize(("flags", "cell"), [([], "'=1+1"), (["--keep-formulas"], "=1+1")])
+def test_formulas_are_defused_unless_kept(flags, cell, biasly, comments, tmp_path):
+    biasly("scan", comments, "-o", "out.csv", *flags)
+    assert f"May,{cell}," in (tmp_path / "out.csv").read_text()
+
+
+def test_a_table_with_no_rows_is_no_error(biasly, tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n")
+    assert "in 0 rows" in biasly("scan", "a.csv", "-o", "b.csv").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["missing.csv", "-o", "out.csv"], "There is no file missing.csv"),
+        ([".", "-o", "out.csv"], "is a folder"),
+        (["comments.json", "-o", "./comments.json"], "never overwritten"),
+        (["comments.json", "-o", "out.csv", "--text-column", "body"], "are: title, text."),
+        (["comments.json", "-o", "x" * 300 + ".csv"], "name too long"),
+    ],
+)
+def test_a_mistake_is_explained_and_changes_nothing(arguments, complaint, biasly, comments):
+    before = comments.read_bytes()
+    result = biasly("scan", *arguments)
+    assert result.exit_code == 2
+    assert complaint in result.stderr
+    assert "Traceback" not in result.stderr
+    assert (list(comments.parent.iterdir()), comments.read_bytes()) == ([comments], before)
+
+
+def test_column_names_cannot_drive_the_terminal(biasly, tmp_path):
+    (tmp_path / "a.csv").write_text("id,\x1b[2Jname\n1,2\n")
+    assert "\\x1b[2Jname" in biasly("scan", "a.csv", "-o", "b.csv").stderr
+
+
+@pytest.mark.parametrize("extension", [".csv", ".jsonl", ".parquet", ".xlsx"])
+def test_running_out_of_room_is_one_message(extension, start, many_comments, tmp_path):
+    source = many_comments(400)
+    process = start(
+        *("scan", source, "-o", f"out{extension}"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    message = b"Error: File too large.\nWrite to another disk, or split the input.\n"
+    assert (process.stderr.read(), process.wait()) == (message, 2)
+    assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.parametrize("extension", [".csv", ".parquet"])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stopped_scan_ends_quietly(stop, extension, start, many_comments, tmp_path):
+    source = many_comments(100_000)
+    process = start(
+        *("scan", source, "-o", f"out{extension}"),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even in the background
+    )
+    while process.poll() is None and not any(tmp_path.glob(".biasly-*/*")):
+        time.sleep(0.01)
+    process.send_signal(stop)
+    assert (process.stderr.read(), process.wait()) == (b"", 128 + stop)
+    assert list(tmp_path.iterdir()) == [source]

@@ -1,0 +1,126 @@
+import csv
+import json
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from biasly import BiaslyError
+from biasly.scan import scan_file
+from biasly.scan.run import score_rows
+from biasly.tables import ReadOptions, Row, open_table
+from biasly.tables.cells import as_text
+
+SEXIST = "Women are too emotional to lead."
+HARMLESS = "The meeting ran late again."
+TEXTS = [HARMLESS, SEXIST, "", f"@sam {HARMLESS}"]
+EXTENSIONS = [".csv", ".tsv", ".txt", ".jsonl", ".json", ".parquet", ".xlsx"]
+FLAT_COLUMNS = [
+    "biasly_flagged",
+    "biasly_labels",
+    "biasly_racism",
+    "biasly_sexism",
+    "biasly_hate",
+    "biasly_toxicity",
+    "biasly_severity",
+    "biasly_confidence",
+    "biasly_spans",
+    "biasly_notes",
+    "biasly_model",
+]
+
+
+@pytest.fixture
+def comments(tmp_path):
+    path = tmp_path / "comments.csv"
+    rows = "".join(f"00{n},{text},keep\n" for n, text in enumerate(TEXTS))
+    path.write_text(f"id,text,biasly_review\n{rows}")
+    return path
+
+
+@pytest.fixture
+def scan(detector):
+    def scan(source, extension, **options):
+        output = source.with_name(f"{source.stem}-scanned{extension}")
+        scan_file(detector, source, output, **options)
+        return output
+
+    return scan
+
+
+def spelled(path):
+    with open_table(path) as table:
+        return [[(key, as_text(cell)) for key, cell in row.cells.items()] for row in table.rows()]
+
+
+def test_json_rows_gain_the_verdict_that_check_gives(comments, scan, detector):
+    rows = [json.loads(line) for line in scan(comments, ".jsonl").read_text().splitlines()]
+    assert rows == [
+        {"id": f"00{n}", "text": t, "biasly_review": "keep", "biasly": detector.check(t).to_dict()}
+        for n, t in enumerate(TEXTS)
+    ]
+
+
+def test_flat_rows_gain_one_column_per_field(comments, scan, detector):
+    with scan(comments, ".csv").open(newline="") as file:
+        harmless, sexist, empty, _ = csv.DictReader(file)
+    verdict = detector.check(SEXIST)
+    assert list(sexist) == ["id", "text", "biasly_review", *FLAT_COLUMNS]
+    assert [row["biasly_flagged"] for row in (harmless, sexist, empty)] == [
+        "false",
+        "true",
+        "false",
+    ]
+    assert sexist["biasly_labels"].split(",") == list(verdict.labels)
+    assert float(sexist["biasly_hate"]) == verdict.scores.hate
+    assert json.loads(sexist["biasly_spans"]) == verdict.to_dict()["spans"]
+    assert (empty["biasly_notes"], empty["biasly_model"]) == ("empty", detector.model)
+
+
+def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, detector):
+    expected = (True, detector.check(SEXIST).scores.hate)
+    row = pq.read_table(scan(comments, ".parquet")).to_pylist()[1]
+    assert (row["biasly_flagged"], row["biasly_hate"]) == expected
+    header, _, cells, *_ = openpyxl.load_workbook(scan(comments, ".xlsx")).active.values
+    row = dict(zip(header, cells, strict=True))
+    assert (row["biasly_flagged"], row["biasly_hate"]) == expected
+
+
+@pytest.mark.parametrize("second", EXTENSIONS)
+@pytest.mark.parametrize("first", EXTENSIONS)
+def test_scanning_again_gives_what_one_scan_gives(first, second, comments, scan):
+    plain = {"defuse_formulas": False}
+    again = scan(scan(comments, first, **plain), second, **plain)
+    assert spelled(again) == spelled(scan(comments, second, **plain))
+
+
+def test_a_defused_text_is_scored_without_its_apostrophe_when_scanned_again(comments, scan):
+    once = scan(comments, ".csv")
+    assert "'@sam" in once.read_text()
+    assert scan(once, ".csv").read_bytes() == once.read_bytes()
+
+
+def test_old_parquet_verdicts_are_replaced_not_copied(tmp_path, scan):
+    pq.write_table(pa.table({"biasly_flagged": ["no"], "text": [SEXIST]}), tmp_path / "a.parquet")
+    scanned = pq.read_table(scan(tmp_path / "a.parquet", ".parquet"))
+    assert scanned.column_names == ["text", *FLAT_COLUMNS]
+    assert scanned["biasly_flagged"].to_pylist() == [True]
+
+
+def test_a_verdict_column_cannot_be_the_text(comments, scan):
+    with pytest.raises(BiaslyError, match="uses for its verdicts"):
+        scan(scan(comments, ".csv"), ".csv", options=ReadOptions(text_column="biasly_notes"))
+
+
+def test_the_summary_counts_rows_labels_and_notes(comments, detector, tmp_path):
+    summary = scan_file(detector, comments, tmp_path / "out.csv")
+    assert (summary.text_column, summary.rows, summary.flagged) == ("text", 4, 1)
+    assert (summary.labels["hate"], summary.notes["empty"]) == (1, 1)
+
+
+def test_rows_are_read_only_a_little_ahead_of_their_verdicts(detector):
+    rows = (Row(number, {"text": "Hi"}) for number in range(1, 100_000))
+    first, _ = next(score_rows(detector, rows, lambda row: row.cells["text"]))
+    assert first.number == 1
+    assert next(rows).number < 2000
