@@ -108,7 +108,7 @@ def test_cells_missing_after_the_text_are_filled_and_reported(save, read, notes)
 
 
 def test_a_file_without_a_header_loses_no_row(save, read):
-    path = save("a.tsv", "7\tThe meeting ran late again.\n8\tFine, thanks\n")
+    path = save("a.tsv", "7\tThe meeting ran late again.\n8\0\tFine, thanks\n")
     with pytest.raises(BiaslyError, match="--no-header --text-column 2") as caught:
         read(path)
     assert "meeting" not in str(caught.value)

@@ -24,6 +24,7 @@ TYPED = {
         "2023-11-14T23:13:20.123456789+01:00",
     ),
     "far": (pa.array([2**58], pa.timestamp("us")), "+11103-08-29T17:22:31.711744"),
+    "never": (pa.array([2**63 - 1], pa.timestamp("us")), str(2**63 - 1)),
     "took": (pa.array([90_000], pa.duration("ms")), "0:01:30"),
     "blob": (pa.array([b"\xff"]), "/w=="),
     "uuid": (pa.array([UUID(int=1).bytes], pa.uuid()), str(UUID(int=1))),
@@ -94,3 +95,12 @@ def test_damage_gives_one_message_and_no_noise(damage, typed, read, capfd):
     with pytest.raises(BiaslyError, match="cannot be read as Parquet"):
         read(typed)
     assert capfd.readouterr().err == ""
+
+
+def test_a_damaged_footer_does_not_abort_the_process(tmp_path, read):
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"text": ["Hi"]}), path, store_schema=False, use_dictionary=False)
+    # The footer's offsets of the first page are 4, and become -4.
+    path.write_bytes(path.read_bytes().replace(b"\x26\x08", b"\x26\x07"))
+    with pytest.raises(BiaslyError, match="cannot be read as Parquet"):
+        read(path)

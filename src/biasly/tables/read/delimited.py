@@ -105,7 +105,7 @@ class DelimitedSource(Source):
         import clevercsv
 
         with open_text(self.path, self.options.encoding) as file:
-            sample = file.read(_SNIFFED_CHARACTERS)
+            sample = file.read(_SNIFFED_CHARACTERS).replace("\0", "")  # which the sniffer refuses
         sniffed = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS))
         return sniffed.delimiter if sniffed and sniffed.delimiter else ","
 

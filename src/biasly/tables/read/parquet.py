@@ -1,13 +1,14 @@
 """Parquet, a batch at a time."""
 
-import os
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from uuid import UUID
 
-from arro3.core import Array, DataType, Field, RecordBatch, Schema
+from arro3.core import Array, DataType, Field, Schema
 from arro3.io import read_parquet
 
 from biasly.errors import BiaslyError
@@ -16,7 +17,11 @@ from biasly.tables.read.source import Source, keyed
 
 _BATCH_ROWS = 256
 _NANOSECONDS = re.compile(r"\.\d{7}")
-_STANDARD_ERROR = 2
+_TRIAL_READ = f"""
+import sys, arro3.io
+for batch in arro3.io.read_parquet(sys.argv[1], batch_size={_BATCH_ROWS}):
+    pass
+"""
 
 
 class ParquetSource(Source):
@@ -24,65 +29,63 @@ class ParquetSource(Source):
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         super().__init__(path, options)
-        path.open("rb").close()  # so that a lack of permission is not taken for damage
-        with self._decoding():
-            schema = read_parquet(path).schema
+        _refuse_if_damaged(path)
+        schema = read_parquet(path).schema
         self.headers = keyed(schema.names)
         self._fields = [schema.field(i).with_name(key) for i, key in enumerate(self.headers)]
         self.arrow_schema = Schema(self._fields, metadata=schema.metadata)
 
     def rows(self) -> Iterator[Row]:
-        with self._decoding():
-            batches = read_parquet(self.path, batch_size=_BATCH_ROWS)
         number = 0
-        while True:
-            with self._decoding():
-                batch: RecordBatch | None = next(batches, None)
-                if batch is None:
-                    return
-                columns = list(map(self._cells, self._fields, batch.columns))
+        for batch in read_parquet(self.path, batch_size=_BATCH_ROWS):
+            columns = map(self._cells, self._fields, batch.columns)
             for index, cells in enumerate(zip(*columns, strict=True)):
                 number += 1
                 named = dict(zip(self.headers, cells, strict=True))
                 yield Row(number, named, arrow_origin=(batch, index))
 
     def _cells(self, field: Field, column: Array) -> list[Cell]:
-        kind = column.type
-        if DataType.is_float32(kind):  # 0.1, not the 0.10000000149 of a widened float
-            return [text and float(text) for text in _spelled(column)]
-        if DataType.is_temporal(kind):
-            return _moments(column)
-        cells: list[Cell] = list(column.to_pylist())
-        if field.metadata.get(b"ARROW:extension:name") == b"arrow.uuid":
-            return [cell and str(UUID(bytes=cell)) for cell in cells]
-        if field.name == self.text_key:  # older writers store text as plain bytes
-            return [c.decode(self.options.encoding) if isinstance(c, bytes) else c for c in cells]
-        return cells
-
-    @contextmanager
-    def _decoding(self) -> Iterator[None]:
-        """The library meets damage with a Rust panic: a BaseException, and noise on stderr."""
-        standard_error = os.dup(_STANDARD_ERROR)
         try:
-            with Path(os.devnull).open("wb") as nowhere:
-                os.dup2(nowhere.fileno(), _STANDARD_ERROR)
-            yield
-        except (KeyboardInterrupt, SystemExit, MemoryError):
+            cells = _python_values(field, column)
+        except (KeyboardInterrupt, SystemExit):
             raise
+        except BaseException as error:  # a Rust panic is not an Exception
+            raise BiaslyError(
+                f'"{field.name}" in {self.path.name} holds a value that cannot be read, such as '
+                "a date out of range.\nExport the table without that column."
+            ) from error
+        if field.name != self.text_key:
+            return cells
+        try:  # older writers store text as plain bytes
+            return [c.decode(self.options.encoding) if isinstance(c, bytes) else c for c in cells]
         except UnicodeError:
             raise BiaslyError(
-                f'"{self.text_key}" in {self.path.name} holds bytes that are not '
+                f'"{field.name}" in {self.path.name} holds bytes that are not '
                 f"{self.options.encoding.upper()} text.\n"
                 "Name their encoding with --encoding, or another column with --text-column."
             ) from None
-        except BaseException as error:
-            raise BiaslyError(
-                f"{self.path.name} cannot be read as Parquet. It may be damaged, cut short or "
-                "in another format.\nExport it again, or give it the extension of its format."
-            ) from error
-        finally:
-            os.dup2(standard_error, _STANDARD_ERROR)
-            os.close(standard_error)
+
+
+def _refuse_if_damaged(path: Path) -> None:
+    """Read the file once in a child process, since damage can make the library abort."""
+    path.open("rb").close()  # so that a lack of permission is not taken for damage
+    command = [sys.executable, "-P", "-c", _TRIAL_READ, str(path)]
+    if subprocess.run(command, capture_output=True, check=False).returncode:
+        raise BiaslyError(
+            f"{path.name} cannot be read as Parquet. It may be damaged, cut short or in another "
+            "format.\nExport it again, or give it the extension of its format."
+        )
+
+
+def _python_values(field: Field, column: Array) -> list[Cell]:
+    if DataType.is_float32(column.type):  # 0.1, not the 0.10000000149 of a widened float
+        return [text and float(text) for text in _spelled(column)]
+    if DataType.is_temporal(column.type):
+        return _moments(column)
+    cells: list[Cell] = list(column.to_pylist())
+    if field.metadata.get(b"ARROW:extension:name") == b"arrow.uuid":
+        return [cell and str(UUID(bytes=cell)) for cell in cells]
+    return cells
 
 
 def _spelled(column: Array) -> list[Cell]:
@@ -90,13 +93,18 @@ def _spelled(column: Array) -> list[Cell]:
 
 
 def _moments(column: Array) -> list[Cell]:
-    """Dates and times, as ISO text where Python's types would lose nanoseconds or the year."""
-    texts = _spelled(column)
-    try:
-        moments = column.to_pylist()
-    except Exception:  # the library has no narrower type for a value out of range
-        return texts
-    return [
-        text if text and _NANOSECONDS.search(text) else moment
-        for text, moment in zip(texts, moments, strict=True)
-    ]
+    """Dates and times, as text where Python's types would lose nanoseconds or the year."""
+    with suppress(Exception):  # the library has no narrower type for a value out of range
+        moments = list(column.to_pylist())
+        if moments.count(None) == column.null_count:
+            return [
+                text if text and _NANOSECONDS.search(text) else moment
+                for text, moment in zip(_spelled(column), moments, strict=True)
+            ]
+    if len(column) > 1:
+        return [_moments(column.slice(index, 1))[0] for index in range(len(column))]
+    with suppress(Exception):
+        if not DataType.is_duration(column.type):
+            return _spelled(column)
+    # Past any calendar, as databases store "infinity". Only the stored count is left.
+    return _spelled(column.cast(DataType.int64()))
