@@ -85,14 +85,27 @@ class Detector:
         pending: deque[Future[Verdict]] = deque()
         pool = ThreadPoolExecutor(self._threads, thread_name_prefix="biasly")
         try:
-            for text in texts:
-                pending.append(pool.submit(self._one_core_judge, text))
+            for future in _submitted(pool, self._one_core_judge, texts):
+                pending.append(future)
                 if len(pending) >= _TEXTS_AHEAD_PER_THREAD * self._threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _submitted(
+    pool: ThreadPoolExecutor, judge: Judge, texts: Iterator[str]
+) -> Iterator[Future[Verdict]]:
+    """If `texts` fails, its error waits its turn behind the verdicts already under way."""
+    try:
+        for text in texts:
+            yield pool.submit(judge, text)
+    except Exception as error:
+        failed: Future[Verdict] = Future()
+        failed.set_exception(error)
+        yield failed
 
 
 def _cores() -> int:

@@ -8,6 +8,8 @@ from biasly.errors import BiaslyError
 
 
 def override(defaults: Mapping[Label, float], chosen: Mapping[str, float]) -> dict[Label, float]:
+    if not isinstance(chosen, Mapping):
+        raise BiaslyError(f'thresholds is {chosen!r}. Give them by label, as in {{"hate": 0.7}}.')
     for label, value in chosen.items():
         if label not in defaults:
             raise BiaslyError(

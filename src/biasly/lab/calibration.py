@@ -18,7 +18,8 @@ from biasly.lab.targets import Targets
 
 def calibrate(model: Classifier, judges: Judges) -> dict[str, Any]:
     """Fold the fit into the model's last layer, and describe it for config.json."""
-    rows, trusts = [], []
+    rows: list[Example] = []
+    trusts = []
     for name, examples in judges.corpora.items():
         trust: dict[Label, float] = {
             label: float(name in judges.by_label.get(label, ())) for label in LABELS
@@ -57,7 +58,7 @@ def fit(raw: Tensor, targets: Targets) -> tuple[Tensor, Tensor]:
         torch.autograd.backward(total)
         return total
 
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    optimizer.step(loss)
     return log_scale.detach().exp(), shift.detach()
 
 

@@ -23,7 +23,7 @@ def best_device() -> torch.device:
 def has_fast_bf16() -> bool:
     """Without the instructions for it, bf16 is over a hundred times slower than fp32."""
     if best_device().type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

@@ -34,10 +34,10 @@ class Targets(NamedTuple):
         )
 
     def select(self, rows: Tensor) -> Self:
-        return self._make(part[rows] for part in self)
+        return type(self)(*(part[rows] for part in self))
 
     def to(self, device: torch.device) -> Self:
-        return self._make(part.to(device) for part in self)
+        return type(self)(*(part.to(device) for part in self))
 
     def taught(self, teacher_raw: Tensor, share: float) -> Self:
         """Mix in a teacher's opinion, which alone fills whatever the corpus left blank."""

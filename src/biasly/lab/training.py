@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -28,7 +29,7 @@ def train(experiment: Experiment, console: Console) -> Run:
     """Train the experiment, and its teacher first, going on from wherever either stopped."""
     run = Run(experiment)
     if not run.finished:
-        teacher = experiment.teacher and train(experiment.teacher.experiment, console)
+        teacher = train(experiment.teacher.experiment, console) if experiment.teacher else None
         console.print("Reading the corpora")
         Trainer(run, load_splits(experiment.corpora), teacher).fit(console)
     return run
@@ -49,14 +50,12 @@ class Trainer:
         )
         self.dev = {name: splits.dev[name] for name in splits.train if name in splits.dev}
         trainable = [weight for weight in self.model.parameters() if weight.requires_grad]
-        self.optimizer = torch.optim.AdamW(
-            [
-                {"params": [weight for weight in trainable if weight.dim() > 1]},
-                {"params": [weight for weight in trainable if weight.dim() < 2], "weight_decay": 0},
-            ],
-            weight_decay=self.settings.weight_decay,
-            fused=True,
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": [weight for weight in trainable if weight.dim() > 1]},
+            {"params": [weight for weight in trainable if weight.dim() < 2], "weight_decay": 0},
+        ]
+        decay = self.settings.weight_decay
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=decay, fused=True)
         self.done = 0  # chunks
         self.epochs: list[dict[str, Any]] = []
         if state := run.checkpoint():
@@ -145,4 +144,4 @@ class Trainer:
         return mean
 
     def _best_epoch(self) -> dict[str, Any]:
-        return max(reversed(self.epochs), key=lambda epoch: epoch["auroc"])
+        return max(self.epochs, key=itemgetter("auroc", "epoch"))

@@ -86,6 +86,7 @@ def undisguising(original: Tokenizer) -> Tokenizer:
             normalizers.NFKD(),
             _replace("[\u115f\u1160\u2800]", ""),  # invisible, though not control characters
             *(_replace(f"[{twins}]", letter) for letter, twins in _look_alikes().items()),
+            _replace("Σ", "σ"),  # JavaScript would lower a word's last one to ς
             normalizers.BertNormalizer(strip_accents=True, lowercase=True),
             _replace("[‘’`]", "'"),
             _replace("[“”]", '"'),

@@ -35,7 +35,8 @@ class Example:
 
 def read_rows(path: Path, **options: Any) -> list[dict[Any, str]]:
     """A delimited file's rows with every cell as text, so that "None" and "NA" survive."""
-    return pd.read_csv(path, dtype=str, keep_default_na=False, **options).to_dict("records")
+    table: pd.DataFrame = pd.read_csv(path, dtype=str, keep_default_na=False, **options)
+    return table.to_dict("records")
 
 
 def split_by_hash(text: str, *, with_test: bool) -> Split:

@@ -3,6 +3,8 @@
 The last layer then needs one query and one feed-forward row, which saves nearly a whole layer.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
@@ -13,7 +15,7 @@ def first_token_state(bert: BertModel, input_ids: Tensor, attention_mask: Tensor
     """[texts, tokens] twice, to [texts, width]."""
     states: Tensor = bert.embeddings(input_ids, token_type_ids=torch.zeros_like(input_ids))
     padding = (attention_mask[:, None, None, :].to(states.dtype) - 1) * 1e4
-    *layers, last = bert.encoder.layer
+    *layers, last = cast("list[BertLayer]", bert.encoder.layer)
     for layer in layers:
         states = _layer(layer, states, states, padding)
     return _layer(last, states[:, :1], states, padding)[:, 0]

@@ -1,0 +1,53 @@
+# Each target installs what it needs into .venv, at the versions in constraints.txt.
+
+PYTHON ?= python3
+FILE ?= examples/comments.csv
+OUT ?= out.csv
+MODEL ?= src/biasly/models/default
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: scan test lint corpora model quality speed lock
+
+scan: .venv/base-installed
+	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/dev-installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+corpora: .venv/dev-installed
+	$(BIN)/biasly lab download
+
+model: corpora
+	$(BIN)/biasly lab train experiments/default.toml
+	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
+
+quality speed: corpora
+	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
+
+# Takes the newest release of everything but PyTorch, whose pin is moved by hand.
+lock:
+	$(PYTHON) -m venv --clear .venv-lock
+	.venv-lock/bin/python -m pip install --quiet --upgrade pip
+	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab]" --group dev
+	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
+	rm -r .venv-lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base-installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --upgrade pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/dev-installed: .venv/base-installed
+	$(INSTALL) --editable ".[lab]" --group dev
+	touch $@

@@ -1,0 +1,1 @@
+"""Measurements of the product. Run each from the root: python -m benchmarks.quality"""

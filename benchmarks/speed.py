@@ -1,0 +1,109 @@
+"""Speed on the Fox News comments beside BERT-base, with start-up time and memory."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from statistics import fmean, median
+from typing import Any
+
+import click
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers.utils import logging
+
+from benchmarks.footprint import cold_start_seconds, install_megabytes, scan_peak_megabytes
+from biasly import BiaslyError, Detector
+from biasly.lab.corpora import load_corpus
+
+THREADS = 2
+_PEER = "google-bert/bert-base-uncased"
+_PEER_BATCH = 32
+_PARTS = 4  # the two take turns on each part, so that a busy moment slows both
+_VECTOR_INSTRUCTIONS = "avx2 avx_vnni avx512_f avx512_vnni avx512_bf16 amx_int8 neon dot i8mm sve"
+
+
+class Peer:
+    """Detoxify's architecture at its best: fp32 PyTorch, in length-sorted batches."""
+
+    def __init__(self) -> None:
+        logging.set_verbosity_error()  # its head is untrained, which costs the same to run
+        torch.set_num_threads(THREADS)
+        self._tokenizer = AutoTokenizer.from_pretrained(_PEER)
+        self._model = AutoModelForSequenceClassification.from_pretrained(_PEER).eval()
+
+    def batches(self, texts: Sequence[str]) -> list[list[str]]:
+        ordered = sorted(texts, key=lambda text: len(self._tokenizer.tokenize(text)))
+        return [ordered[at : at + _PEER_BATCH] for at in range(0, len(ordered), _PEER_BATCH)]
+
+    @torch.inference_mode()
+    def score(self, batch: list[str]) -> object:
+        inputs = self._tokenizer(batch, padding=True, truncation=True, return_tensors="pt")
+        return self._model(**inputs).logits.sigmoid()
+
+
+@click.command(help=__doc__)
+@click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
+@click.option("--rows", default=20_000, help="Rows in the larger of the two scans for memory.")
+def main(model: str | None, rows: int) -> None:
+    texts = [row.text for row in load_corpus("fox_news_comments")]
+    detector, peer = Detector(model=model, threads=THREADS), Peer()
+    cpu = torch.cpu.get_capabilities()
+    instructions = ", ".join(name for name in _VECTOR_INSTRUCTIONS.split() if cpu.get(name))
+    click.echo(f"{detector.model}, {len(texts):,} comments, {THREADS} threads")
+    click.echo(f"{cpu.get('cpu_name')} with {instructions}\n")
+    peer.score(texts[:8])
+    list(detector.check_many(texts[:8]))
+
+    ours, theirs = _seconds_for_all(detector, peer, texts)
+    click.echo("| | Biasly | BERT-base | Ratio |\n|---|---|---|---|")
+    click.echo(
+        f"| `check_many`, texts a second | {len(texts) / ours:.0f} | {len(texts) / theirs:.1f} "
+        f"| {theirs / ours:.1f} |"
+    )
+    our_times, their_times = _seconds_for_each(detector, peer, texts)
+    for name, average in (("mean", fmean), ("median", median)):
+        ours, theirs = average(our_times), average(their_times)
+        click.echo(
+            f"| `check`, {name} ms | {1000 * ours:.2f} | {1000 * theirs:.1f} "
+            f"| {theirs / ours:.1f} |"
+        )
+
+    options = ["--threads", str(THREADS), *(["--model", model] if model else [])]
+    click.echo("\n| | |\n|---|---|")
+    click.echo(f"| `biasly check` from a cold start | {cold_start_seconds(options):.2f} s |")
+    click.echo(f"| Base install | {install_megabytes():.0f} MB |")
+    for count in (rows // 10, rows):
+        peak = scan_peak_megabytes(texts, count, options)
+        click.echo(f"| Peak memory of `biasly scan`, {count:,} rows | {peak:.0f} MB |")
+
+
+def _seconds_for_all(detector: Detector, peer: Peer, texts: list[str]) -> tuple[float, float]:
+    batches = peer.batches(texts)
+    ours = theirs = 0.0
+    for part in range(_PARTS):
+        ours += _seconds(lambda some: list(detector.check_many(some)), texts[part::_PARTS])
+        theirs += sum(_seconds(peer.score, batch) for batch in batches[part::_PARTS])
+    return ours, theirs
+
+
+def _seconds_for_each(
+    detector: Detector, peer: Peer, texts: list[str]
+) -> tuple[list[float], list[float]]:
+    ours, theirs = [], []
+    for part in range(_PARTS):
+        ours += [_seconds(detector.check, text) for text in texts[part::_PARTS]]
+        theirs += [_seconds(peer.score, [text]) for text in texts[part::_PARTS]]
+    return ours, theirs
+
+
+def _seconds(work: Callable[[Any], object], given: object) -> float:
+    start = time.perf_counter()
+    work(given)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BiaslyError as error:
+        sys.exit(str(error))

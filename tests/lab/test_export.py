@@ -1,0 +1,109 @@
+import json
+from pathlib import Path
+
+import onnxruntime
+import pytest
+import torch
+from click.testing import CliRunner
+
+from biasly import BiaslyError, Detector, Scores
+from biasly.cli import main
+from biasly.lab import calibration
+from biasly.lab.batches import batches_by_length
+from biasly.lab.corpora.example import Example
+from biasly.lab.experiment import Export
+from biasly.lab.export import check_parity, export
+from biasly.lab.graph import NamedScores
+from biasly.lab.judging import Judges, choose_judges
+from biasly.lab.operating_point import choose_thresholds
+from biasly.lab.runs import Run
+from biasly.lab.targets import Targets
+
+
+@pytest.fixture(scope="module")
+def folder(experiment_file, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    for arguments in (["train"], ["export", "-o", str(folder)]):
+        result = CliRunner().invoke(main, ["lab", *arguments, str(experiment_file)])
+        assert result.exit_code == 0, result.output
+    return folder
+
+
+def test_the_detector_reads_what_was_learnt(folder):
+    detector = Detector(model=folder)
+    texts = [f"the train ran late near our garden {cue}" for cue in ("", "wasps", "moths", "drat")]
+    verdicts = list(detector.check_many(texts))
+    assert [verdict.labels for verdict in verdicts] == [
+        (),
+        ("racism", "hate"),
+        ("sexism", "hate"),
+        ("toxicity",),
+    ]
+    assert (round(verdicts[0].severity), round(verdicts[1].severity)) == (0, 5)
+
+
+def test_the_folder_describes_itself_and_not_the_machine(folder):
+    config = json.loads((folder / "config.json").read_text())
+    assert config["gap_from_pytorch"]["mean"] < 0.02
+    assert config["error_rates"]["hate"]["recall"] > 0.9
+    assert config["id"] in (folder / "README.md").read_text()
+    assert str(Path(torch.__file__).parent).encode() not in (folder / "model.onnx").read_bytes()
+
+
+def test_the_graph_takes_padded_batches(folder, experiment):
+    encoder = Run(experiment).trained_model().encoder
+    (batch,) = batches_by_length(["the garden opens late near our train", "a train"], encoder, 2)
+    input_ids = batch.input_ids.copy()
+    input_ids[~batch.attention_mask] = encoder.tokenizer.token_to_id("wasps")
+    session = onnxruntime.InferenceSession(folder / "model.onnx")
+    masked, unmasked = (
+        session.run(["hate"], {"input_ids": input_ids, "attention_mask": mask.astype("int64")})[0]
+        for mask in (batch.attention_mask, input_ids >= 0)
+    )
+    assert masked[0] < 0.5 < unmasked[0]
+
+
+def test_a_graph_that_strays_from_pytorch_is_refused(folder, experiment):
+    model = Run(experiment).trained_model().cpu()
+    model.head.weight.data.neg_()
+    scorer = NamedScores(model, ["racism", "sexism", "hate", "toxicity"])
+    with pytest.raises(BiaslyError, match="differ from PyTorch's"):
+        check_parity(scorer, model.encoder.tokenizer, folder, ["the wasps ran"])
+
+
+def test_export_wants_a_finished_run_and_spares_other_files(
+    experiment, tmp_path, console, monkeypatch
+):
+    monkeypatch.setenv("BIASLY_CACHE", str(tmp_path))
+    with pytest.raises(BiaslyError, match="Train it first"):
+        export(experiment, tmp_path / "new", console)
+    (tmp_path / "README.md").write_text("Mine")
+    with pytest.raises(BiaslyError, match="holds other files"):
+        export(experiment, tmp_path, console)
+
+
+def test_calibration_undoes_overconfidence():
+    torch.manual_seed(0)
+    honest = torch.randn(4000, 8)
+    rows = [Example("", "dev", toxicity=drawn) for drawn in honest[:, 3].sigmoid().bernoulli()]
+    scale, shift = calibration.fit(3 * honest + 1.5, Targets.of(rows, [{}] * len(rows)))
+    assert (scale[3].item(), shift[3].item()) == pytest.approx((1 / 3, -0.5), abs=0.08)
+
+
+@pytest.mark.parametrize(("caps", "threshold"), [({}, 0.35), ({"chat": 0}, 0.55)])
+def test_a_threshold_is_the_best_within_the_caps(caps, threshold):
+    labelled = [Example("", "dev", hate=hate) for hate in (0, 0, 1, 1)]
+    judges = Judges({"labelled": labelled}, {"hate": ["labelled"]}, caps)
+    scored = {
+        "labelled": [Scores(hate=score) for score in (0.1, 0.3, 0.4, 0.9)],
+        "chat": [Scores(hate=0.5)],
+    }
+    assert choose_thresholds(judges, scored) == {"hate": threshold}
+
+
+def test_a_label_that_no_corpus_can_judge_is_not_exported(experiment):
+    dev = {"ghc": [Example("", "dev", sexism=share, hate=0) for share in (0, 1)]}
+    assert choose_judges(experiment, dev).by_label == {"sexism": ["ghc"]}
+    insistent = experiment.model_copy(update={"export": Export(judged_on={"hate": ["ghc"]})})
+    with pytest.raises(BiaslyError, match=r"export\.judged_on\.hate"):
+        choose_judges(insistent, dev)

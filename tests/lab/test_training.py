@@ -1,0 +1,70 @@
+import json
+
+import pytest
+import torch
+from click.testing import CliRunner
+
+from biasly.cli import main
+from biasly.lab import training
+from biasly.lab.batches import batches_by_length
+from biasly.lab.classifier import Classifier
+from biasly.lab.experiment import read_experiment
+from biasly.lab.hardware import raw_scores
+from biasly.lab.training import Trainer, train
+
+
+def test_the_command_learns_every_head_and_prints_only_json(experiment_file):
+    result = CliRunner().invoke(main, ["lab", "train", str(experiment_file), "--json"])
+    figures = json.loads(result.stdout)
+    assert set(figures["aurocs"]) == {"ghc/racism", "ghc/sexism", "ghc/hate", "ghc/toxicity"}
+    assert min(figures["aurocs"].values()) > 0.95
+
+
+def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
+    experiment, console, tmp_path, monkeypatch
+):
+    unbroken = train(experiment, console).trained_model().state_dict()
+    monkeypatch.setenv("BIASLY_CACHE", str(tmp_path))
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    learn, chunks_learnt = Trainer.learn, []
+
+    def learn_or_stop(trainer, chunk):
+        chunks_learnt.append(trainer.done)
+        if len(chunks_learnt) == 5:
+            raise KeyboardInterrupt
+        return learn(trainer, chunk)
+
+    monkeypatch.setattr(Trainer, "learn", learn_or_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train(experiment, console)
+    resumed = train(experiment, console).trained_model().state_dict()
+    assert chunks_learnt[:7] == [0, 1, 2, 3, 4, 4, 5]
+    torch.testing.assert_close(resumed, unbroken)
+
+
+def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file, console):
+    blind = experiment_file.read_text().replace("ghc = {}", "ghc = { trust = { toxicity = 0 } }")
+    aurocs = []
+    for teacher in ("", '[teacher]\nexperiment = "toy.toml"'):
+        path = experiment_file.with_name("student.toml")
+        path.write_text(f"{blind}\n{teacher}")
+        aurocs.append(train(read_experiment(path), console).figures()["aurocs"]["ghc/toxicity"])
+    assert aurocs[0] < 0.8
+    assert aurocs[1] > 0.95
+
+
+def test_padding_does_not_change_a_score(experiment, console):
+    model = train(experiment, console).trained_model()
+    texts = ["the meeting ran late again near our garden today", "wasps", "drat the train"]
+    together, alone = (
+        raw_scores(model, batches_by_length(texts, model.encoder, size)) for size in (3, 1)
+    )
+    torch.testing.assert_close(together, alone, atol=0.1, rtol=0)  # bf16, where there is any
+
+
+def test_the_shortened_last_layer_gives_berts_own_first_state(experiment):
+    encoder = Classifier(experiment.model).encoder.eval()
+    (batch,) = batches_by_length(["the meeting ran late", "wasps"], encoder, 2)
+    input_ids, mask = torch.from_numpy(batch.input_ids), torch.from_numpy(batch.attention_mask)
+    whole = encoder.network(input_ids, attention_mask=mask).last_hidden_state
+    torch.testing.assert_close(encoder(input_ids, mask), whole[:, 0])
