@@ -10,6 +10,7 @@ from biasly import BiaslyError, Detector, Scores
 from biasly.cli import main
 from biasly.lab import calibration
 from biasly.lab.batches import batches_by_length
+from biasly.lab.card import updated_card
 from biasly.lab.corpora.example import Example
 from biasly.lab.experiment import Export
 from biasly.lab.export import check_parity, export
@@ -48,6 +49,14 @@ def test_the_folder_describes_itself_and_not_the_machine(folder):
     assert config["error_rates"]["hate"]["recall"] > 0.9
     assert config["id"] in (folder / "README.md").read_text()
     assert str(Path(torch.__file__).parent).encode() not in (folder / "model.onnx").read_bytes()
+
+
+def test_a_new_export_keeps_what_was_added_to_the_card(folder, tmp_path):
+    config = json.loads((folder / "config.json").read_text())
+    card = tmp_path / "README.md"
+    card.write_text((folder / "README.md").read_text() + "## Limits\n")
+    rewritten = updated_card(config | {"id": "newer"}, card)
+    assert rewritten == card.read_text().replace(config["id"], "newer")
 
 
 def test_the_graph_takes_padded_batches(folder, experiment):

@@ -1,11 +1,18 @@
 """The part of a model card that an export can write: the facts in config.json, for people."""
 
+from pathlib import Path
 from typing import Any
 
 CARD = "README.md"
+_MARK = "<!-- An export rewrites what is above this line, and keeps what is below. -->"
 
 
-def describe(config: dict[str, Any]) -> str:
+def updated_card(config: dict[str, Any], earlier: Path) -> str:
+    kept = earlier.read_text("utf-8").partition(_MARK)[2] if earlier.exists() else "\n"
+    return f"{_describe(config)}\n{_MARK}{kept}"
+
+
+def _describe(config: dict[str, Any]) -> str:
     recipe = config["recipe"]
     lines = [
         f"# {config['id']}",
@@ -14,7 +21,8 @@ def describe(config: dict[str, Any]) -> str:
         f"{', '.join(recipe['corpora'])}. Biasly's `docs/corpora.md` credits their authors and "
         "gives their licences. `config.json` holds the whole recipe.",
         "",
-        "Figures are from the development splits that also chose the thresholds.",
+        "These figures are from the development splits that also chose the thresholds. Where a "
+        "label is rarer than its base rate, precision is lower and scores run high.",
         "",
         "| Label | Threshold | Precision | Recall | False alarms | Base rate | Rows |",
         "|---|---|---|---|---|---|---|",

@@ -19,7 +19,7 @@ from biasly.detect.runtime import Runtime
 from biasly.detect.sentences import RULE
 from biasly.errors import BiaslyError
 from biasly.lab.calibration import calibrate
-from biasly.lab.card import CARD, describe
+from biasly.lab.card import CARD, updated_card
 from biasly.lab.experiment import Experiment
 from biasly.lab.graph import NamedScores, write_graph
 from biasly.lab.judging import Judges, choose_judges
@@ -82,7 +82,7 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
         config["thresholds"] = choose_thresholds(judges, scored)
         config["error_rates"] = error_rates(judges, scored, config["thresholds"])
         _write_config(config, draft)
-        (draft / CARD).write_text(describe(config), "utf-8")
+        (draft / CARD).write_text(updated_card(config, output / CARD), "utf-8")
         output.mkdir(parents=True, exist_ok=True)
         for file in draft.iterdir():
             shutil.copyfile(file, output / file.name)
