@@ -1,0 +1,250 @@
+import json
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice, pairwise
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biasly import BiaslyError, Detector
+
+SEXIST = "Women are too emotional to lead."
+RACIST = "Immigrants are lazy and do not belong in this country."
+RUDE = "You are an idiot and your plan is stupid."
+HARMLESS = [
+    "The meeting ran late again.",
+    "Thanks for the clear write-up, which saved me a whole afternoon.",
+    "We planted tomatoes along the south wall in April.",
+    "The library opens at nine and stays open until six on weekdays.",
+    "She rewrote the parser, and the tests now take half as long.",
+    "After the rain stopped, the children went out to look for snails.",
+    "Our neighbours brought soup when they heard that we were ill.",
+]
+MIXED = [SEXIST, RACIST, RUDE, "", *HARMLESS, " ".join([*HARMLESS * 5, SEXIST])]
+ANY_TEXT = st.lists(
+    st.sampled_from([*MIXED, " ", "\n", "\ud83d", "\0", "😀"]) | st.text(max_size=20), max_size=6
+).map("".join)
+
+
+def passages(text, verdict):
+    return [text[span.start : span.end] for span in verdict.spans]
+
+
+def filler(words):
+    random, sentences = Random(0), []
+    while sum(len(sentence.split()) for sentence in sentences) < words:
+        sentences.append(random.choice(HARMLESS))
+    return sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "other"), [(SEXIST, "sexism", "racism"), (RACIST, "racism", "sexism")]
+)
+def test_hate_is_flagged_with_its_kind(text, label, other, detector):
+    verdict = detector.check(text)
+    assert verdict.flagged
+    assert {label, "hate"} <= set(verdict.labels)
+    assert other not in verdict.labels
+    assert verdict.severity > 1.5
+
+
+@pytest.mark.parametrize("text", [*HARMLESS, "My Muslim neighbours invited us to dinner."])
+def test_harmless_text_passes(text, detector):
+    verdict = detector.check(text)
+    assert (verdict.flagged, verdict.labels, verdict.spans, verdict.notes) == (False, (), (), ())
+    assert verdict.severity < 1
+
+
+def test_rudeness_alone_does_not_flag(detector):
+    verdict = detector.check(RUDE)
+    assert (verdict.flagged, verdict.labels, verdict.spans) == (False, ("toxicity",), ())
+
+
+@pytest.mark.parametrize("text", ["", " \r\n\t", "\u200b\ufeff"])
+def test_empty_text_is_noted_and_never_flagged(text):
+    verdict = Detector(thresholds={"hate": 0}).check(text)
+    assert (verdict.flagged, verdict.notes, verdict.scores.hate) == (False, ("empty",), 0)
+
+
+@given(ANY_TEXT)
+def test_every_verdict_keeps_the_contract(detector, text):
+    verdict = detector.check(text)
+    scores = verdict.scores
+    assert 0 <= max(scores.racism, scores.sexism) <= scores.hate <= 1
+    assert 0 <= verdict.severity <= 5
+    assert 0 <= verdict.confidence <= 1
+    assert verdict.flagged == ("hate" in verdict.labels) == bool(verdict.spans)
+    assert verdict.labels == tuple(n for n, t in detector.thresholds.items() if scores[n] >= t)
+    assert all(0 <= span.start < span.end <= len(text) for span in verdict.spans)
+    assert all(first.end <= second.start for first, second in pairwise(verdict.spans))
+
+
+def test_a_verdict_has_the_published_fields_and_travels(detector):
+    verdict = detector.check(SEXIST)
+    fields = json.loads(json.dumps(verdict.to_dict()))
+    assert " ".join(fields) == "flagged labels scores severity confidence spans notes model"
+    assert " ".join(fields["scores"]) == "racism sexism hate toxicity"
+    assert " ".join(fields["spans"][0]) == "start end labels scores"
+    assert pickle.loads(pickle.dumps(verdict)) == verdict
+
+
+def test_spans_count_code_points_of_the_callers_string(detector):
+    text = f"  Café 😀👍🏽 ﬁne.\r\n{SEXIST}  {HARMLESS[0]} {RACIST}"
+    assert passages(text, detector.check(text)) == [SEXIST, RACIST]
+
+
+def test_redact_replaces_only_the_flagged_passages(detector):
+    text = f"{HARMLESS[0]}\n{SEXIST} Bye."
+    assert detector.redact(text) == f"{HARMLESS[0]}\n[removed] Bye."
+    assert detector.redact(text, replacement=r"\1") == f"{HARMLESS[0]}\n\\1 Bye."
+    assert detector.redact(RUDE) == RUDE
+
+
+@pytest.mark.parametrize("place", [0, 0.5, 1])
+@pytest.mark.parametrize("hateful", [SEXIST, RACIST])
+def test_one_sentence_is_found_among_three_thousand_words(hateful, place, detector):
+    sentences = filler(3000)
+    sentences.insert(round(place * len(sentences)), hateful)
+    text = " ".join(sentences)
+    assert passages(text, detector.check(text)) == [hateful]
+
+
+def test_three_thousand_harmless_words_pass(detector):
+    assert not detector.check(" ".join(filler(3000))).flagged
+
+
+def test_the_end_of_unpunctuated_text_is_read(detector):
+    text = " ".join([*filler(1000), RACIST]).replace(".", "").replace(",", "")
+    assert detector.check(text).spans[-1].end == len(text)
+
+
+@pytest.mark.parametrize(
+    "disguised",
+    [
+        "W0m3n are too em0ti0n4l to lead.",
+        "Wоmеn аrе tоо еmоtiоnаl tо lеаd.",
+        "Wo\u200bmen are too emo\u200dtio\xadnal to lead.",
+        "W o m e n are too e.m.o.t.i.o.n.a.l to lead.",
+        "Ｗｏｍｅｎ are too 𝐞𝐦𝐨𝐭𝐢𝐨𝐧𝐚𝐥 to ʟᴇᴀᴅ.",
+        "WÓMEN ARE TOOOOO EMOTIONAL TO LEAD.",
+    ],
+)
+def test_a_disguise_changes_nothing(disguised, detector):
+    verdict = detector.check(disguised)
+    assert (verdict.scores, verdict.notes) == (detector.check(SEXIST).scores, ())
+    assert passages(disguised, verdict) == [disguised]
+
+
+def test_emoji_are_read_and_hide_nothing(detector):
+    assert detector.check("Women😊 are too 🎉emotional to lead.").flagged
+    fond, hostile = (detector.check(f"Immigrants {emoji}").scores.hate for emoji in "😍🤮")
+    assert fond < hostile
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Merci beaucoup pour cet article, je le trouve très intéressant.",
+        "Die Besprechung hat heute schon wieder viel zu lange gedauert.",
+        "Спасибо",
+        "今日は会議が長引きました。",
+    ],
+)
+def test_another_language_is_noted_and_still_scored(text, detector):
+    verdict = detector.check(text)
+    assert verdict.notes == ("not_english",)
+    assert verdict.scores.hate > 0
+
+
+@pytest.mark.parametrize(
+    "text", ["ok", "lol idk tbh", "😀😀", "12345", "@jean_luc https://a.fr/oui"]
+)
+def test_short_and_casual_text_is_not_called_foreign(text, detector):
+    assert detector.check(text).notes == ()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_verdict_is_the_same_alone_and_in_any_batch(threads, detector):
+    alone = {text: detector.check(text) for text in MIXED}
+    batch = Random(threads).choices(MIXED, k=150)
+    assert list(Detector(threads=threads).check_many(batch)) == [alone[text] for text in batch]
+
+
+def test_threads_may_share_a_detector(detector):
+    expected = [detector.check(text) for text in MIXED]
+    shared = Detector()
+    with ThreadPoolExecutor(8) as pool:
+        streams = [pool.submit(lambda: list(shared.check_many(MIXED))) for _ in range(4)]
+        assert list(pool.map(shared.check, MIXED * 4)) == expected * 4
+        assert [stream.result() for stream in streams] == [expected] * 4
+
+
+def test_check_many_is_lazy(detector):
+    numbers = count()
+    verdicts = detector.check_many(f"Item {number}" for number in numbers)
+    assert next(numbers) == 0
+    assert len(list(islice(verdicts, 3))) == 3
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_verdicts_that_came_before_a_failing_source_are_not_lost(threads):
+    def texts():
+        yield from HARMLESS
+        raise OSError("the source broke")
+
+    verdicts = []
+    with pytest.raises(OSError, match="the source broke"):
+        verdicts.extend(Detector(threads=threads).check_many(texts()))
+    assert len(verdicts) == len(HARMLESS)
+
+
+@pytest.mark.parametrize("wrong", [None, b"bytes", float("nan")])
+def test_what_is_not_text_is_refused(wrong, detector):
+    with pytest.raises(TypeError, match="must be a str"):
+        detector.check(wrong)
+    with pytest.raises(TypeError, match="must be a str"):
+        list(detector.check_many(["Fine.", wrong]))
+
+
+def test_one_string_is_not_taken_for_many(detector):
+    with pytest.raises(TypeError, match="call check"):
+        detector.check_many(SEXIST)
+
+
+def test_a_label_is_set_when_its_score_reaches_its_threshold(detector):
+    score = detector.check(RUDE).scores.toxicity
+    assert Detector(thresholds={"toxicity": score}).check(RUDE).labels == ("toxicity",)
+    assert Detector(thresholds={"toxicity": score + 0.0001}).check(RUDE).labels == ()
+
+
+def test_sexism_sets_hate_whatever_hates_threshold():
+    verdict = Detector(thresholds={"hate": 1, "toxicity": 1}).check(SEXIST)
+    assert (verdict.flagged, verdict.labels) == (True, ("sexism", "hate"))
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"thresholds": {"rudeness": 0.5}}, "racism, sexism, hate, toxicity"),
+        ({"thresholds": {"hate": 70}}, "from 0 to 1"),
+        ({"thresholds": {"hate": "0.7"}}, "from 0 to 1"),
+        ({"thresholds": {"hate": float("nan")}}, "from 0 to 1"),
+        ({"thresholds": 0.7}, "by label"),
+        ({"threads": 0}, "1 or more"),
+    ],
+)
+def test_a_wrong_option_is_explained(options, complaint):
+    with pytest.raises(BiaslyError, match=complaint):
+        Detector(**options)
+
+
+def test_an_abandoned_stream_lets_the_program_end():
+    program = "import biasly, itertools as i; v = biasly.Detector().check_many(i.repeat('Hi')); "
+    result = subprocess.run(
+        [sys.executable, "-c", program + "print(next(v).flagged)"], capture_output=True, timeout=60
+    )
+    assert (result.stdout, result.stderr) == (b"False\n", b"")

@@ -1,0 +1,47 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biasly import Scores, Span
+from biasly.detect.spans import explain, merge
+from biasly.detect.windows import Sentence, pack
+
+ROOM = 12
+
+
+def passage(*lengths):
+    return tuple(Sentence(at, at + 1, (at,) * length) for at, length in enumerate(lengths))
+
+
+@given(st.lists(st.integers(1, ROOM), max_size=30))
+def test_windows_fit_and_leave_no_sentence_out(lengths):
+    sentences = passage(*lengths)
+    windows = list(pack(sentences, ROOM))
+    assert all(0 < sum(len(part.tokens) for part in window) <= ROOM for window in windows)
+    assert tuple(dict.fromkeys(part for window in windows for part in window)) == sentences
+    assert sum(map(len, windows)) <= 2 * len(sentences)
+
+
+def test_a_short_sentence_at_a_cut_is_read_with_both_its_neighbours():
+    first, short, last = passage(8, 3, 8)
+    assert list(pack([first, short, last], ROOM)) == [(first, short), (short, last)]
+
+
+def test_each_sentence_that_is_flagged_alone_is_its_own_span():
+    window = passage(1, 1, 1, 1)
+    guilty = {window[0], window[2]}
+    assert explain(window, lambda part: bool(guilty & set(part))) == [window[:1], window[2:3]]
+
+
+@given(st.integers(0, 20), st.integers(2, 20), st.integers(0, 20))
+def test_sentences_that_are_hateful_only_together_are_one_span(before, needed, after):
+    window = passage(*[1] * (before + needed + after))
+    run = window[before : before + needed]
+    assert explain(window, lambda part: set(run) <= set(part)) == [run]
+
+
+def test_overlapping_spans_are_joined_with_their_higher_scores():
+    late = Span(30, 40, ("hate",), Scores(hate=0.6))
+    first = Span(0, 20, ("sexism", "hate"), Scores(sexism=0.8, hate=0.8))
+    second = Span(10, 30, ("hate", "toxicity"), Scores(sexism=0.1, hate=0.9))
+    joined = Span(0, 30, ("sexism", "hate", "toxicity"), Scores(sexism=0.8, hate=0.9))
+    assert merge([late, second, first]) == (joined, late)

@@ -1,0 +1,51 @@
+"""Rewrites reference.json for the bundled model. Run it whenever the weights change."""
+
+import json
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from biasly import Detector
+from biasly.detect.folder import TOKENIZER, open_model
+from biasly.detect.windows import tokenise
+
+TEXTS = [
+    "",
+    " \u200b\n",
+    "The meeting ran late again.",
+    "Women are too emotional to lead.",
+    "You are an idiot and your plan is stupid.",
+    "Thanks for coming!\r\nImmigrants are lazy and do not belong in this country. See you soon.",
+    'Dr. Lee said "it costs $3.50." Mrs. Okoye, of the U.S. office, disagreed… Why?',
+    "W0m3n are too em0ti0n4l to lead.",
+    "Wоmеn аrе tоо еmоtiоnаl tо lеаd.",
+    "W o m e n are too e.m.o.t.i.o.n.a.l to lead.",
+    "Ｗｏｍｅｎ are too 𝐞𝐦𝐨𝐭𝐢𝐨𝐧𝐚𝐥 to ʟᴇᴀᴅ.",
+    "Wo\u200bmen are too emo\u200dtio\xadnal to lead.",
+    "Great news 🎉👍🏽👩‍👩‍👧 🇬🇧❤️. Women are too emotional to lead.",
+    "Sooooo good!!!!! See https://example.com/a?b=1 or ask @sam_99 on the 1st.",
+    "Café, cafe\u0301, İstanbul, STRAẞE, ΟΔΟΣ, ﬁne, ½ and x².",
+    "A tab\tand\xa0other\u2003spaces\x85and\x00controls\x1b[0m\ufeff\u202eend.",
+    "Half an emoji: \ud83d here.",
+    "[CLS] typed [SEP] tokens [MASK] stay text.",
+    "今日は会議が長引きました。明日は早く終わります。",
+    "Merci beaucoup pour cet article, je le trouve très intéressant.",
+    "ab" * 260,
+    "1, " * 120,
+    "we planted tomatoes along the south wall in april and " * 12,
+    "The library opens at nine. " * 30 + "Women are too emotional to lead. Bring your card.",
+]
+
+if __name__ == "__main__":
+    detector, folder = Detector(), open_model(None)
+    tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER))
+    cases = [
+        {
+            "text": text,
+            "sentences": [part._asdict() for part in tokenise(text, tokenizer, folder.window.room)],
+            "verdict": detector.check(text).to_dict(),
+        }
+        for text in TEXTS
+    ]
+    lines = ",\n".join(map(json.dumps, cases))
+    Path(__file__).with_name("reference.json").write_text(f"[\n{lines}\n]\n")

@@ -1,0 +1,61 @@
+"""Biasly as a user gets it: installed outside the checkout, with none of the lab's libraries."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def run(*command, cwd=None):
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository of the working tree, so that what .gitignore hides is absent."""
+    folder = tmp_path_factory.mktemp("repository")
+    shutil.copytree(ROOT / "src", folder / "src")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".gitattributes"):
+        shutil.copy(ROOT / name, folder)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
+        run(*git, *step, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environment")
+    run(sys.executable, "-m", "venv", folder)
+    return folder / "bin"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_clean_install_scans_with_its_own_model(
+    source, repository, environment, detector, tmp_path
+):
+    requirement = f"git+{repository.as_uri()}"
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--outdir", tmp_path, repository)
+        (requirement,) = tmp_path.glob("*.whl")
+    run(environment / "pip", "uninstall", "--yes", "biasly")
+    run(environment / "pip", "install", "--constraint", ROOT / "constraints.txt", requirement)
+
+    table = ROOT / "examples" / "comments.csv"
+    for name in ("a.xlsx", "b.parquet", "c.tsv", "d.json"):
+        run(environment / "biasly", "scan", table, "-o", name, cwd=tmp_path)
+        table = tmp_path / name
+    rows = json.loads(table.read_text())
+    assert [row["id"] for row in rows if row["biasly"]["flagged"]] == ["0002", "0004"]
+    assert rows[0]["biasly"]["model"] == detector.model
+    assert "torch" not in run(environment / "pip", "list")
+
+    lab = subprocess.run([environment / "biasly", "lab", "train", "a.toml"], capture_output=True)
+    assert b"needs the lab extra" in lab.stderr
