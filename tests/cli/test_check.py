@@ -103,3 +103,13 @@ def test_starting_loads_no_library_that_it_does_not_need(arguments):
 
 def test_version(biasly):
     assert biasly("--version").stdout == f"biasly {version('biasly')}\n"
+
+
+def test_the_operators_policy_reaches_the_detector(biasly, tmp_path):
+    (tmp_path / "flag.txt").write_bytes("# Birds\r\n\r\n Blue Heron \r\n".encode("utf-8-sig"))
+    (tmp_path / "never.txt").write_text("blue heron inn\n")
+    policy = ["--always-flag", tmp_path / "flag.txt", "--never-count", tmp_path / "never.txt"]
+    source = "<p>Birds. A <b>blue</b> heron. The Blue Heron Inn.</p>"
+    result = biasly("redact", source, "--markup", "HTML", *policy)
+    assert result.stdout == "<p>Birds. [removed]<b></b> The Blue Heron Inn.</p>\n"
+    assert "one term a line" in biasly("check", "Hi", "--always-flag", "heron").stderr

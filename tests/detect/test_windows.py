@@ -3,9 +3,14 @@ from hypothesis import strategies as st
 
 from biasly import Scores, Span
 from biasly.detect.spans import explain, merge
-from biasly.detect.windows import Sentence, pack
+from biasly.detect.windows import Packer, Sentence
 
 ROOM = 12
+
+
+def pack(sentences, room):
+    packer = Packer(room)
+    return [*packer.add(sentences), *packer.rest()]
 
 
 def passage(*lengths):
@@ -15,7 +20,7 @@ def passage(*lengths):
 @given(st.lists(st.integers(1, ROOM), max_size=30))
 def test_windows_fit_and_leave_no_sentence_out(lengths):
     sentences = passage(*lengths)
-    windows = list(pack(sentences, ROOM))
+    windows = pack(sentences, ROOM)
     assert all(0 < sum(len(part.tokens) for part in window) <= ROOM for window in windows)
     assert tuple(dict.fromkeys(part for window in windows for part in window)) == sentences
     assert sum(map(len, windows)) <= 2 * len(sentences)
@@ -23,7 +28,7 @@ def test_windows_fit_and_leave_no_sentence_out(lengths):
 
 def test_a_short_sentence_at_a_cut_is_read_with_both_its_neighbours():
     first, short, last = passage(8, 3, 8)
-    assert list(pack([first, short, last], ROOM)) == [(first, short), (short, last)]
+    assert pack([first, short, last], ROOM) == [(first, short), (short, last)]
 
 
 def test_each_sentence_that_is_flagged_alone_is_its_own_span():

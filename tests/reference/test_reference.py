@@ -7,6 +7,7 @@ import pytest
 from tokenizers import Tokenizer
 
 from biasly.detect.folder import TOKENIZER, open_model
+from biasly.detect.sentences import split_sentences, without_lone_surrogates
 from biasly.detect.windows import tokenise
 
 CASES = json.loads(Path(__file__).with_name("reference.json").read_text())
@@ -18,7 +19,13 @@ TOLERANCE = 0.03  # processors round differently, and int8 magnifies it
 def sentences():
     folder = open_model(None)
     tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER))
-    return lambda text: list(tokenise(text, tokenizer, folder.window.room))
+    return lambda text: [
+        (start, end, part)
+        for start, end in split_sentences(text)
+        for part in tokenise(
+            without_lone_surrogates(text[start:end]), tokenizer, folder.window.room
+        )
+    ]
 
 
 @EACH_CASE

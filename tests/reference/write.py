@@ -3,11 +3,10 @@
 import json
 from pathlib import Path
 
-from tokenizers import Tokenizer
-
-from biasly import Detector
-from biasly.detect.folder import TOKENIZER, open_model
-from biasly.detect.windows import tokenise
+from biasly.detect.folder import open_model
+from biasly.detect.judge import Judge
+from biasly.detect.reader import TextReader
+from biasly.detect.runtime import Runtime
 
 TEXTS = [
     "",
@@ -37,15 +36,14 @@ TEXTS = [
 ]
 
 if __name__ == "__main__":
-    detector, folder = Detector(), open_model(None)
-    tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER))
-    cases = [
-        {
-            "text": text,
-            "sentences": [part._asdict() for part in tokenise(text, tokenizer, folder.window.room)],
-            "verdict": detector.check(text).to_dict(),
-        }
-        for text in TEXTS
-    ]
-    lines = ",\n".join(map(json.dumps, cases))
-    Path(__file__).with_name("reference.json").write_text(f"[\n{lines}\n]\n")
+    folder = open_model(None)
+    judge = Judge.of(folder, Runtime(folder, threads=1).read)
+    cases = []
+    for text in TEXTS:
+        reader = TextReader(text, judge.policy, judge.read_tokens)
+        sentences = reader.sentences(judge.tokenizer, folder.window.room)
+        parts = [part._asdict() for parts in sentences for part in parts]
+        cases.append(
+            json.dumps({"text": text, "sentences": parts, "verdict": judge(text).to_dict()})
+        )
+    Path(__file__).with_name("reference.json").write_text("[\n" + ",\n".join(cases) + "\n]\n")

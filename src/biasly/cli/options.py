@@ -3,13 +3,17 @@
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
+from inspect import signature
+from pathlib import Path
 from typing import Any
 
 import click
 
 from biasly.detect.detector import Detector
+from biasly.detect.markup import MARKUPS
 from biasly.errors import BiaslyError
 
+Command = Callable[..., None]
 DetectorLoader = Callable[[], Detector]
 
 
@@ -34,30 +38,68 @@ def _parse_encoding(_: click.Context, __: click.Parameter, name: str) -> str:
     return name
 
 
-def detector_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add --model, --threshold and --threads, and hand the command `load_detector`."""
+def _read_terms(_: click.Context, __: click.Parameter, path: Path | None) -> list[str]:
+    try:
+        lines = path.read_text("utf-8-sig").splitlines() if path else []
+    except OSError as error:
+        raise click.BadParameter(f"{error.strerror}. Name a file with one term a line.") from None
+    except UnicodeError:
+        raise click.BadParameter(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    # "#tag" is a term, and "# note" is not.
+    return [line.strip() for line in lines if line.split()[:1] not in ([], ["#"])]
 
-    @click.option("--model", metavar="FOLDER", help="Another model: a folder, or hf:OWNER/NAME.")
-    @click.option(
+
+def _terms_option(name: str, meaning: str) -> Callable[[Command], Command]:
+    return click.option(
+        name,
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        callback=_read_terms,
+        help=f"Your own words and phrases, one a line, {meaning}.",
+    )
+
+
+# Each is named for the keyword of Detector that it sets.
+_DETECTOR_OPTIONS = [
+    click.option("--model", metavar="FOLDER", help="Another model: a folder, or hf:OWNER/NAME."),
+    click.option(
         "--threshold",
         "thresholds",
         metavar="LABEL=VALUE",
         multiple=True,
         callback=_parse_thresholds,
         help="The score, 0 to 1, at which racism, sexism, hate or toxicity is set. Repeatable.",
-    )
-    @click.option("--threads", type=int, metavar="N", help="How many processor threads to use.")
+    ),
+    click.option("--threads", type=int, metavar="N", help="How many processor threads to use."),
+    _terms_option("--always-flag", "that flag any sentence they are in"),
+    _terms_option("--never-count", "that the model does not read"),
+    click.option(
+        "--markup",
+        type=click.Choice(MARKUPS, case_sensitive=False),
+        default="none",
+        help="Read texts as HTML or Markdown, skipping tags, code and quoted replies.",
+    ),
+]
+
+
+def detector_settings(command: Command) -> Command:
+    for option in reversed(_DETECTOR_OPTIONS):
+        command = option(command)
+    return command
+
+
+def detector_options(command: Command) -> Command:
+    """Add the flags that set up a detector, and hand the command `load_detector`."""
+
     @wraps(command)
-    def with_detector(
-        model: str | None, thresholds: dict[str, float], threads: int | None, **others: Any
-    ) -> None:
-        loader = partial(Detector, model=model, threads=threads, thresholds=thresholds)
-        command(load_detector=loader, **others)
+    def with_detector(**given: Any) -> None:
+        settings = {name: given.pop(name) for name in signature(Detector).parameters}
+        command(load_detector=partial(Detector, **settings), **given)
 
-    return with_detector
+    return detector_settings(with_detector)
 
 
-def encoding_option(of: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def encoding_option(of: str) -> Callable[[Command], Command]:
     return click.option(
         "--encoding",
         default="utf-8",

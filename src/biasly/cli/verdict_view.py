@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 _CONTEXT = 160  # characters shown on each side of a flagged passage
 _BAR_WIDTH = 20
 _NOTE_MEANINGS = {
+    "always_flag": "it holds one of your terms to always flag",
+    "never_count": "one of your terms to never count was left unread",
     "empty": "there is no text to score",
     "not_english": "this may not be English, so the scores are less reliable",
 }

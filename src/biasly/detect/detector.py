@@ -8,17 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 
-from tokenizers import Tokenizer
-
-from biasly.detect.folder import TOKENIZER, damaged, open_model
+from biasly.detect.folder import open_model
 from biasly.detect.judge import Judge
+from biasly.detect.markup import Markup
 from biasly.detect.redact import REPLACEMENT, redact
-from biasly.detect.runtime import Runtime
-from biasly.detect.thresholds import override
+from biasly.detect.runtime import Runtime, usable_threads
 from biasly.detect.verdict import Label, Verdict
-from biasly.errors import BiaslyError
 
-_MOST_THREADS_IN_A_WINDOW = 4  # its matrices are too small to share among more
 _TEXTS_AHEAD_PER_THREAD = 32
 
 
@@ -28,6 +24,8 @@ class Detector:
     `model` is a model folder or "hf:owner/name", and the bundled model if left out.
     `threads` is how many cores to use, and all of them if left out.
     `thresholds` replaces the model's own for the labels that it names: {"hate": 0.7}.
+    `always_flag` and `never_count` are lists of your own words and phrases.
+    `markup` is "html" or "markdown" to skip a text's tags, code and quoted replies.
     """
 
     def __init__(
@@ -36,18 +34,14 @@ class Detector:
         model: str | os.PathLike[str] | None = None,
         threads: int | None = None,
         thresholds: Mapping[str, float] | None = None,
+        always_flag: Iterable[str] = (),
+        never_count: Iterable[str] = (),
+        markup: Markup = "none",
     ) -> None:
-        if threads is not None and (not isinstance(threads, int) or threads < 1):
-            raise BiaslyError(f"threads is {threads!r}. Give a whole number, 1 or more.")
-        self._threads = min(threads or _cores(), _cores())
+        self._threads = usable_threads(threads)
         folder = open_model(model)
-        chosen = MappingProxyType(override(folder.thresholds, thresholds or {}))
-        try:
-            tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER))
-        except Exception as error:  # the library raises nothing narrower
-            raise damaged(folder.path, f"{TOKENIZER} does not load ({error})") from error
-        runtime = Runtime(folder, min(self._threads, _MOST_THREADS_IN_A_WINDOW))
-        self._judge = Judge(folder, tokenizer, chosen, runtime)
+        judge = Judge.of(folder, Runtime(folder, self._threads).read, always_flag, never_count)
+        self._judge = judge.adjusted(thresholds, markup)
 
     @property
     def model(self) -> str:
@@ -57,7 +51,7 @@ class Detector:
     @property
     def thresholds(self) -> Mapping[Label, float]:
         """The score at which each label is set."""
-        return self._judge.thresholds
+        return MappingProxyType(self._judge.thresholds)
 
     def check(self, text: str) -> Verdict:
         """The verdict on one text of any length."""
@@ -71,7 +65,7 @@ class Detector:
 
     def redact(self, text: str, *, replacement: str = REPLACEMENT) -> str:
         """The text with each flagged passage replaced."""
-        return redact(text, self.check(text).spans, replacement)
+        return redact(text, self.check(text).spans, replacement, self._judge.policy.markup)
 
     def __repr__(self) -> str:
         return f"<Detector {self.model}, {self._threads} threads>"
@@ -79,7 +73,7 @@ class Detector:
     @cached_property
     def _one_core_judge(self) -> Judge:
         """A text on each core gets through more than all cores on each text."""
-        return replace(self._judge, runtime=Runtime(self._judge.folder, threads=1))
+        return replace(self._judge, read_tokens=Runtime(self._judge.folder, threads=1).read)
 
     def _stream(self, texts: Iterator[str]) -> Iterator[Verdict]:
         pending: deque[Future[Verdict]] = deque()
@@ -106,9 +100,3 @@ def _submitted(
         failed: Future[Verdict] = Future()
         failed.set_exception(error)
         yield failed
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

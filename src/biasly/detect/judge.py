@@ -1,21 +1,24 @@
 """From one text to its verdict."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Self
 
 from tokenizers import Tokenizer
 
 from biasly.detect import spans
-from biasly.detect.folder import ModelFolder
-from biasly.detect.language import is_not_english
-from biasly.detect.runtime import Reading, Runtime
-from biasly.detect.thresholds import labels_of
+from biasly.detect.folder import TOKENIZER, ModelFolder, damaged
+from biasly.detect.language import foreign_language
+from biasly.detect.markup import MARKUPS, Markup
+from biasly.detect.policy import AlwaysFlag, NeverCount
+from biasly.detect.reader import Policy, ReadTokens, TextReader
+from biasly.detect.runtime import Reading
+from biasly.detect.steps import Steps, finish
+from biasly.detect.thresholds import labels_of, override
 from biasly.detect.verdict import LABELS, Label, Scores, Span, Verdict
-from biasly.detect.windows import Passage, pack, tokenise
-
-_REMEMBERED_PASSAGES = 512
+from biasly.detect.windows import Packer, Passage
+from biasly.errors import BiaslyError
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,65 +26,92 @@ class Judge:
     folder: ModelFolder
     tokenizer: Tokenizer
     thresholds: Mapping[Label, float]
-    runtime: Runtime
+    policy: Policy
+    read_tokens: ReadTokens
+
+    @classmethod
+    def of(
+        cls,
+        folder: ModelFolder,
+        read_tokens: ReadTokens,
+        always_flag: Iterable[str] = (),
+        never_count: Iterable[str] = (),
+    ) -> Self:
+        try:
+            tokenizer = Tokenizer.from_file(str(folder.path / TOKENIZER))
+        except Exception as error:  # the library raises nothing narrower
+            raise damaged(folder.path, f"{TOKENIZER} does not load ({error})") from error
+        policy = Policy(AlwaysFlag(always_flag, tokenizer), NeverCount(never_count), "none")
+        if policy.always_flag and "hate" not in folder.heads:
+            raise BiaslyError("Terms to always flag need a model that scores hate. Use another.")
+        return cls(folder, tokenizer, folder.thresholds, policy, read_tokens)
+
+    def adjusted(self, thresholds: Mapping[str, float] | None, markup: Markup | None) -> Self:
+        if markup is not None and markup not in MARKUPS:
+            raise BiaslyError(f"markup is {markup!r}. Give one of: {', '.join(MARKUPS)}.")
+        return replace(
+            self,
+            thresholds=override(self.thresholds, {} if thresholds is None else thresholds),
+            policy=replace(self.policy, markup=markup or self.policy.markup),
+        )
 
     def __call__(self, text: str) -> Verdict:
-        if not isinstance(text, str):
-            raise TypeError(
-                f"A text must be a str, not {type(text).__name__}. "
-                'Decode bytes first, and pass "" for a missing value.'
-            )
-        # The search for spans asks about the same sentences again.
-        read_tokens = lru_cache(_REMEMBERED_PASSAGES)(self.runtime.read)
+        return finish(self.steps(text))
 
-        def read(passage: Passage) -> Reading:
-            return read_tokens(tuple(chain.from_iterable(part.tokens for part in passage)))
-
+    def steps(self, text: str) -> Steps[Verdict]:
+        reader = TextReader(text, self.policy, self.read_tokens)
         worst: Reading | None = None
         found: list[Span] = []
-        room = self.folder.window.room
-        for window in pack(tokenise(text, self.tokenizer, room), room):
-            reading = read(window)
-            worst = _worse(worst, reading) if worst else reading
-            if self._flags(reading):
-                found += self._spans(window, read)
-        if worst is None:
-            harmless = {head: float(head == "confidence") for head in self.folder.heads}
-            return self._verdict(harmless, (), (), ("empty",))
-        notes = ("not_english",) if is_not_english(text) else ()
-        return self._verdict(worst, labels_of(worst, self.thresholds), spans.merge(found), notes)
-
-    def _flags(self, reading: Reading) -> bool:
-        return "hate" in labels_of(reading, self.thresholds)
-
-    def _spans(self, window: Passage, read: Callable[[Passage], Reading]) -> list[Span]:
-        return [
-            Span(
-                passage[0].start,
-                passage[-1].end,
-                labels_of(read(passage), self.thresholds),
-                _scores(read(passage)),
-            )
-            for passage in spans.explain(window, lambda passage: self._flags(read(passage)))
-        ]
-
-    def _verdict(
-        self,
-        reading: Reading,
-        labels: tuple[Label, ...],
-        found: tuple[Span, ...],
-        notes: tuple[str, ...],
-    ) -> Verdict:
+        for windows in self._windows(reader):
+            for window in windows:
+                reading = reader.read(window)
+                worst = _worse(worst, reading) if worst else reading
+                if self._flags(reading):
+                    found += self._spans(window, reader)
+            yield
+        notes = set(reader.notes)
+        if worst and foreign_language(reader.counted):
+            notes.add("not_english")
+        labels = labels_of(worst, self.thresholds) if worst else ()
+        reading = worst or {head: float(head == "confidence") for head in self.folder.heads}
         return Verdict(
             flagged="hate" in labels,
             labels=labels,
             scores=_scores(reading),
             severity=reading.get("severity"),
             confidence=reading.get("confidence"),
-            spans=found,
-            notes=notes,
+            spans=spans.merge(found),
+            notes=tuple(sorted(notes)) or (() if worst else ("empty",)),
             model=self.folder.id,
         )
+
+    def sentence_steps(self, text: str) -> Steps[list[Span]]:
+        """Every sentence, scored by itself."""
+        reader = TextReader(text, self.policy, self.read_tokens)
+        scored = []
+        for parts in reader.sentences(self.tokenizer, self.folder.window.room):
+            if parts:
+                reading = reduce(_worse, (reader.read((part,)) for part in parts))
+                scored.append(self._span(parts, reading, reader))
+            yield
+        return scored
+
+    def _windows(self, reader: TextReader) -> Iterator[Iterable[Passage]]:
+        """After each sentence, the windows that it completed."""
+        packer = Packer(self.folder.window.room)
+        yield from map(packer.add, reader.sentences(self.tokenizer, self.folder.window.room))
+        yield packer.rest()
+
+    def _flags(self, reading: Reading) -> bool:
+        return "hate" in labels_of(reading, self.thresholds)
+
+    def _spans(self, window: Passage, reader: TextReader) -> list[Span]:
+        passages = spans.explain(window, lambda passage: self._flags(reader.read(passage)))
+        return [self._span(passage, reader.read(passage), reader) for passage in passages]
+
+    def _span(self, passage: Passage, reading: Reading, reader: TextReader) -> Span:
+        start, end = reader.prose.locate(passage[0].start, passage[-1].end)
+        return Span(start, end, labels_of(reading, self.thresholds), _scores(reading))
 
 
 def _scores(reading: Reading) -> Scores:

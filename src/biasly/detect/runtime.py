@@ -4,16 +4,26 @@ Each window runs alone. Dynamic int8 takes its range from all that it is given, 
 a neighbour would change a score.
 """
 
+import os
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import onnxruntime
 
 from biasly.detect.folder import GRAPH, ModelFolder, damaged
+from biasly.errors import BiaslyError
 
 Reading = Mapping[str, float]  # by head
 
 _DECIMALS = 4
+_MOST_THREADS = 4  # a window's matrices are too small to share among more
+
+
+def usable_threads(wanted: int | None) -> int:
+    if wanted is not None and (not isinstance(wanted, int) or wanted < 1):
+        raise BiaslyError(f"threads is {wanted!r}. Give a whole number, 1 or more.")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(wanted or cores or 1, cores or 1)
 
 
 class Runtime:
@@ -23,7 +33,7 @@ class Runtime:
         self._folder = folder
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = min(threads, _MOST_THREADS)
         options.enable_mem_pattern = False  # it plans for one shape, and windows vary
         options.log_severity_level = 4
         try:

@@ -18,8 +18,14 @@ _ABBREVIATION = re.compile(
 )
 _LONGEST_ABBREVIATION = len("Prof.")
 _UP_TO_LAST_SPACE = re.compile(rf".+[{SPACES}]", re.DOTALL)
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 Offsets = tuple[int, int]
+
+
+def without_lone_surrogates(text: str) -> str:
+    """JSON can hold half an emoji, and libraries that work in UTF-8 refuse it."""
+    return _LONE_SURROGATE.sub("\ufffd", text)
 
 
 def split_sentences(text: str) -> Iterator[Offsets]:

@@ -1,14 +1,9 @@
-"""Tokenises a text sentence by sentence, and packs the sentences into windows."""
+"""Tokenises sentences, and packs them into windows."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
-
-from biasly.detect.sentences import split_sentences
-
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Sentence(NamedTuple):
@@ -20,29 +15,33 @@ class Sentence(NamedTuple):
 Passage = tuple[Sentence, ...]
 
 
-def tokenise(text: str, tokenizer: Tokenizer, room: int) -> Iterator[Sentence]:
-    """Each sentence that has any tokens. One too long for a window comes in several parts."""
-    for start, end in split_sentences(text):
-        readable = _LONE_SURROGATE.sub("\ufffd", text[start:end])
-        tokens = tuple(tokenizer.encode(readable, add_special_tokens=False).ids)
-        size = room if len(tokens) <= room else room // 3
-        for first in range(0, len(tokens), size):
-            yield Sentence(start, end, tokens[first : first + size])
+def tokenise(sentence: str, tokenizer: Tokenizer, room: int) -> list[tuple[int, ...]]:
+    """A sentence's tokens. One too long for a window comes in several parts."""
+    tokens = tuple(tokenizer.encode(sentence, add_special_tokens=False).ids)
+    size = room if len(tokens) <= room else room // 3
+    return [tokens[first : first + size] for first in range(0, len(tokens), size)]
 
 
-def pack(sentences: Iterable[Sentence], room: int) -> Iterator[Passage]:
-    """Windows of whole sentences. A short last sentence opens the next one too, as context."""
-    window: list[Sentence] = []
-    used = 0
-    for sentence in sentences:
-        if used + len(sentence.tokens) > room:
-            yield tuple(window)
-            carried = len(window[-1].tokens)
-            if carried <= min(room // 2, room - len(sentence.tokens)):
-                window, used = window[-1:], carried
-            else:
-                window, used = [], 0
-        window.append(sentence)
-        used += len(sentence.tokens)
-    if window:
-        yield tuple(window)
+class Packer:
+    """Fills windows with whole sentences. A short last one opens the next too, as context."""
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._window: list[Sentence] = []
+        self._used = 0
+
+    def add(self, sentences: Iterable[Sentence]) -> Iterator[Passage]:
+        """The windows that these sentences complete."""
+        for sentence in sentences:
+            if self._used + len(sentence.tokens) > self._room:
+                yield tuple(self._window)
+                carried = len(self._window[-1].tokens)
+                if carried <= min(self._room // 2, self._room - len(sentence.tokens)):
+                    self._window, self._used = self._window[-1:], carried
+                else:
+                    self._window, self._used = [], 0
+            self._window.append(sentence)
+            self._used += len(sentence.tokens)
+
+    def rest(self) -> list[Passage]:
+        return [tuple(self._window)] if self._window else []
