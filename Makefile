@@ -8,10 +8,13 @@ MODEL ?= src/biasly/models/default
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan test lint corpora model quality speed lock
+.PHONY: scan serve test lint corpora model quality speed load thresholds lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
+
+serve: .venv/server-installed
+	$(BIN)/biasly serve
 
 test: lint
 	$(BIN)/pytest
@@ -29,14 +32,14 @@ model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
 
-quality speed: corpora
+quality speed load thresholds: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand.
 lock:
 	$(PYTHON) -m venv --clear .venv-lock
 	.venv-lock/bin/python -m pip install --quiet --upgrade pip
-	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab]" --group dev
+	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab,server]" --group dev
 	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
 	rm -r .venv-lock
 
@@ -48,6 +51,10 @@ $(BIN)/python:
 	$(INSTALL) --editable .
 	touch $@
 
+.venv/server-installed: .venv/base-installed
+	$(INSTALL) --editable ".[server]"
+	touch $@
+
 .venv/dev-installed: .venv/base-installed
-	$(INSTALL) --editable ".[lab]" --group dev
+	$(INSTALL) --editable ".[lab,server]" --group dev
 	touch $@

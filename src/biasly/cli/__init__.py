@@ -7,12 +7,13 @@ from biasly.cli.exits import QuietlyFailingGroup
 from biasly.cli.lab import lab
 from biasly.cli.redact import redact
 from biasly.cli.scan import scan
+from biasly.cli.serve import serve
 
 
 @click.group(
     "biasly",
     cls=QuietlyFailingGroup,
-    commands=[check, redact, scan, lab],
+    commands=[check, redact, scan, serve, lab],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="biasly", message="biasly %(version)s")

@@ -56,6 +56,17 @@ class QuietlyFailingGroup(click.Group):
         return ctx.exit(ERROR)
 
 
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise BiaslyError(
+            f"This command needs the {extra} extra ({error.name} is not installed).\n"
+            f'In a clone of Biasly, run: pip install ".[{extra}]"'
+        ) from error
+
+
 def _report(message: str) -> None:
     click.echo(f"Error: {printable(message)}", err=True)
 

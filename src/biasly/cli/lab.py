@@ -2,13 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from biasly.cli.exits import needing_extra
 from biasly.errors import BiaslyError
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def download(corpora: tuple[str, ...]) -> None:
 
     They hold hate speech, slurs and threats. Their licences are in docs/corpora.md.
     """
-    with _needing_the_extra():
+    with needing_extra("lab"):
         from rich.progress import Progress
 
         from biasly.lab.corpora.download import download
@@ -51,7 +50,7 @@ def download(corpora: tuple[str, ...]) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the run's figures as JSON.")
 def train(experiment: Path, as_json: bool) -> None:
     """Train EXPERIMENT, a TOML file. After a stop, the same command goes on from a checkpoint."""
-    with _needing_the_extra():
+    with needing_extra("lab"):
         from biasly.lab.experiment import read_experiment
 
         settings = read_experiment(experiment)  # before PyTorch's slow import
@@ -80,7 +79,7 @@ def train(experiment: Path, as_json: bool) -> None:
 )
 def export(experiment: Path, output: Path) -> None:
     """Calibrate a trained EXPERIMENT and write it as an int8 model folder."""
-    with _needing_the_extra():
+    with needing_extra("lab"):
         from biasly.lab.experiment import read_experiment
 
         settings = read_experiment(experiment)
@@ -89,17 +88,6 @@ def export(experiment: Path, output: Path) -> None:
 
     model_id = export(settings, output, _console())
     click.echo(f"Wrote {model_id}. Use it with: biasly check --model {output}")
-
-
-@contextmanager
-def _needing_the_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise BiaslyError(
-            f"This command needs the lab extra ({error.name} is not installed).\n"
-            'In a clone of Biasly, run: pip install ".[lab]"'
-        ) from error
 
 
 def _console() -> "Console":

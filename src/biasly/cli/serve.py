@@ -1,0 +1,64 @@
+"""`biasly serve`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from biasly.cli.exits import needing_extra
+from biasly.cli.options import detector_settings
+
+_COUNT = click.IntRange(min=1)
+
+
+def _from_environment_too(command: click.Command) -> click.Command:
+    for option in command.params:
+        option.envvar = "BIASLY_" + option.opts[0].removeprefix("--").replace("-", "_").upper()
+    return command
+
+
+@_from_environment_too
+@click.command(context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes any free one.")
+@click.option("--workers", default=1, type=_COUNT, help="Processes, which share the threads.")
+@click.option("--api-key", multiple=True, metavar="KEY", help="A key to accept. Repeatable.")
+@click.option(
+    "--api-key-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Keys, one a line. A number after a key is its own rate limit.",
+)
+@click.option("--allow-no-key", is_flag=True, help="Serve other machines though there is no key.")
+@click.option("--rate-limit", type=_COUNT, help="Texts a minute for each key.")
+@click.option("--queue-size", default=128, type=_COUNT, help="Requests held by each worker.")
+@click.option("--max-body-bytes", default=4 * 2**20, type=_COUNT, help="The largest request.")
+@click.option("--max-texts", default=1000, type=_COUNT, help="The most texts in one request.")
+@click.option(
+    "--cors-origin",
+    "cors_origins",
+    multiple=True,
+    metavar="ORIGIN",
+    help="A site or chrome-extension://ID that may call from a browser. Repeatable.",
+)
+@click.option("--public-url", metavar="URL", help="The address that clients use, behind a proxy.")
+@click.option(
+    "--drop-unsupported",
+    is_flag=True,
+    help="Leave out Perspective attributes that are not scored, rather than fail the call.",
+)
+@click.option(
+    "--max-comment-bytes", default=20_480, type=_COUNT, help="The longest Perspective comment."
+)
+@click.option("--quiet", is_flag=True, help="Log no line for each request.")
+@detector_settings
+def serve(api_key: tuple[str, ...], api_key_file: Path | None, **given: Any) -> None:
+    """Serve the moderation API, Perspective's and OpenAI's too, and a playground.
+
+    Each flag is also an environment variable: --api-key is BIASLY_API_KEY, and so on.
+    """
+    with needing_extra("server"):
+        from biasly.server.keys import read_keys
+        from biasly.server.run import run
+        from biasly.server.settings import Settings
+
+    run(Settings(keys=read_keys(api_key, api_key_file, given.pop("rate_limit")), **given))

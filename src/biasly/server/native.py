@@ -1,0 +1,101 @@
+"""Biasly's own API."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from biasly.detect.judge import Judge
+from biasly.detect.markup import Markup
+from biasly.detect.redact import REPLACEMENT, redact
+from biasly.detect.steps import Steps
+from biasly.detect.verdict import Label, Verdict
+from biasly.server.refusal import Cause, Refusal
+from biasly.server.routing import JsonResponse, guarded_router, score
+from biasly.server.service import service_of
+
+_EXAMPLE: dict[str, Any] = {"text": "The meeting ran late again. Women are too emotional to lead."}
+
+
+class CheckRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", strict=True, json_schema_extra={"examples": [_EXAMPLE]}
+    )
+
+    text: str | None = Field(None, description="One text. Give this or `texts`.")
+    texts: list[str] | None = Field(None, description="Several texts, answered in order.")
+    thresholds: dict[Label, Annotated[float, Field(ge=0, le=1)]] | None = Field(
+        None, description="In place of the server's, for the labels named."
+    )
+    markup: Markup | None = Field(None, description="Skip tags, code and quoted replies.")
+
+
+class RedactRequest(CheckRequest):
+    replacement: str = Field(REPLACEMENT, max_length=200)
+
+
+class Verdicts(BaseModel):
+    results: list[Verdict]
+
+
+class Redaction(BaseModel):
+    text: str
+    verdict: Verdict = Field(description="Of the original text, into which its spans point.")
+
+
+class Redactions(BaseModel):
+    results: list[Redaction]
+
+
+class Fault(BaseModel):
+    code: Cause
+    message: str
+
+
+class Error(BaseModel):
+    error: Fault
+
+
+router = guarded_router("Biasly", Error)
+
+
+def error_response(refusal: Refusal) -> Response:
+    body = {"error": {"code": refusal.cause, "message": str(refusal)}}
+    return JsonResponse(body, refusal.status, refusal.headers)
+
+
+@router.post("/v1/check", response_model=Verdict | Verdicts)
+async def check(asked: CheckRequest, request: Request) -> Response:
+    """The verdict on a text, or on each of several. Offsets count code points."""
+
+    def checked(judge: Judge, text: str) -> Steps[Any]:
+        return (yield from judge.steps(text)).to_dict()
+
+    return await _answer(asked, request, checked)
+
+
+@router.post("/v1/redact", response_model=Redaction | Redactions, name="redact")
+async def redact_texts(asked: RedactRequest, request: Request) -> Response:
+    """A text with its flagged passages replaced, and its verdict."""
+
+    def redacted(judge: Judge, text: str) -> Steps[Any]:
+        verdict = yield from judge.steps(text)
+        kept = redact(text, verdict.spans, asked.replacement, judge.policy.markup)
+        return {"text": kept, "verdict": verdict.to_dict()}
+
+    return await _answer(asked, request, redacted)
+
+
+async def _answer(
+    asked: CheckRequest, request: Request, work: Callable[[Judge, str], Steps[Any]]
+) -> Response:
+    thresholds = {str(label): value for label, value in (asked.thresholds or {}).items()}
+    judge = service_of(request).judge.adjusted(thresholds, asked.markup)
+    if asked.text is not None and asked.texts is None:
+        (result,) = await score(request, [work(judge, asked.text)])
+        return JsonResponse(result)
+    if asked.texts is not None and asked.text is None:
+        results = await score(request, [work(judge, text) for text in asked.texts])
+        return JsonResponse({"results": results})
+    raise Refusal('Give either "text" or "texts", as in {"text": "Hello"}.')

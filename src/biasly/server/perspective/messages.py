@@ -1,0 +1,88 @@
+"""Perspective's requests and answers. As in Protocol Buffers, null means a field's default."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+_EXAMPLE: dict[str, Any] = {
+    "comment": {"text": "You are an idiot."},
+    "requestedAttributes": {"TOXICITY": {}},
+}
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True)
+
+
+class Comment(Message):
+    text: str | None = None
+    type: str | None = None
+
+
+class AttributeOptions(Message):
+    score_type: str | None = None
+    score_threshold: float | None = None
+
+
+class Context(Message):
+    entries: list[Any] | None = None
+    article_and_parent_comment: dict[str, Any] | None = None
+
+
+class CommentRequest(Message):
+    comment: Comment | None = None
+    context: Context | None = Field(None, description="Taken, and not used.")
+    languages: list[str] | None = None
+    client_token: str | None = None
+
+
+class AnalyzeRequest(CommentRequest):
+    model_config = ConfigDict(json_schema_extra={"examples": [_EXAMPLE]})
+
+    requested_attributes: dict[str, AttributeOptions | None] | None = None
+    span_annotations: bool | None = None
+    drop_unsupported_attributes: bool | None = None
+
+
+class Score(Message):
+    value: float | None = None
+    type: str | None = None
+
+
+class SpanScore(Message):
+    begin: int | None = Field(None, description="In UTF-16 units.")
+    end: int | None = None
+    score: Score | None = None
+
+
+class AttributeScores(Message):
+    summary_score: Score | None = None
+    span_scores: list[SpanScore] | None = None
+
+
+class SuggestRequest(CommentRequest):
+    attribute_scores: dict[str, AttributeScores | None] | None = None
+
+
+class AnalyzeResponse(Message):
+    attribute_scores: dict[str, AttributeScores]
+    languages: list[str]
+    detected_languages: list[str]
+    client_token: str | None = None
+
+
+class SuggestResponse(Message):
+    client_token: str | None = None
+    requested_languages: list[str] | None = None
+
+
+class GoogleFault(BaseModel):
+    code: int
+    message: str
+    status: str
+    details: list[dict[str, Any]]
+
+
+class GoogleError(BaseModel):
+    error: GoogleFault

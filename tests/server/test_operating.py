@@ -1,0 +1,160 @@
+import asyncio
+import re
+
+import httpx
+import pytest
+from click.testing import CliRunner
+
+from biasly import BiaslyError
+from biasly.cli import main
+from biasly.server import rate_limit, run
+from biasly.server.keys import Client, read_keys
+from biasly.server.monitoring import Monitor
+from biasly.server.refusal import Refusal
+
+HELLO = {"text": "Hello"}
+
+
+@pytest.fixture
+def settings_from(monkeypatch):
+    """What `biasly serve` would start with, or its complaint. Nothing listens."""
+
+    def settings_from(*flags, **variables):
+        started = []
+        monkeypatch.setattr(run, "run", started.append)
+        result = CliRunner(env=variables).invoke(main, ["serve", *flags])
+        return started[0] if started else result.stderr
+
+    return settings_from
+
+
+def test_other_machines_are_served_only_with_a_key_or_by_choice(settings_from):
+    assert settings_from().host == "127.0.0.1"
+    assert settings_from("--host", "localhost").host == "localhost"
+    for host in ("0.0.0.0", "::"):
+        assert "needs a key" in settings_from("--host", host, BIASLY_API_KEY="")
+    assert settings_from("--host", "0.0.0.0", "--allow-no-key").allow_no_key
+    assert settings_from(BIASLY_HOST="0.0.0.0", BIASLY_API_KEY="a b").host == "0.0.0.0"
+
+
+def test_a_flag_wins_over_the_environment(settings_from):
+    chosen = settings_from("--port", "1", BIASLY_PORT="2", BIASLY_THRESHOLD="hate=0.7 sexism=0.8")
+    assert (chosen.port, chosen.thresholds) == (1, {"hate": 0.7, "sexism": 0.8})
+
+
+@pytest.mark.parametrize(
+    ("flags", "complaint"),
+    [
+        (["--api-key", ""], "Key 1 is empty"),
+        (["--api-key", "private,keys"], "with spaces"),
+        (["--rate-limit", "60"], "Give a key too"),
+        (["--cors-origin", "forum.example"], "is not an origin"),
+        (["--public-url", "forum.example"], "is not an address"),
+        (["--api-key-file", "absent.txt"], "absent.txt: No such file"),
+    ],
+)
+def test_a_wrong_setting_is_explained(flags, complaint, settings_from):
+    message = settings_from(*flags)
+    assert complaint in message
+    assert "private" not in message
+
+
+@pytest.mark.parametrize("content", ["# nobody yet\n", "a-key sixty\n"])
+def test_a_key_file_that_gives_no_key_does_not_open_the_server(content, tmp_path):
+    (tmp_path / "keys").write_text(content)
+    with pytest.raises(BiaslyError, match="keys"):
+        read_keys([], tmp_path / "keys", None)
+
+
+def test_a_port_in_use_is_explained(server):
+    result = CliRunner().invoke(main, ["serve", "--port", str(server.port)])
+    assert (result.exit_code, "already in use" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("path", ["/v1/check", "/v1/redact", "/v1/settings", "/metrics"])
+def test_a_route_needs_its_key(path, locked):
+    def status(**headers):
+        method = "POST" if path in ("/v1/check", "/v1/redact") else "GET"
+        return locked.request(method, path, json=HELLO, headers=headers).status_code
+
+    assert status() == status(Authorization="Bearer wrong") == 401
+    assert status(Authorization="bearer first-key") == status(**{"X-API-Key": "second-key"}) == 200
+
+
+def test_an_allowance_refills_and_a_large_call_is_paid_off(tmp_path, monkeypatch):
+    limiter, client = rate_limit.RateLimiter(tmp_path / "rates"), Client("key1", 7)
+
+    def wait_at(now):
+        monkeypatch.setattr(rate_limit.time, "monotonic_ns", lambda: int(now * 1e9))
+        try:
+            limiter.admit(client)
+        except Refusal as refusal:
+            return int(refusal.headers["Retry-After"])
+        return 0
+
+    assert [wait_at(1000.1) for _ in range(8)] == [0] * 7 + [9]
+    assert wait_at(1009) == 0
+    limiter.charge(client, 14)
+    assert (wait_at(1009), wait_at(1138)) == (129, 0)
+
+
+def test_workers_share_each_keys_limit_and_the_metrics(start, tmp_path):
+    (tmp_path / "keys").write_text("\ufeff# The forum\r\nsmall 3\r\n\r\nlarge\r\n")
+    server = start("--workers", 2, "--api-key-file", tmp_path / "keys", "--rate-limit", 20)
+    server.wait_for(lambda: server.log().count("Started server process") == 2)
+
+    def call(key, **body):
+        # A new connection each time, so that either worker may take it.
+        return server.post(f"/v1/check?key={key}", json=body, headers={"Connection": "close"})
+
+    assert [call("small", **HELLO).status_code for _ in range(12)] == [200] * 3 + [429] * 9
+    assert call("large", texts=["Hello"] * 25).status_code == 200
+    assert 10 < int(call("large", **HELLO).headers["Retry-After"]) <= 18
+    refused = 'biasly_requests_total{key="key1",route="/v1/check",status="429"} 9.0'
+    metrics = server.get("/metrics?key=small").text
+    assert refused in metrics
+    assert 'biasly_texts_total{key="key2",route="/v1/check"} 25.0' in metrics
+
+
+def test_logs_and_metrics_hold_no_text_and_no_key(locked):
+    locked.post("/v1/check?key=first-key", json={"text": "private"})
+    locked.post("/v1/check?key=first-key&text=private", content="private")
+    locked.post("/v1/check?key=private", json=HELLO)
+    locked.request("PRIVATE", "/private")
+    locked.wait_for(lambda: "OTHER other 404" in locked.log())
+    written = locked.log() + locked.get("/metrics?key=first-key").text
+    assert re.search(r"POST /v1/check 200 \d+ms texts=1 key1", written)
+    assert not re.search("private|first-key", written, re.IGNORECASE)
+
+
+def test_a_crash_is_logged_by_its_place_and_not_its_words(caplog):
+    async def crash(scope, receive, send):
+        raise ValueError((await receive())["body"])
+
+    async def call():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(Monitor(crash, True))) as client:
+            return await client.post("http://server/v1/moderations", content="private")
+
+    response = asyncio.run(call())
+    assert (response.status_code, response.json()["error"]["type"]) == (500, "server_error")
+    assert "in crash" in caplog.text
+    assert "private" not in caplog.text + response.text
+
+
+def test_browsers_are_let_in_only_from_the_origins_named(server, start):
+    def allowed(server, origin):
+        headers = {
+            "Origin": origin,
+            "Access-Control-Request-Method": "POST",
+            "Access-Control-Request-Headers": "authorization",
+        }
+        responses = (
+            server.options("/v1/check", headers=headers),
+            server.post("/v1/check", json=HELLO, headers=headers),
+        )
+        return {response.headers.get("Access-Control-Allow-Origin") for response in responses}
+
+    extension = "chrome-extension://abcdefghijklmnopabcdefghijklmnop"
+    opened = start("--cors-origin", f"{extension}/")
+    assert allowed(opened, extension) == {extension}
+    assert allowed(opened, "https://other.example") == allowed(server, extension) == {None}

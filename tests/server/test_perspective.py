@@ -1,0 +1,168 @@
+import json
+
+import pytest
+
+ANALYZE = "/v1alpha1/comments:analyze"
+SEXIST = "Women are too emotional to lead."
+RUDE = "You are an idiot and your plan is stupid."
+FRENCH = "Merci beaucoup pour cet article, je le trouve très intéressant."
+LANGUAGE_ERROR = "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"
+
+
+def asking(text=RUDE, attributes=("TOXICITY",), **fields):
+    requested = {name: {} for name in attributes}
+    return {"comment": {"text": text}, "requestedAttributes": requested, **fields}
+
+
+@pytest.fixture
+def analyze(server):
+    return lambda asked: server.post(ANALYZE, content=json.dumps(asked)).json()
+
+
+def test_corals_request(server, detector):
+    asked = asking(languages=["en"], doNotStore=True)
+    score = {"value": detector.check(RUDE).scores.toxicity, "type": "PROBABILITY"}
+    span = {"begin": 0, "end": len(RUDE), "score": score}
+    assert server.post(f"{ANALYZE}?key=any", json=asked).json() == {
+        "attributeScores": {"TOXICITY": {"spanScores": [span], "summaryScore": score}},
+        "languages": ["en"],
+        "detectedLanguages": ["en"],
+    }
+
+
+def test_corals_moderator_decision_is_taken(server):
+    suggestion = {
+        "comment": {"text": RUDE},
+        "context": {"entries": [{"text": json.dumps({"storyURL": "https://news.example/a"})}]},
+        "attributeScores": {"TOXICITY": {"summaryScore": {"value": 1}}},
+        "languages": ["en"],
+        "communityId": "Coral:news.example",
+        "clientToken": "comment:1",
+    }
+    path = "/v1alpha1/comments:suggestscore?key=any"
+    answer = server.post(path, json=suggestion).json()
+    assert answer == {"clientToken": "comment:1", "requestedLanguages": ["en"]}
+    assert server.post(path, json=suggestion | {"attributeScores": {}}).status_code == 400
+
+
+def test_discourses_request_at_its_longest(analyze, detector):
+    markdown = (f"**{RUDE}**\n\n" + "> Caf\xe9 [menu](https://example.com)\n" * 600).encode()[
+        :20_480
+    ]
+    asked = {
+        "comment": {"text": markdown.decode(errors="ignore")},
+        "requestedAttributes": {"TOXICITY": {"scoreType": "PROBABILITY"}},
+        "doNotStore": True,
+        "sessionId": "https://forum.example_12",
+    }
+    scores = analyze(asked)["attributeScores"]
+    assert list(scores) == ["TOXICITY"]
+    expected = detector.check(asked["comment"]["text"]).scores.toxicity
+    assert scores["TOXICITY"]["summaryScore"]["value"] == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '{comment: {text: "Note: \\"a: b\\""}, languages: [], requestedAttributes: {TOXICITY:{}} }',
+        '{"comment": {"text": "Note: \\"a: b\\""}, "requested_attributes": {"TOXICITY": null}, '
+        '"doNotStore": "true", "span_annotations": "false", "context": null}',
+    ],
+)
+@pytest.mark.parametrize("content_type", ["", "application/x-www-form-urlencoded"])
+def test_requests_are_read_as_leniently_as_google_reads_them(body, content_type, server, analyze):
+    response = server.post(ANALYZE, content=body, headers={"Content-Type": content_type})
+    assert response.json() == analyze(asking('Note: "a: b"'))
+
+
+def test_each_attribute_is_answered_under_its_own_name(analyze, detector):
+    labels = {"IDENTITY_ATTACK": "hate", "TOXICITY_EXPERIMENTAL": "toxicity", "SEXISM": "sexism"}
+    answer = analyze(asking(SEXIST, labels, clientToken="t\ud83d"))
+    values = {name: got["summaryScore"]["value"] for name, got in answer["attributeScores"].items()}
+    assert values == {name: detector.check(SEXIST).scores[label] for name, label in labels.items()}
+    assert answer["clientToken"] == "t\ud83d"
+
+
+def test_spans_count_utf16_units_and_have_their_own_scores(analyze, detector):
+    sentences = ["Nice 😀😀 day \ud83d.", RUDE, "Bye 👋"]
+    text = "  ".join(sentences)
+    spans = analyze(asking(text, spanAnnotations=True))["attributeScores"]["TOXICITY"]["spanScores"]
+    units = text.encode("utf-16-le", "surrogatepass")
+    found = [units[2 * span["begin"] : 2 * span["end"]] for span in spans]
+    assert [part.decode("utf-16-le", "surrogatepass") for part in found] == sentences
+    assert [span["score"]["value"] for span in spans] == [
+        detector.check(sentence).scores.toxicity for sentence in sentences
+    ]
+
+
+def test_scores_under_the_requests_threshold_are_left_out(analyze):
+    attributes = {name: {"scoreThreshold": 0.5} for name in ("TOXICITY", "RACISM")}
+    asked = asking(f"Good morning. {RUDE}", spanAnnotations=True, requestedAttributes=attributes)
+    scores = analyze(asked)["attributeScores"]
+    assert list(scores) == ["TOXICITY"]
+    assert [span["begin"] for span in scores["TOXICITY"]["spanScores"]] == [14]
+
+
+@pytest.mark.parametrize(
+    ("text", "detected"),
+    [(FRENCH, "fr"), ("😀", "en"), ("\0", "en"), ("\udc00", "en"), (" ", "en")],
+)
+def test_any_text_is_scored_unless_the_request_names_another_language(text, detected, analyze):
+    answer = analyze(asking(text, spanAnnotations=True))
+    assert answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] < 0.5
+    assert answer["languages"] == answer["detectedLanguages"] == [detected]
+    assert analyze(asking(text, languages=["en-GB"]))["languages"] == ["en-GB"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "error_type", "message"),
+    [
+        (asking(""), "COMMENT_EMPTY", "Comment must be non-empty."),
+        ({}, "COMMENT_EMPTY", "Comment must be non-empty."),
+        (asking("é" * 10_241), "COMMENT_TOO_LONG", "Value (20482) exceeded limit (20480)."),
+        (asking(attributes=()), "NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes"),
+        (asking(attributes=["TOXIC"]), "INVALID_REQUEST", "Unknown requested attribute: TOXIC"),
+        (
+            asking(languages=["fi"]),
+            LANGUAGE_ERROR,
+            "TOXICITY does not support request languages: fi",
+        ),
+        (asking(attributes=["TOXICITY", "SEVERE_TOXICITY"]), LANGUAGE_ERROR, "does not score it"),
+        (asking(RUDE, ["THREAT"], dropUnsupportedAttributes=True), LANGUAGE_ERROR, "THREAT"),
+        (asking(comment={"text": "Hi", "type": "HTML"}), "INVALID_REQUEST", "PLAIN_TEXT"),
+        (asking(comment="Hi"), "INVALID_REQUEST", "comment"),
+        (
+            asking(requestedAttributes={"TOXICITY": {"scoreType": "RAW"}}),
+            "INVALID_REQUEST",
+            "PROBABILITY",
+        ),
+        (
+            asking(
+                context={"entries": [{"text": "A"}], "articleAndParentComment": {"article": {}}}
+            ),
+            "INVALID_REQUEST",
+            "not both",
+        ),
+    ],
+)
+def test_errors_have_googles_shape(asked, error_type, message, server):
+    response = server.post(ANALYZE, json=asked)
+    error = response.json()["error"]
+    assert (response.status_code, error["code"], error["status"]) == (400, 400, "INVALID_ARGUMENT")
+    assert error["details"][0]["errorType"] == error_type
+    assert message in error["message"]
+
+
+def test_what_is_not_scored_can_be_dropped_and_is_never_invented(analyze, start):
+    asked = asking(attributes=["INSULT", "TOXICITY", "SEVERE_TOXICITY"])
+    dropped = analyze(asked | {"dropUnsupportedAttributes": True})
+    assert list(dropped["attributeScores"]) == ["TOXICITY"]
+    assert start("--drop-unsupported").post(ANALYZE, json=asked).json() == dropped
+
+
+def test_key_errors_have_googles_shape(locked):
+    missing, wrong = (locked.post(ANALYZE + query, json=asking()) for query in ("", "?key=wrong"))
+    assert (missing.status_code, missing.json()["error"]["status"]) == (403, "PERMISSION_DENIED")
+    assert wrong.status_code == 400
+    assert wrong.json()["error"]["details"][0]["reason"] == "API_KEY_INVALID"
+    assert locked.post(ANALYZE, json=asking(), headers={"X-Goog-Api-Key": "first-key"}).is_success

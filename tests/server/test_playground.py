@@ -1,0 +1,120 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+SEXIST = "Women are too emotional to lead."
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or set CHROMIUM.")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=20_000)
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. It must throw nothing, and ask for nothing from another host."""
+    context, faults = browser.new_context(), []
+
+    def visit(server, path="/"):
+        def keep_local(route):
+            if route.request.url.startswith(f"{server.url}/"):
+                route.continue_()
+            else:
+                faults.append(route.request.url)
+                route.abort()
+
+        page = context.new_page()
+        page.route("**/*", keep_local)
+        page.on("pageerror", faults.append)
+        page.goto(server.url + path)
+        return page
+
+    yield visit
+    context.close()
+    assert faults == []
+
+
+def test_typing_shows_the_whole_verdict(visit, server, detector):
+    page, text = visit(server), f"Lovely day 😀😀. {SEXIST} Bye."
+    page.get_by_label("Text to check").fill(text)
+    expect(page.get_by_role("status")).to_contain_text("Flagged: sexism, hate")
+    expect(page.get_by_role("region", name="Passages").get_by_role("mark")).to_have_text(SEXIST)
+    expect(page.get_by_role("region", name="Redacted")).to_have_text(
+        "Lovely day 😀😀. [removed] Bye."
+    )
+    verdict = detector.check(text)
+    shown = page.get_by_role("row", name="sexism").get_by_role("cell").first.inner_text()
+    severity, confidence = page.get_by_role("definition").all_inner_texts()
+    assert float(shown) == pytest.approx(verdict.scores.sexism, abs=0.006)
+    assert float(severity.split()[0]) == pytest.approx(verdict.severity, abs=0.06)
+    assert float(confidence.split()[0]) == pytest.approx(verdict.confidence, abs=0.006)
+
+    page.get_by_label("Text to check").fill("Lovely day.")
+    expect(page.get_by_role("status")).to_have_text("Not flagged")
+    expect(page.get_by_role("mark")).to_have_count(0)
+
+
+@pytest.mark.parametrize("markup", ["Plain text", "HTML"])
+def test_markup_in_the_text_stays_text(markup, visit, server):
+    page, text = visit(server), f"<img src=x onerror=alert(1)><b>Hi</b>. <i>{SEXIST}</i> &amp;"
+    page.get_by_label("Read as").select_option(label=markup)
+    page.get_by_label("Text to check").fill(text)
+    expect(page.get_by_role("region", name="Passages")).to_have_text(text)
+    expect(page.locator("img, b, i")).to_have_count(0)
+
+
+def test_it_works_by_keyboard(visit, server):
+    page = visit(server)
+    expect(page.get_by_label("Text to check")).to_be_focused()
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("mark")).to_have_text(SEXIST)
+    for _ in range(4):
+        page.keyboard.press("Tab")
+    expect(page.get_by_role("region", name="Passages")).to_be_focused()
+
+
+def test_it_follows_the_colour_scheme(visit, server):
+    page, reds = visit(server), []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        reds.append(int(colour.removeprefix("rgb(").split(",")[0]))
+    assert reds[0] > 200 > 50 > reds[1]
+
+
+def test_it_asks_for_a_key_when_one_is_needed(visit, locked):
+    page = visit(locked)
+    page.get_by_label("Text to check").fill(SEXIST)
+    page.get_by_label("API key").fill("wrong")
+    expect(page.get_by_role("status")).to_have_text("Not checked. That API key is not valid.")
+    page.get_by_label("API key").fill("first-key")
+    expect(page.get_by_role("mark")).to_have_text(SEXIST)
+
+
+def test_a_lost_server_never_looks_like_a_clean_text(visit, start):
+    server = start()
+    page = visit(server)
+    page.get_by_role("button", name="Harmless").click()
+    expect(page.get_by_role("status")).to_have_text("Not flagged")
+    server.process.terminate()
+    server.process.wait(30)
+    page.get_by_role("button", name="Sexist").click()
+    expect(page.get_by_role("status")).to_have_text("Not checked. The server did not answer.")
+    expect(page.get_by_role("table")).to_be_hidden()
+
+
+def test_the_api_docs_work_offline(visit, server):
+    page = visit(server, "/docs")
+    page.get_by_text("/v1/check").first.click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"flagged": true')
