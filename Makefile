@@ -8,7 +8,7 @@ MODEL ?= src/biasly/models/default
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve test lint corpora model quality speed load thresholds lock
+.PHONY: scan serve test lint corpora model quality speed load thresholds bulk lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -32,14 +32,14 @@ model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
 
-quality speed load thresholds: corpora
+quality speed load thresholds bulk: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand.
 lock:
 	$(PYTHON) -m venv --clear .venv-lock
 	.venv-lock/bin/python -m pip install --quiet --upgrade pip
-	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab,server]" --group dev
+	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab,ray,report,server]" --group dev
 	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
 	rm -r .venv-lock
 
@@ -56,5 +56,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: .venv/base-installed
-	$(INSTALL) --editable ".[lab,server]" --group dev
+	$(INSTALL) --editable ".[lab,ray,report,server]" --group dev
 	touch $@

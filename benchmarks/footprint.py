@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import psutil
 
@@ -36,20 +37,25 @@ def install_megabytes() -> float:
         return sum(path.lstat().st_size for path in Path(folder).rglob("*")) / 1e6
 
 
-def scan_peak_megabytes(texts: Sequence[str], rows: int, options: Sequence[str]) -> float:
-    """Resident memory, sampled through a scan from CSV to CSV."""
+class ScanCost(NamedTuple):
+    rows: int
+    seconds: float  # from launch to exit
+    megabytes: float  # the peak of resident memory, sampled
+
+
+def measure_scan(texts: Sequence[str], options: Sequence[str]) -> ScanCost:
+    """From CSV to CSV."""
     with TemporaryDirectory() as folder:
         source = Path(folder, "comments.csv")
         with source.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(["id", "text"])
-            writer.writerows((row, f"{texts[row % len(texts)]} {row}") for row in range(rows))
+            csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
+        start = time.perf_counter()
         command = [*_BIASLY, "scan", str(source), "-o", f"{folder}/scanned.csv", *options]
         scan, peak = psutil.Popen(command, stderr=subprocess.DEVNULL), 0
         while scan.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, scan.memory_info().rss)
-            time.sleep(0.02)
+            time.sleep(0.05)
         if scan.returncode:
             raise subprocess.CalledProcessError(scan.returncode, command)
-        return peak / 1e6
+        return ScanCost(len(texts), time.perf_counter() - start, peak / 1e6)

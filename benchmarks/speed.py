@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
-from benchmarks.footprint import cold_start_seconds, install_megabytes, scan_peak_megabytes
+from benchmarks.footprint import cold_start_seconds, install_megabytes, measure_scan
 from biasly import BiaslyError, Detector
 from biasly.lab.corpora import load_corpus
 
@@ -43,8 +43,7 @@ class Peer:
 
 @click.command(help=__doc__)
 @click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
-@click.option("--rows", default=20_000, help="Rows in the larger of the two scans for memory.")
-def main(model: str | None, rows: int) -> None:
+def main(model: str | None) -> None:
     texts = [row.text for row in load_corpus("fox_news_comments")]
     detector, peer = Detector(model=model, threads=THREADS), Peer()
     cpu = torch.cpu.get_capabilities()
@@ -72,9 +71,8 @@ def main(model: str | None, rows: int) -> None:
     click.echo("\n| | |\n|---|---|")
     click.echo(f"| `biasly check` from a cold start | {cold_start_seconds(options):.2f} s |")
     click.echo(f"| Base install | {install_megabytes():.0f} MB |")
-    for count in (rows // 10, rows):
-        peak = scan_peak_megabytes(texts, count, options)
-        click.echo(f"| Peak memory of `biasly scan`, {count:,} rows | {peak:.0f} MB |")
+    peak = measure_scan(texts, options).megabytes
+    click.echo(f"| Peak memory of `biasly scan` | {peak:.0f} MB |")
 
 
 def _seconds_for_all(detector: Detector, peer: Peer, texts: list[str]) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from biasly import Verdict
 from biasly.detect.verdict import Label
 from biasly.lab.corpora import load_corpus
 from biasly.lab.corpora.example import Example, Split
-from biasly.measures.metrics import Confusion, auroc
+from biasly.scan.evaluate import compare
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,12 @@ class Suite:
 
     def measure(self, rows: Sequence[Example], verdicts: Sequence[Verdict]) -> float:
         """The figure, in percent."""
-        predicted = [self.label in verdict.labels for verdict in verdicts]
         if self.figure == "flagged":
-            return 100 * fmean(predicted)
-        truth = [getattr(row, self.label) >= 0.5 for row in rows]
+            return 100 * fmean(self.label in verdict.labels for verdict in verdicts)
+        found = compare([getattr(row, self.label) >= 0.5 for row in rows], verdicts, self.label)
         if self.figure == "AUROC":
-            return 100 * auroc(truth, [verdict.scores[self.label] or 0 for verdict in verdicts])
-        confusion = Confusion.of(truth, predicted)
+            return 100 * found.auroc
+        confusion = found.confusion
         return 100 * (confusion.accuracy if self.figure == "accuracy" else confusion.macro_f1)
 
     def is_met(self, figure: float) -> bool:

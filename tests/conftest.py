@@ -1,7 +1,17 @@
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from biasly import Detector
+from biasly.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -10,3 +20,65 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def detector():
     return Detector()
+
+
+@pytest.fixture
+def biasly():
+    """Run a command in this process, with its output piped."""
+
+    def biasly(*arguments, stdin=None):
+        return CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+
+    return biasly
+
+
+@pytest.fixture
+def start():
+    """Start a command as a process of its own."""
+    processes = []
+
+    def start(*arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        processes.append(subprocess.Popen([sys.executable, "-m", "biasly", *arguments], **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def in_terminal(start):
+    """Run a command in a pseudo-terminal, and give all that it drew."""
+
+    def in_terminal(*arguments, **variables):
+        ours, theirs = pty.openpty()
+        inherited = {name: value for name, value in os.environ.items() if "COLOR" not in name}
+        environment = {**inherited, "TERM": "xterm", "COLUMNS": "100", **variables}
+        start(*arguments, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+        os.close(theirs)
+        drawn = b""
+        with suppress(OSError):  # how Linux says that the other end has closed
+            while chunk := os.read(ours, 4096):
+                drawn += chunk
+        os.close(ours)
+        return drawn.decode()
+
+    return in_terminal
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or set CHROMIUM.")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=20_000)
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

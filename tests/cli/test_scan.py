@@ -1,17 +1,11 @@
 import json
 import re
-import resource
-import signal
-import time
 
 import pytest
 
 SEXIST = "Women are too emotional to lead."
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
 
 @pytest.fixture
@@ -20,16 +14,6 @@ def comments(tmp_path):
     texts = [SEXIST, "The meeting ran late again.", "", "=1+1"]
     path.write_text("".join(json.dumps({"title": "May", "text": text}) + "\n" for text in texts))
     return path
-
-
-@pytest.fixture
-def many_comments(tmp_path):
-    def many_comments(count):
-        path = tmp_path / "many.txt"
-        path.write_text("".join(f"Meeting {n} ran late again.\n" for n in range(count)))
-        return path
-
-    return many_comments
 
 
 def test_a_scan_writes_its_rows_and_a_plain_summary(biasly, comments, tmp_path):
@@ -71,7 +55,12 @@ def test_a_table_with_no_rows_is_no_error(biasly, tmp_path):
     ("arguments", "complaint"),
     [
         (["missing.csv", "-o", "out.csv"], "There is no file missing.csv"),
-        ([".", "-o", "out.csv"], "is a folder"),
+        (["*.csv", "-o", "out.csv"], "There is no file *.csv"),
+        (["comments.json", "-o", "out.csv", "--keep", "body"], "--keep"),
+        (["comments.json", "-o", "out.csv", "--output-format", "json"], "for standard output"),
+        (["comments.json", "-o", "out.csv", "--rejected", "out.csv"], "names the output"),
+        (["comments.json", "--resume"], "cannot be resumed"),
+        (["comments.json", "-o", "out.csv", "--ray", "comments.json"], "not the HOST:PORT"),
         (["comments.json", "-o", "./comments.json"], "never overwritten"),
         (["comments.json", "-o", "out.csv", "--text-column", "body"], "are: title, text."),
         (["comments.json", "-o", "x" * 300 + ".csv"], "name too long"),
@@ -89,30 +78,3 @@ def test_a_mistake_is_explained_and_changes_nothing(arguments, complaint, biasly
 def test_column_names_cannot_drive_the_terminal(biasly, tmp_path):
     (tmp_path / "a.csv").write_text("id,\x1b[2Jname\n1,2\n")
     assert "\\x1b[2Jname" in biasly("scan", "a.csv", "-o", "b.csv").stderr
-
-
-@pytest.mark.parametrize("extension", [".csv", ".jsonl", ".parquet", ".xlsx"])
-def test_running_out_of_room_is_one_message(extension, start, many_comments, tmp_path):
-    source = many_comments(400)
-    process = start(
-        *("scan", source, "-o", f"out{extension}"),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
-    )
-    message = b"Error: File too large.\nWrite to another disk, or split the input.\n"
-    assert (process.stderr.read(), process.wait()) == (message, 2)
-    assert list(tmp_path.iterdir()) == [source]
-
-
-@pytest.mark.parametrize("extension", [".csv", ".parquet"])
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_scan_ends_quietly(stop, extension, start, many_comments, tmp_path):
-    source = many_comments(100_000)
-    process = start(
-        *("scan", source, "-o", f"out{extension}"),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even in the background
-    )
-    while process.poll() is None and not any(tmp_path.glob(".biasly-*/*")):
-        time.sleep(0.01)
-    process.send_signal(stop)
-    assert (process.stderr.read(), process.wait()) == (b"", 128 + stop)
-    assert list(tmp_path.iterdir()) == [source]

@@ -7,15 +7,26 @@ import pyarrow.parquet as pq
 import pytest
 
 from biasly import BiaslyError
-from biasly.scan import scan_file
-from biasly.scan.run import score_rows
-from biasly.tables import ReadOptions, Row, open_table
+from biasly.scan import run
+from biasly.scan.job import Job
+from biasly.scan.scorer import Scorer
+from biasly.tables import ReadOptions, open_table
 from biasly.tables.cells import as_text
 
 SEXIST = "Women are too emotional to lead."
 HARMLESS = "The meeting ran late again."
 TEXTS = [HARMLESS, SEXIST, "", f"@sam {HARMLESS}"]
-EXTENSIONS = [".csv", ".tsv", ".txt", ".jsonl", ".json", ".parquet", ".xlsx"]
+EXTENSIONS = [
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".jsonl",
+    ".json",
+    ".parquet",
+    ".xlsx",
+    ".csv.gz",
+    ".jsonl.zst",
+]
 FLAT_COLUMNS = [
     "biasly_flagged",
     "biasly_labels",
@@ -39,11 +50,16 @@ def comments(tmp_path):
     return path
 
 
+@pytest.fixture(scope="module")
+def scorer():
+    return Scorer()
+
+
 @pytest.fixture
-def scan(detector):
+def scan(scorer):
     def scan(source, extension, **options):
         output = source.with_name(f"{source.stem}-scanned{extension}")
-        scan_file(detector, source, output, **options)
+        run.scan(Job(sources=[str(source)], output=output, **options), scorer)
         return output
 
     return scan
@@ -110,17 +126,25 @@ def test_old_parquet_verdicts_are_replaced_not_copied(tmp_path, scan):
 
 def test_a_verdict_column_cannot_be_the_text(comments, scan):
     with pytest.raises(BiaslyError, match="uses for its verdicts"):
-        scan(scan(comments, ".csv"), ".csv", options=ReadOptions(text_column="biasly_notes"))
+        scan(scan(comments, ".csv"), ".csv", read=ReadOptions(text_column="biasly_notes"))
 
 
-def test_the_summary_counts_rows_labels_and_notes(comments, detector, tmp_path):
-    summary = scan_file(detector, comments, tmp_path / "out.csv")
-    assert (summary.text_column, summary.rows, summary.flagged) == ("text", 4, 1)
+def test_the_summary_counts_rows_labels_and_notes(comments, scorer, tmp_path):
+    summary = run.scan(Job(sources=[str(comments)], output=tmp_path / "out.csv"), scorer)
+    assert (summary.text_columns, summary.rows, summary.flagged) == (["text"], 4, 1)
     assert (summary.labels["hate"], summary.notes["empty"]) == (1, 1)
 
 
-def test_rows_are_read_only_a_little_ahead_of_their_verdicts(detector):
-    rows = (Row(number, {"text": "Hi"}) for number in range(1, 100_000))
-    first, _ = next(score_rows(detector, rows, lambda row: row.cells["text"]))
-    assert first.number == 1
-    assert next(rows).number < 2000
+@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("source", [".csv", ".parquet"])
+def test_rows_and_columns_can_be_chosen(source, extension, comments, scan):
+    table = scan(comments, source)
+    kept = scan(table, extension, keep=["ID", "text"], drop=["biasly_review"], only_flagged=True)
+    (row,) = spelled(kept)
+    own = [(key, cell) for key, cell in row if key not in ("biasly", *FLAT_COLUMNS)]
+    assert own == [("id", "001"), ("text", SEXIST)]
+
+
+def test_the_text_and_verdict_columns_can_be_dropped(comments, scan):
+    header = scan(comments, ".csv", drop=["text", "biasly_spans"]).read_text().splitlines()[0]
+    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:8], *FLAT_COLUMNS[9:]]

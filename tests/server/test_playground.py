@@ -1,21 +1,7 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 SEXIST = "Women are too emotional to lead."
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or set CHROMIUM.")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=20_000)
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -128,8 +128,10 @@ def test_a_very_long_cell_is_read_and_an_endless_one_refused(save, read):
     text = "word " * 200_000
     assert read(save("a.csv", f"id,text\n1,{text}\n"))[0]["text"] == text
     endless = 'id,text\n1,"' + ("x" * 999 + "\n") * (MAX_ROW_CHARACTERS // 999)
-    with pytest.raises(BiaslyError, match="line 2: the row is longer than the limit"):
+    with pytest.raises(BiaslyError, match="line 2: a quoted cell is never closed"):
         read(save("b.csv", endless))
+    with pytest.raises(BiaslyError, match="line 2: the row is longer than the limit"):
+        read(save("c.csv", "id,text\n1," + "x" * (MAX_ROW_CHARACTERS + 1)))
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-1+cmd|x"])

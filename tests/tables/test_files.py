@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from biasly import BiaslyError
-from biasly.tables import check_output, open_table, write_table
+from biasly.tables import check_output, open_table, output_format, write_table
 
 EXTENSIONS = [".csv", ".tsv", ".txt", ".jsonl", ".json", ".parquet", ".xlsx"]
 AWKWARD = ["\n", "\r", "\t", ",", ";", '"', " ", "\x00", "=", "_x0041_", "<r>", "</r>", "text"]
@@ -60,7 +60,7 @@ def test_the_input_is_never_the_output(link, save, tmp_path):
     link(source, tmp_path / "b.csv")
     for output in (source, tmp_path / "b.csv"):
         with pytest.raises(BiaslyError, match="never overwritten"):
-            check_output(output, source=source)
+            check_output(output, sources=[source])
 
 
 def test_replacing_an_output_keeps_its_link_and_permissions(save, tmp_path, convert):
@@ -73,11 +73,19 @@ def test_replacing_an_output_keeps_its_link_and_permissions(save, tmp_path, conv
 
 @pytest.mark.parametrize(
     ("name", "complaint"),
-    [("b.xls", "which format"), ("nowhere/b.csv", "no folder"), ("", "not a regular file")],
+    [("nowhere/b.csv", "no folder"), ("", "not a regular file")],
 )
 def test_an_impossible_output_is_refused(name, complaint, tmp_path):
     with pytest.raises(BiaslyError, match=complaint):
-        check_output(tmp_path / name, source=tmp_path / "a.csv")
+        check_output(tmp_path / name, sources=[])
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"), [("b.xls", "which format"), ("b.parquet.gz", "compressed already")]
+)
+def test_an_output_must_name_its_format(name, complaint, tmp_path):
+    with pytest.raises(BiaslyError, match=complaint):
+        output_format(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +95,8 @@ def test_an_impossible_output_is_refused(name, complaint, tmp_path):
         ("a.csv", "\n \n", "is empty"),
         ("a.json", "\n", "is empty"),
         ("a.json", "[{}]", "no fields"),
-        ("a.csv.gz", "x", "Unpack it"),
+        ("a.csv.zip", "x", "Unpack it"),
+        ("a.xlsx.gz", "x", "Unpack it"),
         ("a.xls", "x", "Save it"),
     ],
 )

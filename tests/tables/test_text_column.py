@@ -9,7 +9,7 @@ def chosen(save):
     def chosen(header, wanted=None):
         row = ",".join("a few words" if "rem" in name else "1" for name in header.split(","))
         with open_table(save("a.csv", f"{header}\n{row}\n"), ReadOptions(text_column=wanted)) as t:
-            return t.text_key
+            return t.text_name
 
     return chosen
 

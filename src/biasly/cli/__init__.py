@@ -3,9 +3,12 @@
 import click
 
 from biasly.cli.check import check
+from biasly.cli.evaluate import evaluate
 from biasly.cli.exits import QuietlyFailingGroup
 from biasly.cli.lab import lab
 from biasly.cli.redact import redact
+from biasly.cli.report import report
+from biasly.cli.sample import sample
 from biasly.cli.scan import scan
 from biasly.cli.serve import serve
 
@@ -13,7 +16,7 @@ from biasly.cli.serve import serve
 @click.group(
     "biasly",
     cls=QuietlyFailingGroup,
-    commands=[check, redact, scan, serve, lab],
+    commands=[check, redact, scan, report, sample, evaluate, serve, lab],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="biasly", message="biasly %(version)s")

@@ -17,6 +17,7 @@ from biasly.errors import BiaslyError
 
 FLAGGED = 1
 ERROR = 2  # as for click's usage errors
+ROWS_SET_ASIDE = 3
 # As a shell reports them: 128 and the signal's number.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -41,15 +42,21 @@ class QuietlyFailingGroup(click.Group):
             raise
         except click.ClickException as error:
             error.show()
-        except (KeyboardInterrupt, click.Abort):
+        except SystemExit as error:
+            _add_notes(error)
+            raise
+        except (KeyboardInterrupt, click.Abort) as error:
+            _add_notes(error)
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             _discard_unwritten_output()
             ctx.exit(PIPE_CLOSED)
         except BiaslyError as error:
             _report(str(error))
+            _add_notes(error)
         except OSError as error:
             _report(_describe(error))
+            _add_notes(error)
             _discard_unwritten_output()
         except Exception:
             traceback.print_exc()  # a fault in Biasly itself, for a bug report
@@ -69,6 +76,11 @@ def needing_extra(extra: str) -> Iterator[None]:
 
 def _report(message: str) -> None:
     click.echo(f"Error: {printable(message)}", err=True)
+
+
+def _add_notes(error: BaseException) -> None:
+    for note in getattr(error, "__notes__", ()):
+        click.echo(printable(note), err=True)
 
 
 def _describe(error: OSError) -> str:

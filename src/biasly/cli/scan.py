@@ -1,60 +1,105 @@
 """`biasly scan`"""
 
+import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from biasly.cli.options import DetectorLoader, detector_options, encoding_option
+from biasly.cli.exits import ROWS_SET_ASIDE, needing_extra
+from biasly.cli.options import detector_settings
+from biasly.cli.reading import ANY_PATH, TEXT_FORMATS, reading_options
+
+if TYPE_CHECKING:
+    from biasly.tables import ReadOptions
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "-o",
     "--output",
-    required=True,
     metavar="OUT",
-    type=click.Path(path_type=Path, readable=False),
-    help="The file to write. Its extension chooses the format.",
+    type=ANY_PATH,
+    help="The file to write, in the format of its extension, or - for standard output.",
 )
 @click.option(
-    "--text-column",
-    metavar="COLUMN",
-    help="The column to score, by name or by position from 1. Needed only if it is not obvious.",
+    "--output-format",
+    type=click.Choice(TEXT_FORMATS, case_sensitive=False),
+    help="The format of standard output. The input's, or jsonl, if left out.",
 )
-@click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several.")
-@click.option("--no-header", is_flag=True, help="The first row is data, not column names.")
-@encoding_option("FILE")
+@reading_options
+@click.option("--keep", metavar="COLUMN", multiple=True, help="Copy only this column. Repeatable.")
+@click.option("--drop", metavar="COLUMN", multiple=True, help="Leave this column out. Repeatable.")
+@click.option("--only-flagged", is_flag=True, help="Write only the rows that are flagged.")
 @click.option(
     "--keep-formulas",
     is_flag=True,
     help="Do not put ' before CSV and TSV cells that a spreadsheet could run.",
 )
-@detector_options
+@click.option(
+    "--rejected",
+    metavar="FILE",
+    type=ANY_PATH,
+    help="Where to set malformed rows aside. OUT.rejected.jsonl if left out.",
+)
+@click.option("--resume", is_flag=True, help="Go on from the last checkpoint, if there is one.")
+@click.option(
+    "--ray",
+    is_flag=False,
+    flag_value="local",
+    metavar="[ADDRESS]",
+    help="Score on the Ray cluster at HOST:PORT, or on a new one on this machine.",
+)
+@detector_settings
 def scan(
-    file: Path,
-    output: Path,
-    text_column: str | None,
-    sheet: str | None,
-    no_header: bool,
-    encoding: str,
+    files: tuple[str, ...],
+    output: Path | None,
+    output_format: str | None,
+    read: "ReadOptions",
+    keep: tuple[str, ...],
+    drop: tuple[str, ...],
+    only_flagged: bool,
     keep_formulas: bool,
-    load_detector: DetectorLoader,
+    rejected: Path | None,
+    resume: bool,
+    ray: str | None,
+    **settings: Any,
 ) -> None:
-    """Copy a table of comments, adding a verdict to each row.
+    """Copy tables of comments, adding a verdict to each row.
 
-    FILE and OUT may each be .csv, .tsv, .jsonl, .json, .parquet, .xlsx or .txt.
+    FILE is a file, a folder, a pattern in quotes, or - for standard input. FILE and OUT may each
+    be .csv, .tsv, .jsonl, .json or .txt, with .gz or .zst after it, or .parquet or .xlsx.
     """
     from biasly.cli.scan_view import print_summary, shown_progress
-    from biasly.scan import scan_file
-    from biasly.tables import ReadOptions
+    from biasly.scan import run
+    from biasly.scan.job import Job
+    from biasly.scan.scorer import Scorer
+    from biasly.tables import Format
 
-    options = ReadOptions(
-        text_column=text_column, encoding=encoding, sheet=sheet, has_header=not no_header
+    if output is None and sys.stdout.isatty():
+        raise click.UsageError("Name the file to write, as in: -o scanned.csv")
+    job = Job(
+        sources=files,
+        output=None if output == Path("-") else output,
+        output_format=Format(output_format) if output_format else None,
+        read=read,
+        keep=keep,
+        drop=drop,
+        only_flagged=only_flagged,
+        defuse_formulas=not keep_formulas,
+        resume=resume,
+        rejected=rejected,
     )
-    detector = load_detector()
-    with shown_progress() as progress:
-        summary = scan_file(
-            detector, file, output, options, defuse_formulas=not keep_formulas, progress=progress
-        )
-    print_summary(summary, output, detector.model)
+    if ray is None:
+        scorer = Scorer(**settings)
+    else:
+        with needing_extra("ray"):
+            from biasly.scan.ray_scorer import RayScorer
+
+            scorer = RayScorer(ray, **settings)
+    with shown_progress(is_shown=bool(job.output) or not sys.stdout.isatty()) as progress:
+        summary = run.scan(job, scorer, progress)
+    print_summary(summary, job, scorer.folder.id)
+    if summary.bad_rows:
+        raise click.exceptions.Exit(ROWS_SET_ASIDE)

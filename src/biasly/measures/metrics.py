@@ -37,6 +37,10 @@ class Confusion:
         return _share(self.false_alarms, self.passes)
 
     @property
+    def f1(self) -> float:
+        return _share(2 * self.hits, self.false_alarms + self.misses)
+
+    @property
     def macro_f1(self) -> float:
         errors = self.false_alarms + self.misses
         return (_share(2 * self.hits, errors) + _share(2 * self.passes, errors)) / 2

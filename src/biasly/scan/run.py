@@ -1,77 +1,118 @@
 """Read, score, write: one stream, with a bounded number of rows in memory."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from itertools import chain, islice
 
-from biasly.detect.detector import Detector
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
-from biasly.scan.fields import VerdictFields
-from biasly.scan.summary import Summary
-from biasly.tables import ReadOptions, Row, check_output, open_table, output_format, write_table
-from biasly.tables.formulas import before_defusing
+from biasly.scan.checkpoint import checkpoint_in
+from biasly.scan.fields import FILE_KEY, OutputFields, text_of
+from biasly.scan.identity import identity_of
+from biasly.scan.job import Job
+from biasly.scan.rejects import set_aside
+from biasly.scan.scorer import Scorer
+from biasly.scan.summary import Progress, Summary
+from biasly.tables import ReadOptions, Row, Table, check_output, open_table, write_table
+from biasly.tables.inputs import Inputs, gather
+from biasly.tables.joined import Joined
+from biasly.tables.model import EmptyFileError
+from biasly.tables.output import print_table
 
 
-class Progress:
-    """Hears how a scan is going. This one ignores it."""
-
-    def reading(self, rows_read: int) -> None:
-        """The file is being checked, before any scoring."""
-
-    def scoring(self, summary: Summary) -> None:
-        """Called before the first row and after each one."""
-
-
-def scan_file(
-    detector: Detector,
-    source: Path,
-    output: Path,
-    options: ReadOptions | None = None,
-    *,
-    defuse_formulas: bool = True,
-    progress: Progress | None = None,
-) -> Summary:
-    """Write every row of `source`, in order and with its verdict, to `output`."""
+def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
+    """Write every row of the job's sources, in order and with its verdict."""
     progress = progress or Progress()
-    check_output(output, source=source)
-    with open_table(source, options, progress.reading) as table:
-        fields = VerdictFields(table.layout, nested=output_format(output).is_nested)
-        summary = Summary(table.text_key, table.layout.row_count, table.notes)
-        if table.text_key in fields.replaced_keys:
-            raise BiaslyError(
-                f'"{table.text_key}" is a name that the scan uses for its verdicts.\n'
-                "Choose another column with --text-column, or rename this one."
-            )
-        if fields.replaced_keys:
-            summary.file_notes.append("The verdicts of an earlier scan were replaced.")
-
-        def text_of(row: Row) -> str:
-            # The apostrophe that an earlier scan put before a formula is no part of the text.
-            was_defused = table.is_delimited and fields.replaced_keys
-            return before_defusing(table.text_of(row)) if was_defused else table.text_of(row)
+    with ExitStack() as stack:
+        any_extension = job.read.format is not None
+        inputs = stack.enter_context(
+            gather(job.sources, any_extension=any_extension, is_ours=job.is_by_product)
+        )
+        for path in filter(None, (job.output, job.rejected_file)):
+            check_output(path, sources=inputs.names)
+        options = replace(job.read, sets_aside=True, longest_text=scorer.longest_text)
+        joined = Joined(_open_all(inputs, options, progress, stack))
+        chosen = job.format_for(joined.tables[0].format)
+        fields = OutputFields(
+            joined.layout,
+            job,
+            nested=chosen.is_nested,
+            names_files=inputs.is_many,
+            changed_thresholds=scorer.changed_thresholds,
+        )
+        for table in joined.tables:
+            fields.check_text_column(table)
+        summary = _first_summary(joined, inputs, fields)
+        verdicts = _verdicts(job, joined, inputs, scorer, summary, stack)
+        if any(table.bad_row_count for table in joined.tables):
+            set_aside(joined.tables, inputs.names, job.rejected_file, summary)
 
         def scanned_rows() -> Iterator[Row]:
             progress.scoring(summary)
-            for row, verdict in score_rows(detector, table.rows(), text_of):
-                fields.add(row, verdict)
+            for (table, row), verdict in zip(joined.rows(), verdicts, strict=True):
                 summary.add(verdict)
                 progress.scoring(summary)
-                yield row
+                if verdict.flagged or not job.only_flagged:
+                    fields.add(row, verdict, inputs.names[table.path])
+                    yield row
 
-        write_table(output, fields.layout, scanned_rows(), defuse_formulas=defuse_formulas)
+        layout, rows, defuse = fields.layout, scanned_rows(), job.defuse_formulas
+        if job.output:
+            scratch = job.checkpoint_folder
+            write_table(job.output, layout, rows, defuse_formulas=defuse, scratch=scratch)
+        else:
+            print_table(chosen, layout, rows, defuse_formulas=defuse)
+    if job.rejected_file and not (job.rejected or summary.bad_rows):
+        job.rejected_file.unlink(missing_ok=True)  # of the output that was just replaced
     return summary
 
 
-def score_rows(
-    detector: Detector, rows: Iterable[Row], text_of: Callable[[Row], str]
-) -> Iterator[tuple[Row, Verdict]]:
-    waiting: deque[Row] = deque()  # only as many as the detector reads ahead
+def _open_all(
+    inputs: Inputs, options: ReadOptions, progress: Progress, stack: ExitStack
+) -> list[Table]:
+    tables: list[Table] = []
+    rows_before = 0
 
-    def texts() -> Iterator[str]:
-        for row in rows:
-            waiting.append(row)
-            yield text_of(row)
+    def on_progress(rows_read: int) -> None:
+        progress.reading(rows_before + rows_read)
 
-    for verdict in detector.check_many(texts()):
-        yield waiting.popleft(), verdict
+    for path, name in inputs.names.items():
+        try:
+            tables.append(stack.enter_context(open_table(path, options, on_progress)))
+            rows_before += tables[-1].layout.row_count
+        except EmptyFileError:
+            if len(inputs.names) == 1:
+                raise
+            inputs.notes.append(f"{name} is empty, and was left out.")
+        except BiaslyError as error:
+            if inputs.is_many:
+                error.add_note(f"That is the file {name}.")
+            raise
+    if not tables:
+        raise BiaslyError("Every file is empty. Export them again, or name others.")
+    return tables
+
+
+def _first_summary(joined: Joined, inputs: Inputs, fields: OutputFields) -> Summary:
+    tables, notes = joined.tables, list(inputs.notes)
+    for table in tables:
+        notes += [f"{inputs.names[table.path]}: " * inputs.is_many + note for note in table.notes]
+    if set(fields.replaced_keys) - {FILE_KEY}:
+        notes.append("The verdicts of an earlier scan were replaced.")
+    text_columns = list(dict.fromkeys(table.text_name for table in tables))
+    return Summary(text_columns, len(tables), joined.layout.row_count, notes)
+
+
+def _verdicts(
+    job: Job, joined: Joined, inputs: Inputs, scorer: Scorer, summary: Summary, stack: ExitStack
+) -> Iterator[Verdict]:
+    # The texts have a reader of their own, so the scorer may run far ahead without holding rows.
+    texts = (text_of(table, row) for table in joined.tables for row in table.rows())
+    if not job.checkpoint_folder:
+        return stack.enter_context(closing(scorer.score(texts)))
+    identity = identity_of(joined, inputs.names, scorer)
+    checkpoint = stack.enter_context(checkpoint_in(job.checkpoint_folder, identity, job.resume))
+    summary.resumed_rows = checkpoint.saved_rows
+    fresh = stack.enter_context(closing(scorer.score(islice(texts, checkpoint.saved_rows, None))))
+    return chain(checkpoint.replay(), checkpoint.recording(fresh))

@@ -1,12 +1,13 @@
 """Users' files as streams of rows. Each format's library is imported only when it is used."""
 
-from biasly.tables.formats import output_format
+from biasly.tables.formats import Format, output_format
 from biasly.tables.model import Column, Kind, Layout, ReadOptions, Row, RowError
 from biasly.tables.output import check_output, write_table
 from biasly.tables.table import Table, open_table
 
 __all__ = [
     "Column",
+    "Format",
     "Kind",
     "Layout",
     "ReadOptions",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from biasly.errors import BiaslyError
+from biasly.tables.formats import Format
 
 MAX_ROW_CHARACTERS = 10_000_000
 MAX_COLUMNS = 16_384
@@ -21,6 +22,11 @@ class RowError(BiaslyError):
 
     def __init__(self, path: Path, place: str, problem: str) -> None:
         super().__init__(f"{path.name}, {place}: {problem}")
+        self.problem = problem
+
+
+class EmptyFileError(BiaslyError):
+    pass
 
 
 def row_too_long(path: Path, place: str) -> RowError:
@@ -48,10 +54,14 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
-    text_column: str | None = None  # a name, or a position counted from 1
+    text_column: str | None = None  # a name, a dotted path, or a position counted from 1
     encoding: str = "utf-8"
     sheet: str | None = None
     has_header: bool = True
+    format: Format | None = None  # in place of the extension's
+    needs_text: bool = True  # if not, a table with no obvious text column opens without one
+    longest_text: int | None = None  # a row with more characters of text is a bad one
+    sets_aside: bool = False  # leave bad rows out, rather than stop at the first
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,11 +86,21 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
+class BadRow:
+    """One that cannot be read for certain, though those after it can."""
+
+    number: int
+    problem: str  # never quotes the row
+    raw: str
+
+
+@dataclass(frozen=True, slots=True)
 class Layout:
     """What a writer must know before the first row."""
 
     columns: tuple[Column, ...]
     row_count: int
     characters: int  # in all cells together, roughly
+    is_filtered: bool = False  # only some of the rows counted will come
     sheet_name: str | None = None
     arrow_schema: Any = None  # of a Parquet source, with column keys for field names

@@ -1,25 +1,34 @@
-"""Writing a table whole or not at all."""
+"""Writing a table: to a file whole or not at all, or to standard output as it comes."""
 
 import errno
+import io
 import os
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
 from biasly.errors import BiaslyError
+from biasly.tables.compression import compression_of, open_compressed
 from biasly.tables.formats import Format, output_format
 from biasly.tables.model import Layout, Row
+from biasly.tables.write import delimited, json_rows
+
+# It writes half a surrogate pair just as JSON escapes it.
+_ERRORS = "backslashreplace"
 
 
-def check_output(path: Path, *, source: Path) -> None:
-    """Refuse, before any work, an output that cannot or must not be written."""
+def check_output(path: Path, *, sources: Iterable[Path]) -> None:
+    """Refuse, before any work, a file that cannot or must not be written."""
     if path.exists() and not path.is_file():
         raise BiaslyError(f"{path} is not a regular file. Name a file to write.")
-    output_format(path)
-    if path.exists() and source.exists() and path.samefile(source):
-        raise BiaslyError(f"{path} is the input, which is never overwritten. Choose another name.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+        raise BiaslyError(
+            f"{path} is an input, which is never overwritten. Choose another name or folder."
+        )
     folder = Path(os.path.realpath(path)).parent
     if not folder.is_dir():
         raise BiaslyError(f"There is no folder {folder}. Create it, or write somewhere else.")
@@ -29,37 +38,55 @@ def check_output(path: Path, *, source: Path) -> None:
 
 
 def write_table(
-    path: Path, layout: Layout, rows: Iterable[Row], *, defuse_formulas: bool = True
+    path: Path,
+    layout: Layout,
+    rows: Iterable[Row],
+    *,
+    defuse_formulas: bool = True,
+    scratch: Path | None = None,
 ) -> None:
     """Stream `rows` to `path`, in the format of its extension."""
     chosen = output_format(path)
-    with _replacing(path) as draft:
-        match chosen:
-            case Format.CSV | Format.TSV | Format.LINES:
-                from biasly.tables.write import delimited
+    with replacing(path, scratch) as draft:
+        if chosen is Format.PARQUET:
+            from biasly.tables.write import parquet
 
-                separator = "," if chosen is Format.CSV else "\t"
-                delimited.write(draft, layout, rows, separator, defuse_formulas=defuse_formulas)
-            case Format.JSON | Format.JSON_LINES:
-                from biasly.tables.write import json_rows
+            parquet.write(draft, layout, rows)
+        elif chosen is Format.XLSX:
+            from biasly.tables.write import xlsx
 
-                json_rows.write(draft, rows, as_array=chosen is Format.JSON)
-            case Format.PARQUET:
-                from biasly.tables.write import parquet
+            xlsx.write(draft, layout, rows)
+        else:
+            with open_compressed(draft, "w", "utf-8", "", _ERRORS) as file:
+                _write_text(file, chosen, layout, rows, defuse_formulas)
 
-                parquet.write(draft, layout, rows)
-            case Format.XLSX:
-                from biasly.tables.write import xlsx
 
-                xlsx.write(draft, layout, rows)
+def print_table(
+    chosen: Format, layout: Layout, rows: Iterable[Row], *, defuse_formulas: bool = True
+) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=_ERRORS, newline="")
+    _write_text(sys.stdout, chosen, layout, rows, defuse_formulas)
+    sys.stdout.flush()
+
+
+def _write_text(
+    file: TextIO, chosen: Format, layout: Layout, rows: Iterable[Row], defuse_formulas: bool
+) -> None:
+    if chosen.is_nested:
+        json_rows.write(file, rows, as_array=chosen is Format.JSON)
+    else:
+        separator = "," if chosen is Format.CSV else "\t"
+        delimited.write(file, layout, rows, separator, defuse_formulas=defuse_formulas)
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A path in a scratch folder beside `path`, moved into place only if all goes well."""
+def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """A draft in `scratch`, or beside `path`, that is moved into place only if all goes well."""
     target = Path(os.path.realpath(path))
-    with TemporaryDirectory(prefix=".biasly-", suffix=".part", dir=target.parent) as folder:
-        draft = Path(folder) / "unfinished"
+    with TemporaryDirectory(".part", ".biasly-", scratch or target.parent) as folder:
+        # gzip stores this name, and some programs unpack to it.
+        draft = Path(folder, path.name if compression_of(path) else "unfinished")
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())

@@ -1,6 +1,6 @@
 """One pass over a table before any slow work, so that a fault shows in seconds, not hours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, time
 from decimal import Decimal
 
@@ -13,6 +13,7 @@ from biasly.tables.model import (
     Column,
     Kind,
     Layout,
+    Row,
     row_too_long,
 )
 from biasly.tables.read.source import Source
@@ -76,11 +77,11 @@ class _ColumnSurvey:
         return next(iter(self.kinds), Kind.EMPTY)
 
 
-def survey(source: Source, on_progress: Callable[[int], None]) -> Layout:
+def survey(source: Source, rows: Iterable[Row], on_progress: Callable[[int], None]) -> Layout:
     """Count the rows and find every column, those that first appear late included."""
     columns = {key: _ColumnSurvey() for key in source.headers}
     row_count = characters = 0
-    for row_count, row in enumerate(source.rows(), start=1):
+    for row_count, row in enumerate(rows, start=1):
         row_length = 0
         for key, cell in row.cells.items():
             if key not in columns:

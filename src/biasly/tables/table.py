@@ -7,12 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from biasly.errors import BiaslyError
-from biasly.tables.cells import as_text
-from biasly.tables.formats import open_source
-from biasly.tables.model import Column, ReadOptions, Row, RowError
+from biasly.tables.cells import as_json, as_text
+from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError
+from biasly.tables.nested import dig
+from biasly.tables.read.choose import open_source
 from biasly.tables.read.source import Source
 from biasly.tables.survey import survey
-from biasly.tables.text_column import choose_text_column
+from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text
 
 _SAMPLE_ROWS = 20
 
@@ -21,67 +22,136 @@ class Table:
     """Rows that can be streamed any number of times, with what is known about them."""
 
     def __init__(self, source: Source, on_progress: Callable[[int], None]) -> None:
-        self._source = source
+        self._source, self.options = source, source.options
         self._stamp = _stamp(source.path)
-        self.is_delimited = source.is_delimited
+        self.path, self.format, self.is_delimited = source.path, source.format, source.is_delimited
         self.notes = source.notes  # what was left out or filled in, for the user to see
+        self.text_field: tuple[str, ...] = ()  # a column's key, then any steps into its cells
+        self.bad_row_count = self._rows_with_text = 0
 
         # A header names the text column at once. JSON may first show it in its last row.
         if source.headers:
-            self.text_key = self._choose_text_column(source.headers)
-            source.text_key = self.text_key
-        layout = survey(source, on_progress)
-        if not source.headers:
-            keys = {column.key: column.key for column in layout.columns}
-            self.text_key = self._choose_text_column(keys) if layout.row_count else "text"
+            self._choose_text_field(source.headers)
+        layout = self._survey(on_progress)
+        if not source.headers and layout.row_count:
+            self._choose_text_field({column.key: column.key for column in layout.columns})
+            if self._may_hold_bad_texts(layout):
+                layout = self._survey(on_progress)
+        self._account_for_absent_texts(layout)
 
         self._padding = [
             column.key
             for column in layout.columns
             if source.pads_columns
-            and not (column.header.strip() or column.longest or column.key == self.text_key)
+            and not (column.header.strip() or column.longest or column.key == source.text_key)
         ]
         self.layout = replace(
             layout, columns=tuple(c for c in layout.columns if c.key not in self._padding)
         )
-        for column in layout.columns:
-            if column.key == self.text_key:
-                self._check_texts(column)
+
+    @property
+    def text_name(self) -> str:
+        return ".".join(self.text_field) if self.text_field else "text"
 
     def rows(self) -> Iterator[Row]:
-        for row in self._source.rows():
-            for key in self._padding:
-                row.cells.pop(key, None)
-            yield row
-        if _stamp(self._source.path) != self._stamp:
+        for row in self._all_rows():
+            if isinstance(row, Row):
+                for key in self._padding:
+                    row.cells.pop(key, None)
+                yield row
+        if _stamp(self.path) != self._stamp:
             raise BiaslyError(
-                f"{self._source.path.name} changed while it was being read.\n"
+                f"{self.path.name} changed while it was being read.\n"
                 "Wait until it is complete, or use a copy."
             )
 
-    def text_of(self, row: Row) -> str:
-        return as_text(row.cells.get(self.text_key))
+    def bad_rows(self) -> Iterator[BadRow]:
+        """Those that `rows` leaves out, if the options let it."""
+        bad = (row for row in self._all_rows() if isinstance(row, BadRow))
+        return islice(bad, self.bad_row_count)
 
-    def _choose_text_column(self, headers: dict[str, str]) -> str:
-        source = self._source
+    def text_of(self, row: Row) -> str:
+        return as_text(self._text_cell(row))
+
+    def place(self, row: Row | BadRow) -> str:
+        return self._source.place(row.number)
+
+    def error_at(self, row: Row | BadRow, problem: str) -> RowError:
+        return RowError(self.path, self.place(row), problem)
+
+    def _text_cell(self, row: Row) -> Cell:
+        field = self.text_field
+        return dig(row.cells.get(field[0]), field[1:]) if field else None
+
+    def _all_rows(self) -> Iterator[Row | BadRow]:
+        for row in self._source.rows():
+            if isinstance(row, Row) and (problem := self._problem_with(self._text_cell(row))):
+                yield BadRow(row.number, problem, as_json(row.cells))
+            else:
+                yield row
+
+    def _problem_with(self, text: Cell) -> str | None:
+        if isinstance(text, dict | list):
+            return not_a_text(self.text_name, text) if self.options.needs_text else None
+        if (most := self.options.longest_text) and isinstance(text, str) and len(text) > most:
+            return f"the text is longer than the limit of {most:,} characters.\nSplit it."
+        return None
+
+    def _survey(self, on_progress: Callable[[int], None]) -> Layout:
+        self.bad_row_count = self._rows_with_text = 0
+
+        def sound_rows() -> Iterator[Row]:
+            for row in self._all_rows():
+                if isinstance(row, Row):
+                    self._rows_with_text += self._text_cell(row) is not None
+                    yield row
+                elif self.options.sets_aside:
+                    self.bad_row_count += 1
+                else:
+                    raise self.error_at(row, row.problem)
+
+        layout = survey(self._source, sound_rows(), on_progress)
+        if self.bad_row_count and not layout.row_count:  # a wrong setting, not a few slips
+            first = next(self.bad_rows())
+            raise self.error_at(first, first.problem)
+        return layout
+
+    def _choose_text_field(self, headers: dict[str, str]) -> None:
         if not headers:
-            raise BiaslyError(f"{source.path.name} has rows with no fields. Export it again.")
+            raise BiaslyError(f"{self.path.name} has rows with no fields. Export it again.")
+        try:
+            self.text_field = choose_text_field(
+                self.path.name, headers, self.options, self._sample()
+            )
+        except BiaslyError:
+            if self.options.needs_text or self.options.text_column:
+                raise
+        else:
+            self._source.text_key = self.text_field[0]
+
+    def _sample(self) -> list[Row]:
         sample: list[Row] = []
         with suppress(RowError):  # the survey reports it, once the column is settled
-            sample.extend(islice(source.rows(), _SAMPLE_ROWS))
-        return choose_text_column(source.path.name, headers, source.options, sample)
+            top = islice(self._source.rows(), _SAMPLE_ROWS)
+            sample.extend(row for row in top if isinstance(row, Row))
+        return sample
 
-    def _check_texts(self, column: Column) -> None:
-        if column.first_nested_at:
-            raise RowError(
-                self._source.path,
-                column.first_nested_at,
-                f'"{column.key}" holds a list or an object, not a text.\n'
-                "Choose another field with --text-column, or export one comment a row "
-                '(in pandas, orient="records").',
-            )
-        if absent := self.layout.row_count - column.cell_count:
-            self.notes.append(f'Rows with no "{column.key}", kept as empty: {absent:,}.')
+    def _may_hold_bad_texts(self, layout: Layout) -> bool:
+        most = self.options.longest_text
+        return len(self.text_field) > 1 or any(
+            column.first_nested_at or (most and column.longest > most)
+            for column in layout.columns
+            if column.key == self._source.text_key
+        )
+
+    def _account_for_absent_texts(self, layout: Layout) -> None:
+        cell_counts = (c.cell_count for c in layout.columns if c.key == self._source.text_key)
+        is_nested = len(self.text_field) > 1
+        present = self._rows_with_text if is_nested else sum(cell_counts)
+        if is_nested and layout.row_count and not present:
+            raise no_such_field(self.path.name, self.text_field, self._sample())
+        if self.text_field and (absent := layout.row_count - present):
+            self.notes.append(f'Rows with no "{self.text_name}", kept as empty: {absent:,}.')
 
 
 @contextmanager

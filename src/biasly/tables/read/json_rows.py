@@ -1,14 +1,17 @@
 """JSON Lines, a JSON array, or an array inside an object, told apart by content."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from biasly.errors import BiaslyError
-from biasly.tables.model import Cell, ReadOptions, Row, RowError
+from biasly.tables.cells import as_json
+from biasly.tables.model import BadRow, Cell, ReadOptions, Row, RowError
 from biasly.tables.read.json_stream import JsonStream
 from biasly.tables.read.source import Source, empty_file, open_text
 from biasly.tables.text_column import names_text
+
+_NOT_A_ROW = 'a row must be an object or a text.\nWrite it like this: {"text": "Hello"}'
 
 
 class JsonSource(Source):
@@ -18,20 +21,25 @@ class JsonSource(Source):
             first_character = stream.peek()
             if not first_character:
                 raise empty_file(path)
-            is_candidate = may_be_wrapped and first_character == "{"
-            self._rows_key = self._find_wrapped_rows(stream) if is_candidate else None
+            self._has_arrays = first_character == "["
+            self._rows_key = None
+            if may_be_wrapped and first_character == "{":
+                with suppress(RowError):  # `rows` meets it again, and may get past it
+                    self._rows_key = self._find_wrapped_rows(stream)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[Row | BadRow]:
         with self._open() as stream:
             if self._rows_key is None:
                 while character := stream.peek():
-                    for _ in stream.array() if character == "[" else range(1):
-                        yield self._row(stream)
+                    if character == "[" and self._has_arrays:
+                        yield from (self._item(stream) for _ in stream.array())
+                    else:
+                        yield self._line(stream)
                 return
             for key in stream.members():
                 if key == self._rows_key:
                     for _ in stream.array():
-                        yield self._row(stream)
+                        yield self._item(stream)
                 else:
                     _skim(stream)
 
@@ -40,23 +48,30 @@ class JsonSource(Source):
         with open_text(self.path, self.options.encoding) as file:
             yield JsonStream(file, self.path)
 
-    def _row(self, stream: JsonStream) -> Row:
+    def _item(self, stream: JsonStream) -> Row | BadRow:
+        """Of an array. A syntax error there leaves no telling where the next row starts."""
         stream.peek()
+        line, value = stream.line, stream.value()
+        if isinstance(value, str | dict):
+            return Row(line, {"text": value} if isinstance(value, str) else value)
+        return BadRow(line, _NOT_A_ROW, as_json(value))
+
+    def _line(self, stream: JsonStream) -> Row | BadRow:
         line = stream.line
-        value = stream.value()
-        if isinstance(value, str):
-            return Row(line, {"text": value})
-        if not isinstance(value, dict):
-            raise RowError(
-                self.path,
-                self.place(line),
-                'a row must be an object or a text.\nWrite it like this: {"text": "Hello"}',
-            )
-        return Row(line, value)
+        try:
+            if stream.peek() == "{":
+                return Row(line, stream.value())
+            if stream.peek() == '"':
+                return Row(line, {"text": stream.value(ends_line=True)})
+            raise stream.error(_NOT_A_ROW)
+        except RowError as error:
+            if (raw := stream.skip_row()) is None:
+                raise
+            return BadRow(line, error.problem, raw)
 
     def _find_wrapped_rows(self, stream: JsonStream) -> str | None:
         """The key of the rows in a file like `{"comments": [...]}`. None if it is itself rows."""
-        wanted = self.options.text_column
+        wanted = self.options.text_column and self.options.text_column.partition(".")[0]
         members = {key: _skim(stream) for key in stream.members()}
         if stream.peek():
             return None

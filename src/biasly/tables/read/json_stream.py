@@ -16,6 +16,9 @@ from biasly.tables.model import MAX_ROW_CHARACTERS, Cell, RowError, row_too_long
 _CHUNK = 65_536
 _LONGEST_TOKEN = 32  # a value or a fault this near the window's end may be an effect of the cut
 _SPACE = re.compile(r"[\s\ufeff]*")  # files joined end to end each bring their own BOM
+_LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
+# A line that starts a row. An indented one, or a closing bracket, belongs to the row above.
+_NEXT_ROW = re.compile(r"\n(?=[^\s}\]]|[ \t]+\{.*\}[ \t]*\n)")
 
 
 class _RepeatedKeyError(Exception):
@@ -53,7 +56,8 @@ class JsonStream:
             if self._position < len(self._window) or not self._read_more():
                 return self._window[self._position : self._position + 1]
 
-    def value(self) -> Cell:
+    def value(self, *, ends_line: bool = False) -> Cell:
+        """The value that comes next. After an error the stream is still before it."""
         self.peek()
         while True:
             try:
@@ -71,8 +75,21 @@ class JsonStream:
             except RecursionError:
                 raise self.error("the row is nested too deeply.\nFlatten it first.") from None
             if not (self._is_near_end(end) and self._read_more()):
+                if ends_line and not _LINE_END.match(self._window, end):
+                    raise self._invalid("more follows a text")
                 self._move_to(end)
                 return value
+
+    def skip_row(self) -> str | None:
+        """Pass over a broken row, and give it. None if it has no end within the limit."""
+        try:
+            while not (end := _NEXT_ROW.search(self._window, self._position)) and self._read_more():
+                pass
+        except RowError:
+            return None
+        raw = self._window[self._position : end.end() if end else None]
+        self._move_to(self._position + len(raw))
+        return raw
 
     def array(self) -> Iterator[None]:
         """Stop before each item of the array that comes next. The caller reads the item."""

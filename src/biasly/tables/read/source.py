@@ -8,10 +8,20 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from biasly.errors import BiaslyError
-from biasly.tables.model import MAX_ROW_CHARACTERS, ReadOptions, Row, row_too_long
+from biasly.tables.compression import DAMAGE, compression_of, open_compressed
+from biasly.tables.formats import Format
+from biasly.tables.model import (
+    MAX_ROW_CHARACTERS,
+    BadRow,
+    EmptyFileError,
+    ReadOptions,
+    Row,
+    row_too_long,
+)
 
 
 class Source(ABC):
+    format: Format
     unit = "line"  # what a row's number counts
     is_delimited = False
     pads_columns = False  # whether a column with no name and no values is mere padding
@@ -26,7 +36,7 @@ class Source(ABC):
         self.arrow_schema: Any = None
 
     @abstractmethod
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[Row | BadRow]:
         """Every row, from the start."""
 
     def close(self) -> None:  # noqa: B027 - most readers hold nothing open
@@ -42,7 +52,7 @@ class Source(ABC):
 
 
 def empty_file(path: Path) -> BiaslyError:
-    return BiaslyError(f"{path.name} is empty. Export it again, or name another file.")
+    return EmptyFileError(f"{path.name} is empty. Export it again, or name another file.")
 
 
 def keyed(headers: Iterable[str]) -> dict[str, str]:
@@ -64,8 +74,13 @@ def keyed(headers: Iterable[str]) -> dict[str, str]:
 def open_text(path: Path, encoding: str, *, newline: str | None = None) -> Iterator[TextIO]:
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     try:
-        with path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline=newline) as file:
+        with open_compressed(path, "r", "utf-8-sig" if is_utf8 else encoding, newline) as file:
             yield file
+    except DAMAGE:
+        raise BiaslyError(
+            f"{path.name} is cut short, damaged, or not a {compression_of(path)} file.\n"
+            "Download or compress it again."
+        ) from None
     except UnicodeError:
         raise BiaslyError(
             f"{path.name} is not {encoding.upper()} text.\n"

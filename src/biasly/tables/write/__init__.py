@@ -1,1 +1,1 @@
-"""One `write(path, layout, rows, ...)` per output format."""
+"""One `write` per output format."""

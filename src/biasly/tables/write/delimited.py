@@ -1,8 +1,8 @@
-"""CSV and TSV, in UTF-8."""
+"""CSV and TSV."""
 
 import csv
 from collections.abc import Iterable
-from pathlib import Path
+from typing import TextIO
 
 from biasly.tables.cells import as_text
 from biasly.tables.formulas import defuse
@@ -10,7 +10,7 @@ from biasly.tables.model import Cell, Layout, Row
 
 
 def write(
-    path: Path, layout: Layout, rows: Iterable[Row], separator: str, *, defuse_formulas: bool
+    file: TextIO, layout: Layout, rows: Iterable[Row], separator: str, *, defuse_formulas: bool
 ) -> None:
     def spell(cell: Cell) -> str:
         if isinstance(cell, str):
@@ -18,7 +18,6 @@ def write(
         return as_text(cell)
 
     keys = [column.key for column in layout.columns]
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file, delimiter=separator)
-        writer.writerow([spell(column.header) for column in layout.columns])
-        writer.writerows([spell(row.cells.get(key)) for key in keys] for row in rows)
+    writer = csv.writer(file, delimiter=separator)
+    writer.writerow([spell(column.header) for column in layout.columns])
+    writer.writerows([spell(row.cells.get(key)) for key in keys] for row in rows)

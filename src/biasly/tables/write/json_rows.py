@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
+from typing import TextIO
 
 from biasly.tables.cells import as_json
 from biasly.tables.model import Row
@@ -11,15 +11,13 @@ from biasly.tables.model import Row
 _UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
 
-def write(path: Path, rows: Iterable[Row], *, as_array: bool) -> None:
-    # `backslashreplace` writes half a surrogate pair just as JSON escapes it.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-        if not as_array:
-            file.writelines(f"{_line(row)}\n" for row in rows)
-            return
-        file.write("[")
-        file.writelines(f"{',' if index else ''}\n{_line(row)}" for index, row in enumerate(rows))
-        file.write("\n]\n")
+def write(file: TextIO, rows: Iterable[Row], *, as_array: bool) -> None:
+    if not as_array:
+        file.writelines(f"{_line(row)}\n" for row in rows)
+        return
+    file.write("[")
+    file.writelines(f"{',' if index else ''}\n{_line(row)}" for index, row in enumerate(rows))
+    file.write("\n]\n")
 
 
 def _line(row: Row) -> str:

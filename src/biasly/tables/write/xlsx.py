@@ -67,6 +67,8 @@ def _fill(book: Any, sheet: Any, layout: Layout, rows: Iterable[Row]) -> None:
             sheet.write_string(0, position, as_unicode(column.header), bold)
 
     for index, row in enumerate(rows, start=1):
+        if index > _MOST_ROWS:
+            raise _too_big(f"{_MOST_ROWS:,} rows, and this table has more")
         for position, column in enumerate(layout.columns):
             cell = row.cells.get(column.key)
             if cell is None or cell == "":
@@ -101,14 +103,14 @@ def _excel_number(cell: Cell) -> int | float | None:
 
 
 def _check_limits(layout: Layout) -> None:
-    if layout.row_count > _MOST_ROWS:
+    if layout.row_count > _MOST_ROWS and not layout.is_filtered:
         raise _too_big(f"{_MOST_ROWS:,} rows, and this table has {layout.row_count:,}")
     if len(layout.columns) > _MOST_COLUMNS:
         raise _too_big(f"{_MOST_COLUMNS:,} columns, and this table has {len(layout.columns):,}")
     for column in layout.columns:
         if (length := utf16_length(column.header)) > _LONGEST_CELL:
             raise _cell_too_long(column.header[:40], "the header", length)
-        if column.longest > _LONGEST_CELL:
+        if column.longest > _LONGEST_CELL and not layout.is_filtered:
             raise _cell_too_long(column.key, column.longest_at, column.longest)
 
 

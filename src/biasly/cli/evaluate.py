@@ -1,0 +1,99 @@
+"""`biasly evaluate`"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from biasly.cli.exits import needing_extra
+from biasly.cli.options import detector_settings
+from biasly.cli.reading import ANY_PATH, reading_options
+from biasly.detect.verdict import LABELS, Label
+
+if TYPE_CHECKING:
+    from biasly.tables import ReadOptions
+
+_PICTURES = (".png", ".svg")
+
+
+def _parse_share(_: click.Context, __: click.Parameter, text: str) -> float:
+    try:
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        value = 0
+    if not 0 < value <= 1:
+        raise click.BadParameter(f'"{text}" is not a share. Write it as 0.9 or as 90%.')
+    return value
+
+
+@click.command()
+@click.argument("file", type=ANY_PATH)
+@click.option("--label-column", metavar="COLUMN", help="Your labels, if that is not obvious.")
+@click.option(
+    "--label",
+    type=click.Choice(LABELS, case_sensitive=False),
+    help="What your labels are about. The column's name, or hate, if left out.",
+)
+@click.option(
+    "--positive",
+    metavar="VALUE",
+    multiple=True,
+    help="A value of yours that means yes, so that all others mean no. Repeatable.",
+)
+@click.option(
+    "--precision",
+    default="0.9",
+    metavar="SHARE",
+    callback=_parse_share,
+    help="Find the threshold that reaches this precision: 0.9 if left out.",
+)
+@click.option(
+    "--curve",
+    metavar="OUT",
+    type=ANY_PATH,
+    help="Save precision and recall at every threshold, as a table or as a .png or .svg.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@reading_options
+@detector_settings
+def evaluate(
+    file: Path,
+    label_column: str | None,
+    label: Label | None,
+    positive: tuple[str, ...],
+    precision: float,
+    curve: Path | None,
+    as_json: bool,
+    read: "ReadOptions",
+    **settings: Any,
+) -> None:
+    """Measure the detector on FILE, a table of texts with your own labels."""
+    from biasly.cli.evaluate_view import counting, print_figures
+    from biasly.scan import evaluate as measuring
+    from biasly.scan.figures import figures_of, write_curve
+    from biasly.scan.scorer import Scorer
+    from biasly.tables import check_output, open_table, output_format
+
+    is_picture = bool(curve and curve.suffix.lower() in _PICTURES)
+    if curve:
+        check_output(curve, sources=[file])
+        if is_picture:
+            with needing_extra("report"):
+                from biasly.scan.report.charts import save_curve
+        else:
+            output_format(curve)
+    with open_table(file, read) as table:
+        labelled = measuring.read_labels(table, label_column, label, positive)
+        scorer = Scorer(**settings)
+        with counting(len(labelled.truths) - labelled.unlabelled) as advance:
+            evaluation = measuring.evaluate(labelled, scorer, advance)
+    figures = figures_of(evaluation, labelled, scorer, precision)
+    if curve and is_picture:
+        save_curve(evaluation, labelled.label, curve)
+    elif curve:
+        write_curve(evaluation, curve)
+    if as_json:
+        click.echo(json.dumps(figures))
+    else:
+        print_figures(figures, evaluation)

@@ -1,0 +1,51 @@
+"""The flags that say how to read a table."""
+
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from biasly.cli.options import Command, encoding_option
+
+TEXT_FORMATS = ("csv", "tsv", "jsonl", "json")
+ANY_PATH = click.Path(path_type=Path, readable=False)
+
+_OPTIONS = [
+    click.option(
+        "--text-column",
+        metavar="COLUMN",
+        help="The column of texts, if it is not obvious: a name, a nested one such as "
+        "snippet.text, or a position from 1.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several."),
+    click.option("--no-header", is_flag=True, help="The first row is data, not column names."),
+    click.option(
+        "--format",
+        type=click.Choice((*TEXT_FORMATS, "parquet", "xlsx", "txt"), case_sensitive=False),
+        help="The input's format, if its name does not say.",
+    ),
+    encoding_option("the input"),
+]
+
+
+def reading_options(command: Command) -> Command:
+    """Add those flags, and hand the command `read`, a ReadOptions."""
+
+    @wraps(command)
+    def with_options(**given: Any) -> None:
+        from biasly.tables import Format, ReadOptions
+
+        named = given.pop("format")
+        read = ReadOptions(
+            text_column=given.pop("text_column"),
+            sheet=given.pop("sheet"),
+            has_header=not given.pop("no_header"),
+            format=named and Format(named),
+            encoding=given.pop("encoding"),
+        )
+        command(read=read, **given)
+
+    for option in reversed(_OPTIONS):
+        with_options = option(with_options)  # type: ignore[assignment]
+    return with_options

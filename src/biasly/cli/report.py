@@ -1,0 +1,88 @@
+"""`biasly report`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from biasly.cli.exits import needing_extra
+from biasly.cli.reading import ANY_PATH, reading_options
+from biasly.cli.terminal import printable
+from biasly.errors import BiaslyError
+
+if TYPE_CHECKING:
+    from biasly.tables import ReadOptions
+
+
+@click.command()
+@click.argument("scanned", type=ANY_PATH)
+@click.option(
+    "-o", "--output", required=True, metavar="OUT", type=ANY_PATH, help="The .html file to write."
+)
+@click.option("--by", metavar="COLUMN", multiple=True, help="Break it down by this. Repeatable.")
+@click.option("--date-column", metavar="COLUMN", help="For the trend, if it is not obvious.")
+@click.option(
+    "--date-order",
+    type=click.Choice(("dmy", "mdy"), case_sensitive=False),
+    help="How to read a date like 01/02/2026.",
+)
+@click.option(
+    "--labelled",
+    metavar="SAMPLE",
+    type=ANY_PATH,
+    help="A table from `biasly sample`, with your labels. It corrects the share.",
+)
+@click.option(
+    "--passages",
+    default=20,
+    metavar="N",
+    type=click.IntRange(0, 1000),
+    help="How many of the worst to show: 20 if left out. With 0 the report holds no comment.",
+)
+@click.option("--model", metavar="FOLDER", help="The scan's model, if it was not the bundled one.")
+@reading_options
+def report(
+    scanned: Path,
+    output: Path,
+    by: tuple[str, ...],
+    date_column: str | None,
+    date_order: Literal["dmy", "mdy"] | None,
+    labelled: Path | None,
+    passages: int,
+    model: str | None,
+    read: "ReadOptions",
+) -> None:
+    """Make one HTML page of totals and pictures from SCANNED, the output of `biasly scan`."""
+    from biasly.detect.folder import open_model
+    from biasly.scan.sample import LabelledSample
+    from biasly.scan.scanned import open_scanned
+    from biasly.tables import ReadOptions, check_output
+
+    with needing_extra("report"):
+        from biasly.scan.report.findings import examine
+        from biasly.scan.report.page import interval, percent, write_page
+
+    check_output(output, sources=filter(None, (scanned, labelled)))
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise BiaslyError(f"A report is a web page. Name it {output.stem}.html.")
+    # A scan writes UTF-8, so with a sample the encoding is that of the table saved by hand.
+    sample_options = ReadOptions(encoding=read.encoding)
+    with open_scanned(scanned, replace(read, encoding="utf-8") if labelled else read) as rows:
+        found = examine(
+            rows,
+            open_model(model),
+            by=by,
+            date_column=date_column,
+            date_order=date_order,
+            passages=passages,
+            sample=LabelledSample(labelled, sample_options, rows) if labelled else None,
+        )
+    write_page(found, output)
+    total = found.tally.total
+    lines = [f"Flagged: {total.flagged:,} of {total.rows:,} rows, {percent(total.share.value)}."]
+    if found.correction:
+        hate = found.correction.overall
+        lines.append(f"Hate, by your labels: {percent(hate.value)} (95%: {interval(hate)}).")
+    for line in (*lines, *(f"Note: {note}" for note in found.notes), f"Wrote {output}"):
+        click.echo(printable(line), err=True)

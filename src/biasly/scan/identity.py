@@ -1,0 +1,46 @@
+"""All that decides a scan's verdicts, so that a checkpoint is never used for another scan.
+
+A stored checkpoint is compared by these names: keep each one, with its meaning.
+"""
+
+import codecs
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from biasly.detect.folder import sha256
+from biasly.scan.scorer import Scorer
+from biasly.tables.joined import Joined
+
+
+def identity_of(joined: Joined, names: Mapping[Path, str], scorer: Scorer) -> dict[str, Any]:
+    tables, settings = joined.tables, scorer.settings
+    options = tables[0].options
+    return {
+        # By content, so that a copy or a second download is the same input.
+        "input": {
+            f"file {number}, {Path(names[table.path]).name}": sha256(table.path)
+            for number, table in enumerate(tables, start=1)
+        },
+        "model": scorer.folder.id,
+        "thresholds": dict(scorer.detector.thresholds),
+        "policy": {
+            "--markup": settings.get("markup", "none"),
+            "--always-flag": _digest(settings.get("always_flag", ())),
+            "--never-count": _digest(settings.get("never_count", ())),
+        },
+        "way of reading": {
+            "--text-column": [table.text_name for table in tables],
+            "--sheet": [table.layout.sheet_name for table in tables],
+            "--format": [table.format for table in tables],
+            "--encoding": codecs.lookup(options.encoding).name,
+            "--no-header": not options.has_header,
+        },
+        "number of rows": joined.layout.row_count,
+    }
+
+
+def _digest(terms: Iterable[str]) -> str:
+    return hashlib.sha256(json.dumps(sorted(terms)).encode()).hexdigest()

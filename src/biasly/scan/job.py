@@ -1,0 +1,59 @@
+"""What a scan is asked to do, and the names of the files that it leaves."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from biasly.errors import BiaslyError
+from biasly.tables import Format, ReadOptions, output_format
+
+_REJECTED, _CHECKPOINT = ".rejected.jsonl", ".checkpoint"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    sources: Sequence[str]  # files, folders, patterns, or "-" for standard input
+    output: Path | None  # None for standard output
+    output_format: Format | None = None  # of standard output
+    read: ReadOptions = field(default_factory=ReadOptions)
+    keep: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    only_flagged: bool = False
+    defuse_formulas: bool = True
+    resume: bool = False
+    rejected: Path | None = None
+
+    def __post_init__(self) -> None:
+        named = output_format(self.output) if self.output else None
+        if named and self.output_format not in (None, named):
+            raise BiaslyError(
+                "A file's extension chooses its format, and --output-format is for standard "
+                f"output.\nDrop it, or end the name in .{self.output_format}."
+            )
+        if self.resume and not self.output:
+            raise BiaslyError("Standard output cannot be resumed. Name a file with -o.")
+        if self.rejected and self.output and self.rejected.resolve() == self.output.resolve():
+            raise BiaslyError("--rejected names the output. Choose another name.")
+
+    @property
+    def rejected_file(self) -> Path | None:
+        return self.rejected or (self.output and Path(f"{self.output}{_REJECTED}"))
+
+    @property
+    def checkpoint_folder(self) -> Path | None:
+        """Beside the real output, so that a draft in it can be renamed into place."""
+        return self.output and Path(os.path.realpath(self.output) + _CHECKPOINT)
+
+    def format_for(self, first_input: Format) -> Format:
+        if self.output:
+            return output_format(self.output)
+        is_like_input = first_input.is_text and first_input is not Format.LINES
+        return self.output_format or (first_input if is_like_input else Format.JSON_LINES)
+
+    def is_by_product(self, path: Path) -> bool:
+        return (
+            path.name.endswith(_REJECTED)
+            or any(folder.endswith(_CHECKPOINT) for folder in path.parts[:-1])
+            or (self.rejected is not None and path.resolve() == self.rejected.resolve())
+        )

@@ -1,0 +1,52 @@
+"""Writes the findings as one HTML file that loads nothing and runs no script."""
+
+import shlex
+from pathlib import Path
+
+import jinja2
+
+from biasly.detect.verdict import LABELS
+from biasly.measures.intervals import Estimate, share
+from biasly.scan.report import charts
+from biasly.scan.report.findings import Findings
+from biasly.tables.output import replacing
+
+
+def write_page(findings: Findings, path: Path) -> None:
+    tally = findings.tally
+    counts = {"flagged": tally.total.flagged}
+    counts |= {
+        name: tally.labels[name] for name in LABELS if name in (*tally.scores, *tally.labels)
+    }
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": percent,
+        "interval": interval,
+        "quoted": shlex.quote,
+    }
+    html = environment.get_template("page.html").render(
+        found=findings,
+        tally=tally,
+        counts=counts,
+        shares={name: share(count, tally.total.rows) for name, count in counts.items()},
+        charts=charts,
+    )
+    with replacing(path) as draft:
+        draft.write_text(html, "utf-8", "backslashreplace")
+
+
+def percent(value: float) -> str:
+    """With two digits that count, however rare."""
+    decimals = 1 if value == 0 or abs(value) >= 0.01 else 2 if abs(value) >= 0.001 else 4
+    return f"{value:.{decimals}%}"
+
+
+def interval(estimate: Estimate) -> str:
+    return f"{percent(estimate.low)} to {percent(estimate.high)}"

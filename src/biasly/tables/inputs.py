@@ -1,0 +1,102 @@
+"""From what a user names (files, folders, patterns, pipes) to files that can be read twice."""
+
+import glob
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from biasly.errors import BiaslyError
+from biasly.tables.compression import SIGNATURES, compression_of
+from biasly.tables.formats import EXTENSIONS, extension_of, format_of
+
+STANDARD_STREAM = "-"
+_MOST_NAMED = 5
+
+
+@dataclass(slots=True)
+class Inputs:
+    names: dict[Path, str] = field(default_factory=dict)  # as the user knows each file, in order
+    notes: list[str] = field(default_factory=list)
+    is_many: bool = False  # by how they were named, so that one match is written as ten would be
+
+
+@contextmanager
+def gather(
+    given: Sequence[str], *, any_extension: bool, is_ours: Callable[[Path], bool]
+) -> Iterator[Inputs]:
+    """`is_ours` knows the by-products of earlier runs, which a search passes over."""
+    inputs, left_out = Inputs(is_many=len(given) > 1), []
+    with ExitStack() as scratch:
+        for name in given:
+            path = Path(name)
+            if name == STANDARD_STREAM:
+                inputs.names[_saved(_standard_input(), "standard input", scratch)] = name
+            elif path.is_fifo() or path.is_char_device():
+                with path.open("rb") as pipe:
+                    inputs.names[_saved(pipe, path.name, scratch)] = name
+            elif path.is_file():
+                inputs.names[path] = name
+            else:
+                found = [file for file in _search(name) if not is_ours(file)]
+                tables = dict.fromkeys(f for f in found if _is_table(f, any_extension))
+                if not tables:
+                    raise _nothing_in(name)
+                inputs.names |= {file: str(file) for file in tables}
+                left_out += [str(file) for file in found if file not in tables]
+                inputs.is_many = True
+        first_names = {path.resolve(): path for path in reversed(inputs.names)}.values()
+        for repeat in inputs.names.keys() - first_names:
+            del inputs.names[repeat]
+        if left_out:
+            named = ", ".join(left_out[:_MOST_NAMED]) + "..." * (len(left_out) > _MOST_NAMED)
+            inputs.notes.append(f"Files left out, as empty or no table: {len(left_out)} ({named}).")
+        yield inputs
+
+
+def _search(name: str) -> list[Path]:
+    """Files that are not hidden, in the order a person would count them: part2, part10."""
+    # Path.glob takes no absolute pattern, and does not pass over hidden files.
+    matches = [name] if Path(name).is_dir() else glob.glob(name, recursive=True)  # noqa: PTH207
+    if not matches:
+        raise BiaslyError(f"There is no file {name}. Check its name and folder.")
+    found = {*matches}
+    for folder in (match for match in matches if Path(match).is_dir()):
+        found.update(glob.glob(f"{glob.escape(folder)}/**", recursive=True))  # noqa: PTH207
+    ordered = sorted(found, key=lambda text: (re.sub(r"\d+", lambda n: n[0].zfill(20), text), text))
+    # Excel keeps a lock file, ~$name.xlsx, beside an open workbook.
+    return [path for path in map(Path, ordered) if path.is_file() and path.name[:2] != "~$"]
+
+
+def _is_table(path: Path, any_extension: bool) -> bool:
+    is_bare_archive = compression_of(path) and not extension_of(path)
+    return bool((any_extension or format_of(path) or is_bare_archive) and path.stat().st_size)
+
+
+def _nothing_in(name: str) -> BiaslyError:
+    return BiaslyError(
+        f"There is no table in {name}. Biasly looks for files ending in: {EXTENSIONS}\n"
+        "To read them whatever their names, give their format with --format."
+    )
+
+
+def _standard_input() -> BinaryIO:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise BiaslyError("Nothing is piped to standard input. Pipe a table in, or name a file.")
+    return sys.stdin.buffer
+
+
+def _saved(stream: BinaryIO, name: str, scratch: ExitStack) -> Path:
+    start = stream.read(4)
+    if not compression_of(Path(name)):
+        name += next((suffix for suffix, mark in SIGNATURES.items() if start.startswith(mark)), "")
+    path = Path(scratch.enter_context(TemporaryDirectory(prefix="biasly-")), name)
+    with path.open("wb") as file:
+        file.write(start)
+        shutil.copyfileobj(stream, file)
+    return path

@@ -1,0 +1,89 @@
+import csv
+import json
+import re
+from pathlib import Path
+
+import pytest
+from sklearn.metrics import f1_score, roc_auc_score
+
+SEXIST, RACIST = "Women are too emotional to lead.", "Immigrants are lazy and do not belong here."
+TEXTS = [SEXIST, RACIST, "The train was late.", "Thanks, that helped.", SEXIST + "!", "Good night."]
+TRUTH = [True, True, True, False, False, False]  # a miss and a false alarm
+
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+
+
+def save(column="hate", yes="1", no="0", more=""):
+    lines = [f"{text};{yes if truth else no}\n" for text, truth in zip(TEXTS, TRUTH, strict=True)]
+    Path("a.csv").write_text(f"text;{column}\n{''.join(lines)}{more}")
+
+
+@pytest.fixture
+def figures(biasly):
+    return lambda *flags: json.loads(biasly("evaluate", "a.csv", "--json", *flags).stdout)
+
+
+def test_the_figures_are_those_of_the_detectors_verdicts(figures, detector):
+    save(more="Not judged yet;\n")
+    found, verdicts = figures(), list(detector.check_many(TEXTS))
+    assert found["confusion"] == {"hits": 2, "false_alarms": 1, "misses": 1, "passes": 2}
+    assert found["f1"] == pytest.approx(f1_score(TRUTH, [v.flagged for v in verdicts]))
+    assert found["auroc"] == pytest.approx(roc_auc_score(TRUTH, [v.scores.hate for v in verdicts]))
+    assert (found["rows"], found["notes"]) == (6, ["Rows with no label, left out: 1."])
+
+
+@pytest.mark.parametrize(
+    ("column", "yes", "no", "flags"),
+    [
+        ("Label", "YES", " no ", []),
+        ("is_hateful", "TRUE", "False", []),
+        ("label_gold", "hateful", "non-hateful", []),
+        ("class", "0,67", "0,33", []),
+        ("action", "Removed", "kept", ["--label-column", "action", "--positive", "removed"]),
+        ("class", "2.0", "1", ["--positive", "2"]),
+    ],
+)
+def test_labels_are_read_as_people_write_them(column, yes, no, flags, figures):
+    save(column, yes, no)
+    assert figures(*flags)["confusion"] == {"hits": 2, "false_alarms": 1, "misses": 1, "passes": 2}
+
+
+def test_a_columns_name_says_which_label_it_is(figures):
+    save("label_sexist", "sexist", "not sexist")
+    assert (figures()["label"], figures()["confusion"]["hits"]) == ("sexism", 1)
+
+
+def test_the_advised_threshold_gives_the_advised_figures(biasly, figures):
+    save()
+    advice = biasly("evaluate", "a.csv", "--precision", "60%").stdout
+    promised = figures("--precision", "0.6")["at_wanted_precision"]
+    assert promised["precision"] >= 0.6
+    flags = re.search(r"--threshold.*", advice)[0].split()
+    assert figures(*flags)["confusion"] == promised["confusion"]
+
+
+def test_the_curve_is_saved_as_a_table_or_a_picture(biasly, figures):
+    save()
+    curve = figures("--curve", "curve.csv")["curve"]
+    with Path("curve.csv").open() as file:
+        assert [{k: float(v) for k, v in row.items()} for row in csv.DictReader(file)] == curve
+    biasly("evaluate", "a.csv", "--curve", "curve.png")
+    assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "complaint"),
+    [
+        (("label", "2", "0"), [], "Its values are: 2 (3), 0 (3)"),
+        (("hate", "1", "1"), [], "rows with hate and rows without"),
+        (("verdict",), [], "--label-column"),
+        (("racist;sexist", "1;1", "0;0"), [], "several columns"),
+        ((), ["--precision", "90"], "0.9 or as 90%"),
+        ((), ["--curve", "a.csv"], "never overwritten"),
+    ],
+)
+def test_a_mistake_is_explained(table, flags, complaint, biasly):
+    save(*table)
+    result = biasly("evaluate", "a.csv", *flags)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert complaint in result.stderr

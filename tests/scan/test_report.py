@@ -1,0 +1,155 @@
+import csv
+import re
+import shutil
+from pathlib import Path
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from biasly.cli import main
+
+SEXIST = "Women are too emotional to lead."
+MARKUP = "<img src=x onerror=alert(1)> $x^$ {{ 7 * 7 }}"
+
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+
+
+@pytest.fixture(scope="module")
+def scanned(tmp_path_factory):
+    """Of 400 rows, 10 are sexist in January and 50 in February."""
+    folder = tmp_path_factory.mktemp("scanned")
+    with (folder / "a.csv").open("w") as file:
+        csv.writer(file).writerow(["posted", "forum", "text"])
+        for n in range(400):
+            is_sexist = n % (20 if n < 200 else 4) == 0
+            text = f"{SEXIST} {MARKUP * (n == 0)}" if is_sexist else f"Train {n % 7} was late."
+            day = f"2026-0{n // 200 + 1}-{n % 200 // 10 + 1:02}"
+            csv.writer(file).writerow([day, "news" if n % 2 else MARKUP, text])
+    CliRunner().invoke(main, ["scan", str(folder / "a.csv"), "-o", str(folder / "scanned.csv")])
+    return folder / "scanned.csv"
+
+
+@pytest.fixture
+def report(biasly, browser):
+    """Make a report and open it. It must load nothing and run nothing."""
+    context, events = browser.new_context(offline=True), []
+
+    def report(*arguments):
+        result = biasly("report", *arguments, "-o", "report.html")
+        assert result.exit_code == 0, result.stderr
+        page = context.new_page()
+        for event in ("request", "dialog", "pageerror", "console"):
+            page.on(event, events.append)
+        page.set_content(Path("report.html").read_text())
+        return page
+
+    yield report
+    context.close()
+    assert events == []
+
+
+def cells(page, name):
+    return page.get_by_role("row").filter(has_text=name).first.get_by_role("cell").all_inner_texts()
+
+
+def label(path, answer):
+    book = openpyxl.load_workbook(path)
+    for number, (_, truth, text) in enumerate(book.active.iter_rows(min_row=2)):
+        truth.value = answer(number, text.value)
+    book.save(path)
+
+
+def test_a_report_gives_shares_trend_breakdown_and_model(report, scanned, detector):
+    page = report(scanned, "--by", "forum")
+    words = " ".join(page.inner_text("main").split())
+    assert cells(page, "15.0%") == ["flagged", "60", "15.0%", "11.8% to 18.8%"]
+    assert cells(page, "onerror")[:4] == [MARKUP, "200", "60", "30.0%"]
+    assert "5.0% before 2026-02-01 and 25.0% from then on. That rise is more than" in words
+    assert "The share flagged is not the share of hate." in words
+    assert re.search(rf"{detector.model}.* hate {detector.thresholds['hate']}", words)
+    assert "Others wrongly labelled" in words
+    drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
+    assert drawn == [True] * 5
+
+
+def test_a_passage_is_blurred_until_clicked_and_stays_text(report, scanned):
+    passages = report(scanned).locator(".passage")
+    assert passages.count() == 2  # a text that was posted again shows once
+    passage = passages.filter(has_text="onerror")
+    expect(passage.locator(".blurred")).to_have_css("filter", re.compile("blur"))
+    expect(passage.locator("p")).to_be_hidden()
+    passage.locator("summary").click()
+    assert passage.locator("p").inner_text() == f"{SEXIST} {MARKUP}"
+    assert passage.locator("mark").first.inner_text().startswith(SEXIST)
+
+
+def test_a_report_can_hold_no_comment(biasly, scanned):
+    biasly("report", scanned, "-o", "report.html", "--passages", "0")
+    assert "emotional" not in Path("report.html").read_text()
+
+
+@pytest.mark.parametrize("extension", [".jsonl.gz", ".parquet", ".xlsx"])
+def test_every_format_gives_the_same_report(extension, biasly, scanned):
+    biasly("scan", scanned, "-o", f"scanned{extension}")
+    biasly("report", f"scanned{extension}", "-o", "other.html", "--passages", "0")
+    biasly("report", scanned, "-o", "csv.html", "--passages", "0")
+    other = Path("other.html").read_text().replace(f"scanned{extension}", "scanned.csv")
+    assert other == Path("csv.html").read_text()
+
+
+def test_changed_thresholds_and_filtered_rows_are_owned_up_to(report, biasly, scanned):
+    biasly("scan", scanned, "-o", "some.csv", "--threshold", "hate=0.321", "--only-flagged")
+    words = report("some.csv").inner_text("main")
+    assert all(part in words for part in ("hate 0.321", "this scan changed", "Every row is flag"))
+
+
+def test_labels_correct_the_share(report, biasly, scanned):
+    biasly("sample", scanned, "-o", "sample.xlsx", "--size", "100")
+    header, *rows = openpyxl.load_workbook("sample.xlsx").active.values
+    assert (header, len(set(rows))) == (("biasly_sample", "hate", "text"), 100)
+
+    # To this labeller every flag is a false alarm. The last rows are left undone.
+    label("sample.xlsx", lambda number, text: "No" if number < 90 else None)
+    page = report(scanned, "--labelled", "sample.xlsx")
+    _, value, interval = cells(page, "All rows")
+    assert (value, interval[:7]) == ("0.0%", "0.0% to")
+    assert 1 < float(interval[7:-1]) < 15
+    assert "Another 10 rows of the sample have no label" in page.inner_text("main")
+
+    biasly("sample", scanned, "-o", "all.xlsx")
+    label("all.xlsx", lambda number, text: "yes" if "emotional" in text else "no")
+    page = report(scanned, "--labelled", "all.xlsx")
+    assert cells(page, "All rows") == ["All rows", "15.0%", "15.0% to 15.0%"]
+
+
+def test_a_sample_that_does_not_fit_is_refused(biasly, scanned):
+    def complaint(table):
+        return biasly("report", table, "--labelled", "sample.xlsx", "-o", "report.html").stderr
+
+    biasly("sample", scanned, "-o", "sample.xlsx")
+    assert "may hold labels" in biasly("sample", scanned, "-o", "sample.xlsx").stderr
+    assert "no label yet" in complaint(scanned)
+    label("sample.xlsx", lambda number, text: "maybe")
+    assert "row 2" in complaint(scanned)
+    label("sample.xlsx", lambda number, text: "no")
+    header, *lines = scanned.read_text().splitlines(keepends=True)
+    Path("sorted.csv").write_text(header + "".join(reversed(lines)))
+    assert "order unchanged" in complaint("sorted.csv")
+    assert not Path("report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["a.csv", "-o", "r.html"], "Scan it first"),
+        (["scanned.csv", "-o", "r.pdf"], "r.html"),
+        (["scanned.csv", "-o", "r.html", "--by", "author"], "posted, forum"),
+    ],
+)
+def test_a_mistake_is_explained(arguments, complaint, biasly, scanned):
+    shutil.copytree(scanned.parent, ".", dirs_exist_ok=True)
+    result = biasly("report", *arguments)
+    assert result.exit_code == 2
+    assert complaint in result.stderr

@@ -1,0 +1,192 @@
+import json
+import re
+import resource
+import shutil
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from biasly.detect.folder import open_model
+from biasly.scan import run
+from biasly.scan.job import Job
+from biasly.scan.scorer import Scorer
+from biasly.scan.summary import Progress
+from biasly.tables import open_table
+from biasly.tables.cells import as_text
+
+ROWS = 4000
+STORED = Path(__file__).parent / "stored"
+
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+
+
+def write_comments(count):
+    endings = ["ran late.", "was useful.", "ended. Women are too emotional to lead."]
+    lines = [f"{n},Meeting {n} {endings[n % 3]}\n" for n in range(count)]
+    Path("a.csv").write_text("id,text\n" + "".join(lines))
+
+
+def rows_of(name):
+    with open_table(Path(name)) as table:
+        return [{key: as_text(cell) for key, cell in row.cells.items()} for row in table.rows()]
+
+
+def stop_after(rows, output="out.csv"):
+    class Impatient(Progress):
+        def scoring(self, summary):
+            if summary.rows == rows:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run.scan(Job(sources=["a.csv"], output=Path(output)), Scorer(), Impatient())
+
+
+def resumed_after(result):
+    return int(re.search(r"Resumed after row ([\d,]+)", result.stderr)[1].replace(",", ""))
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("unbroken"))
+        write_comments(ROWS)
+        run.scan(Job(sources=["a.csv"], output=Path("out.csv")), Scorer())
+        return Path("out.csv").read_bytes()
+
+
+@pytest.fixture
+def scanning(start):
+    """A scan in a process of its own, once it has saved some verdicts."""
+    write_comments(ROWS)
+    process = start(
+        *("scan", "a.csv", "-o", "out.csv", "--resume", "--threads", "1"),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even in the background
+    )
+    database = Path("out.csv.checkpoint/verdicts.sqlite")
+    empty_size = 4 * 4096
+    while not database.exists() or database.stat().st_size <= empty_size:
+        assert process.poll() is None
+        time.sleep(0.01)
+    time.sleep(0.1)  # for the commit
+    return process
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_scan_resumes_to_the_same_file(stop, scanning, biasly, unbroken):
+    scanning.send_signal(stop)
+    said = scanning.stderr.read().decode()
+    if stop != signal.SIGKILL:
+        assert re.fullmatch(r"The verdicts of [\d,]+ rows are saved\..*--resume\.\n", said)
+        assert scanning.wait() == 128 + stop
+    scanning.wait()
+    assert not Path("out.csv").exists()
+    assert 0 < resumed_after(biasly("scan", "a.csv", "-o", "out.csv", "--resume")) < ROWS
+    assert Path("out.csv").read_bytes() == unbroken
+    assert sorted(map(str, Path().iterdir())) == ["a.csv", "out.csv"]
+
+
+def test_two_scans_cannot_share_an_output(scanning, biasly):
+    scanning.send_signal(signal.SIGSTOP)
+    assert "Another scan is writing" in biasly("scan", "a.csv", "-o", "out.csv").stderr
+    assert Path("out.csv.checkpoint/verdicts.sqlite").exists()
+
+
+@pytest.mark.parametrize("extension", [".csv", ".jsonl", ".xlsx"])
+def test_a_scan_resumes_after_running_out_of_room(extension, start, biasly):
+    write_comments(600)
+    process = start(
+        *("scan", "a.csv", "-o", f"out{extension}"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)),
+    )
+    message = r"Error: File too large\.\nWrite to another disk.*\nThe verdicts of .*--resume\.\n"
+    assert re.fullmatch(message, process.stderr.read().decode())
+    assert process.wait() == 2
+    assert resumed_after(biasly("scan", "a.csv", "-o", f"out{extension}", "--resume")) > 0
+    assert [row["id"] for row in rows_of(f"out{extension}")] == list(map(str, range(600)))
+
+
+def test_no_room_for_the_checkpoint_is_one_message(start):
+    write_comments(10)
+    process = start(
+        *("scan", "a.csv", "-o", "out.parquet"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
+    assert re.fullmatch(r"Error: .* cannot be written.*\nFree .*\n", process.stderr.read().decode())
+    assert (process.wait(), list(Path().iterdir())) == (2, [Path("a.csv")])
+
+
+@pytest.mark.parametrize("extension", [".csv.gz", ".json", ".parquet", ".xlsx"])
+def test_resuming_scores_only_what_is_left(extension, biasly):
+    write_comments(30)
+    stop_after(12, f"out{extension}")
+    scored = []
+
+    class Watched(Scorer):
+        def score_each(self, texts):
+            return super().score_each(scored.append(text) or text for text in texts)
+
+    run.scan(Job(sources=["a.csv"], output=Path(f"out{extension}"), resume=True), Watched())
+    assert scored == [row["text"] for row in rows_of("a.csv")[12:]]
+    biasly("scan", "a.csv", "-o", f"whole{extension}")
+    assert rows_of(f"out{extension}") == rows_of(f"whole{extension}")
+
+
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        (["a.csv", "--model", "other"], "the model changed"),
+        (["a.csv", "--threshold", "hate=0.123"], "the thresholds changed"),
+        (["a.csv", "--markup", "html"], "(--markup)"),
+        (["a.csv", "--text-column", "id"], "(--text-column)"),
+        (["edited/a.csv"], "the input changed"),
+    ],
+)
+def test_a_changed_scan_is_refused_and_the_checkpoint_kept(flags, reason, biasly):
+    write_comments(30)
+    stop_after(12)
+    Path("edited").mkdir()
+    Path("edited/a.csv").write_text(Path("a.csv").read_text().replace("late", "long"))
+    config = shutil.copytree(open_model(None).path, Path("other")) / "config.json"
+    config.write_text(json.dumps({**json.loads(config.read_text()), "id": "other-12345678"}))
+    refused = biasly("scan", *flags, "-o", "out.csv", "--resume")
+    assert refused.exit_code == 2
+    assert reason in refused.stderr
+    assert resumed_after(biasly("scan", "a.csv", "-o", "out.csv", "--resume")) == 12
+
+
+def test_without_the_flag_a_scan_starts_over(biasly):
+    write_comments(30)
+    stop_after(12)
+    write_comments(5)
+    assert biasly("scan", "a.csv", "-o", "out.csv").exit_code == 0
+    assert len(rows_of("out.csv")) == 5
+
+
+def test_a_damaged_or_newer_checkpoint_is_explained(biasly):
+    write_comments(30)
+    stop_after(12)
+    path = Path("out.csv.checkpoint/verdicts.sqlite")
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+    assert "newer Biasly" in biasly("scan", "a.csv", "-o", "out.csv", "--resume").stderr
+    path.write_bytes(b"not a database" * 100)
+    assert "is damaged" in biasly("scan", "a.csv", "-o", "out.csv", "--resume").stderr
+
+
+def test_a_checkpoint_of_format_1_resumes(biasly):
+    shutil.copy(STORED / "a.csv", ".")
+    Path("out.csv.checkpoint").mkdir()
+    # It stays usable with the model that made it, whichever model is bundled by then.
+    config = shutil.copytree(open_model(None).path, Path("model")) / "config.json"
+    with closing(sqlite3.connect("out.csv.checkpoint/verdicts.sqlite")) as database:
+        database.executescript((STORED / "checkpoint-1.sql").read_text())
+        then = {name: json.loads(fact) for name, fact in database.execute("SELECT * FROM identity")}
+    settings = {"id": then["model"], "thresholds": then["thresholds"]}
+    config.write_text(json.dumps({**json.loads(config.read_text()), **settings}))
+    result = biasly("scan", "a.csv", "-o", "out.csv", "--resume", "--model", "model")
+    assert resumed_after(result) == 3
+    assert [row["biasly_flagged"] for row in rows_of("out.csv")] == ["false", "false", "true"] * 2
