@@ -6,9 +6,10 @@ OUT ?= out.csv
 MODEL ?= src/biasly/models/default
 
 BIN := .venv/bin
+HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve test lint corpora model quality speed load thresholds bulk lock
+.PHONY: scan serve extension test lint corpora model quality speed load thresholds bulk browser lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -16,14 +17,18 @@ scan: .venv/base-installed
 serve: .venv/server-installed
 	$(BIN)/biasly serve
 
-test: lint
+extension: extension/node_modules/.package-lock.json
+	MODEL="$(MODEL)" npm --prefix extension run build
+
+test: lint $(if $(HAS_NODE),extension)
 	$(BIN)/pytest
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed $(if $(HAS_NODE),extension/node_modules/.package-lock.json)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(if $(HAS_NODE),npm --prefix extension run lint)
 
 corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
@@ -32,7 +37,8 @@ model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
 
-quality speed load thresholds bulk: corpora
+browser: extension
+quality speed load thresholds bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand.
@@ -42,6 +48,9 @@ lock:
 	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab,ray,report,server]" --group dev
 	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
 	rm -r .venv-lock
+
+extension/node_modules/.package-lock.json: extension/package-lock.json
+	npm --prefix extension ci --no-audit --no-fund
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,5 @@
 import os
 import pty
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,6 +9,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.chromium import find_chromium
 from biasly import Detector
 from biasly.cli import main
 
@@ -68,15 +68,28 @@ def in_terminal(start):
     return in_terminal
 
 
+@pytest.fixture(scope="session")
+def require():
+    """Skip for want of a program, except under CI."""
+
+    def require(found, remedy):
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(remedy)
+
+    return require
+
+
 @pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Install Chromium, or set CHROMIUM.")
+def playwright(require):
+    require(find_chromium(), "Install Chromium, or set CHROMIUM.")
     with sync_playwright() as playwright:
         expect.set_options(timeout=20_000)
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    return playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture

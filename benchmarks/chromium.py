@@ -1,0 +1,95 @@
+"""The built extension in a real Chromium, for the benchmark and the tests."""
+
+import json
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import BrowserContext, Page, Playwright
+
+SOURCE = Path(__file__).parent.parent / "extension"
+BUILT = SOURCE / "dist"
+_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+
+
+def find_chromium() -> str | None:
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+class Extension:
+    def __init__(self, context: BrowserContext) -> None:
+        self.context = context
+        workers = context.service_workers
+        worker = workers[0] if workers else context.wait_for_event("serviceworker")
+        self.origin = worker.url.rsplit("/", 1)[0]
+        # A page with the extension's rights that starts nothing, and outlives the service worker.
+        self.inside = self.open(f"{self.origin}/manifest.json")
+
+    def open(self, url: str) -> Page:
+        page = self.context.new_page()
+        page.goto(url)
+        return page
+
+    def configure(self, **settings: object) -> None:
+        self.inside.evaluate("settings => chrome.storage.local.set(settings)", settings)
+
+    def badge(self, page: Page) -> str:
+        script = """async url => {
+            const tab = (await chrome.tabs.query({})).findLast(tab => tab.url === url);
+            return chrome.action.getBadgeText({tabId: tab.id});
+        }"""
+        return str(self.inside.evaluate(script, page.url))
+
+    def popup(self, page: Page) -> Page:
+        """The popup as it opens over this page."""
+        popup = self.context.new_page()
+        page.bring_to_front()
+        popup.goto(f"{self.origin}/popup.html")
+        return popup
+
+    def options(self) -> Page:
+        return self.open(f"{self.origin}/options.html")
+
+
+@contextmanager
+def launch(
+    playwright: Playwright, profile: Path, flags: Sequence[str] = (), built: Path = BUILT
+) -> Iterator[Extension]:
+    with playwright.chromium.launch_persistent_context(
+        profile,
+        executable_path=find_chromium(),
+        ignore_default_args=["--disable-extensions"],
+        args=[f"--load-extension={built}", _LOOPBACK_ONLY, *flags],
+    ) as context:
+        yield Extension(context)
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def serve(folder: Path) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+def trace(texts: Sequence[str], model: Path) -> list[dict[str, Any]]:
+    """Each text's sentences and verdict, from the extension's code and WebAssembly runtime."""
+    command = ["node", "--import", "tsx", "scripts/trace.ts", str(model)]
+    written = subprocess.check_output(command, input=json.dumps(texts), cwd=SOURCE, text=True)
+    traces: list[dict[str, Any]] = json.loads(written)
+    return traces

@@ -1,0 +1,21 @@
+/** For the parity test: reads a JSON list of texts, and writes their sentences and verdicts. */
+
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { env } from "onnxruntime-web/wasm";
+import { judge } from "../src/detect/judge";
+import { openModel } from "../src/detect/model";
+import { tokenise } from "../src/detect/windows";
+
+env.wasm.numThreads = 1;
+env.wasm.wasmBinary = await readFile(
+  new URL(import.meta.resolve("onnxruntime-web/ort-wasm-simd-threaded.wasm")),
+);
+const model = await openModel((name) => readFile(join(process.argv[2] ?? ".", name)));
+const traces = [];
+for (const text of (await json(process.stdin)) as string[]) {
+  const sentences = [...tokenise(text, model.encode, model.room)];
+  traces.push({ sentences, verdict: await judge(text, model, model.thresholds) });
+}
+process.stdout.write(JSON.stringify(traces));

@@ -1,0 +1,43 @@
+/** From one text to its verdict, as in src/biasly/detect/judge.py. */
+
+import type { Model, Reading } from "./model";
+import { explain, merge } from "./spans";
+import { LABELS, labelsOf, type Span, type Thresholds, type Verdict } from "./verdict";
+import { pack, type Passage, tokenise } from "./windows";
+
+export async function judge(text: string, model: Model, thresholds: Thresholds): Promise<Verdict> {
+  // The search for spans asks about the same sentences again.
+  const known = new Map<string, Promise<Reading>>();
+  function read(passage: Passage) {
+    const tokens = passage.flatMap((sentence) => sentence.tokens);
+    const key = tokens.join();
+    const reading = known.get(key) ?? model.read(tokens);
+    known.set(key, reading);
+    return reading;
+  }
+  const labels = async (passage: Passage) => labelsOf(await read(passage), thresholds);
+  const isFlagged = async (passage: Passage) => (await labels(passage)).includes("hate");
+
+  const readings: Reading[] = [];
+  const spans: Span[] = [];
+  for (const window of pack(tokenise(text, model.encode, model.room), model.room)) {
+    readings.push(await read(window));
+    if (!(await isFlagged(window))) continue;
+    for (const passage of await explain(window, isFlagged)) {
+      const [start, end] = [passage[0]?.start ?? 0, passage.at(-1)?.end ?? 0];
+      spans.push({ start, end, labels: await labels(passage) });
+    }
+  }
+  const highest = (head: keyof Reading) =>
+    readings.reduce((most, reading) => Math.max(most, reading[head] ?? 0), 0);
+  const scores = Object.fromEntries(
+    LABELS.map((label) => [label, label in model.thresholds ? highest(label) : null]),
+  );
+  return {
+    labels: readings.length ? labelsOf(scores, thresholds) : [],
+    scores,
+    severity: readings.every((reading) => "severity" in reading) ? highest("severity") : null,
+    spans: merge(spans),
+    model: model.id,
+  };
+}

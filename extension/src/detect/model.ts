@@ -1,0 +1,72 @@
+/** Opens a model folder, which docs/model-folder.md describes. */
+
+import { Tokenizer } from "@huggingface/tokenizers";
+import { InferenceSession, Tensor } from "onnxruntime-web/wasm";
+import { RULE } from "./sentences";
+import type { Label, Thresholds } from "./verdict";
+
+const FORMAT = 1;
+
+type Head = Label | "severity" | "confidence";
+export type Reading = Partial<Record<Head, number>>;
+
+interface Config {
+  format: number;
+  id: string;
+  heads: Head[];
+  thresholds: Thresholds;
+  window: { tokens: number; prefix: number[]; suffix: number[] };
+  sentence_rule: string;
+  sha256: Record<string, string>;
+}
+
+export interface Model {
+  id: string;
+  thresholds: Thresholds;
+  room: number;
+  encode: (sentence: string) => number[];
+  read: (tokens: number[]) => Promise<Reading>;
+}
+
+export async function openModel(
+  readFile: (name: string) => Promise<Uint8Array<ArrayBuffer>>,
+): Promise<Model> {
+  const config = parse(await readFile("config.json")) as Config;
+  if (config.format > FORMAT || config.sentence_rule !== RULE) {
+    throw new Error("it is for a newer Biasly");
+  }
+  async function readWhole(name: string) {
+    const bytes = await readFile(name);
+    const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+    const hex = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+    if (hex !== config.sha256[name]) throw new Error(`${name} does not match its checksum`);
+    return bytes;
+  }
+  const [session, tokenizer] = await Promise.all([
+    readWhole("model.onnx").then((graph) =>
+      InferenceSession.create(graph, { enableMemPattern: false }),
+    ),
+    readWhole("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
+  ]);
+  const { tokens, prefix, suffix } = config.window;
+  return {
+    id: config.id,
+    thresholds: config.thresholds,
+    room: tokens - prefix.length - suffix.length,
+    encode: (sentence) => tokenizer.encode(sentence, { add_special_tokens: false }).ids,
+    async read(passage) {
+      const ids = BigInt64Array.from([...prefix, ...passage, ...suffix], BigInt);
+      const shape = [1, ids.length];
+      const outputs = await session.run({
+        input_ids: new Tensor(ids, shape),
+        attention_mask: new Tensor(new BigInt64Array(ids.length).fill(1n), shape),
+      });
+      const rounded = (head: Head) => Number(Number(outputs[head]?.data[0]).toFixed(4));
+      return Object.fromEntries(config.heads.map((head) => [head, rounded(head)]));
+    },
+  };
+}
+
+function parse(bytes: Uint8Array) {
+  return JSON.parse(new TextDecoder().decode(bytes)) as object;
+}

@@ -1,0 +1,53 @@
+/** The rule "punctuation-1", as in src/biasly/detect/sentences.py. Offsets count code points. */
+
+export const RULE = "punctuation-1";
+const MAX_SENTENCE = 400;
+const PIECE = 160;
+
+const SPACES = "\\t-\\r \\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000";
+const SPACE = new RegExp(`[${SPACES}]`);
+const UP_TO_LAST_SPACE = new RegExp(`^.+[${SPACES}]`, "s");
+const BOUNDARY = new RegExp(
+  `[.!?…]["'”’)\\]]{0,3}(?=[${SPACES}])|[。！？\\n\\r\\u2028\\u2029]`,
+  "g",
+);
+const ABBREVIATION =
+  /(?<![A-Za-z0-9'’])(?:[A-Za-z]|[MmDd]r|[Mm]r?s|[Ss]t|[JjSs]r|[Vv]s|Prof|Gov|Sen|Rep|Gen)\.$/;
+const ABBREVIATION_REACH = " Prof.".length;
+
+export type Offsets = [start: number, end: number];
+
+export function* splitSentences(original: string): Generator<Offsets> {
+  // With one unit standing for each code point, JavaScript counts as Python does.
+  const text = original.replace(/[\u{10000}-\u{10ffff}]/gu, "\ufffd");
+  let start = 0;
+  for (const boundary of text.matchAll(BOUNDARY)) {
+    const end = boundary.index + boundary[0].length;
+    if (!ABBREVIATION.test(text.slice(Math.max(0, end - ABBREVIATION_REACH), end))) {
+      yield* pieces(text, start, end);
+      start = end;
+    }
+  }
+  yield* pieces(text, start, text.length);
+}
+
+function* pieces(text: string, start: number, end: number): Generator<Offsets> {
+  [start, end] = trim(text, start, end);
+  if (end - start > MAX_SENTENCE) {
+    while (end - start > PIECE) {
+      const words = UP_TO_LAST_SPACE.exec(text.slice(start, start + PIECE));
+      const cut = start + (words ? words[0].length : PIECE);
+      const piece = trim(text, start, cut);
+      if (piece[0] < piece[1]) yield piece;
+      start = cut;
+    }
+    [start, end] = trim(text, start, end);
+  }
+  if (start < end) yield [start, end];
+}
+
+function trim(text: string, start: number, end: number): Offsets {
+  while (start < end && SPACE.test(text.charAt(start))) start++;
+  while (start < end && SPACE.test(text.charAt(end - 1))) end--;
+  return [start, end];
+}

@@ -1,0 +1,40 @@
+/** The fewest sentences that explain a flagged window, as in src/biasly/detect/spans.py. */
+
+import { LABELS, type Span } from "./verdict";
+import type { Passage } from "./windows";
+
+type IsFlagged = (passage: Passage) => Promise<boolean>;
+
+export async function explain(window: Passage, isFlagged: IsFlagged): Promise<Passage[]> {
+  const alone: Passage[] = [];
+  for (const sentence of window) if (await isFlagged([sentence])) alone.push([sentence]);
+  if (alone.length) return alone;
+  const pairs = window.slice(1).map((_, index) => window.slice(index, index + 2));
+  const pair = await firstFlagged(pairs, isFlagged);
+  if (pair) return [pair];
+  let step = Math.max(1, window.length >> 1);
+  while (step) {
+    const shorter = window.length - step > 2 ? [window.slice(step), window.slice(0, -step)] : [];
+    const stillFlagged = await firstFlagged(shorter, isFlagged);
+    if (stillFlagged) window = stillFlagged;
+    else step >>= 1;
+  }
+  return [window];
+}
+
+async function firstFlagged(passages: Passage[], isFlagged: IsFlagged) {
+  for (const passage of passages) if (await isFlagged(passage)) return passage;
+}
+
+/** Sorted, with overlaps joined. Two windows can share a sentence. */
+export function merge(spans: Span[]): Span[] {
+  const merged: Span[] = [];
+  for (const span of spans.toSorted((first, second) => first.start - second.start)) {
+    const last = merged.at(-1);
+    if (last && span.start < last.end) {
+      last.end = Math.max(last.end, span.end);
+      last.labels = LABELS.filter((label) => [...last.labels, ...span.labels].includes(label));
+    } else merged.push({ ...span });
+  }
+  return merged;
+}

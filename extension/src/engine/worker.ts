@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { checker } from "./checker";
+
+expose(checker);

@@ -1,0 +1,61 @@
+/** A textarea cannot style part of its text, so the underlines go on a clear copy laid over it. */
+
+import type { Finding } from "@/engine/findings";
+import { element } from "@/ui/dom";
+import type { Editor } from "./editors";
+import { float } from "./layer";
+
+const COPIED = `font-family font-size font-style font-weight font-stretch font-variant font-kerning
+  font-feature-settings line-height letter-spacing word-spacing padding tab-size direction
+  text-align text-indent text-transform text-rendering white-space word-break overflow-wrap`;
+
+export class TextareaEditor implements Editor {
+  private readonly mirror = element("div", { className: "mirror", ariaHidden: "true" });
+  private host: HTMLElement | undefined;
+
+  constructor(readonly element: HTMLTextAreaElement) {}
+
+  read(): string {
+    return this.element.value;
+  }
+
+  underline(findings: Finding[]): void {
+    if (!findings.length) {
+      this.host?.remove();
+      this.host = undefined;
+      return;
+    }
+    this.host ??= float(this.mirror, this.element);
+    const text = this.read();
+    this.mirror.replaceChildren(
+      text.slice(0, findings[0]?.start),
+      ...findings.flatMap(({ end, text: passage }, index) => [
+        element("mark", {}, passage),
+        text.slice(end, findings[index + 1]?.start),
+      ]),
+      "\n", // or a last, empty line would take no room
+    );
+    const style = getComputedStyle(this.element);
+    for (const name of COPIED.split(/\s+/)) {
+      this.mirror.style.setProperty(name, style.getPropertyValue(name));
+    }
+    this.follow();
+  }
+
+  follow(): void {
+    const { clientLeft, clientTop, clientWidth, clientHeight, scrollLeft, scrollTop } =
+      this.element;
+    const { left, top } = this.element.getBoundingClientRect();
+    Object.assign(this.mirror.style, {
+      left: `${left + clientLeft}px`,
+      top: `${top + clientTop}px`,
+      width: `${clientWidth}px`,
+      height: `${clientHeight}px`,
+    });
+    this.mirror.scrollTo(scrollLeft, scrollTop);
+  }
+
+  select(start: number, end: number): void {
+    this.element.setSelectionRange(start, end);
+  }
+}

@@ -1,0 +1,63 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from benchmarks.chromium import BUILT, SOURCE, launch, serve
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _built(require):
+    require((BUILT / "manifest.json").exists(), "Install Node.js 20, and run: make extension")
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    folder = shutil.copytree(Path(__file__).with_name("pages"), tmp_path_factory.mktemp("a") / "b")
+    subprocess.run(
+        ["node_modules/.bin/esbuild", "--bundle", "--loader=jsx", f"--outfile={folder}/react.js"],
+        input=(folder / "react.jsx").read_bytes(),
+        cwd=SOURCE,
+        check=True,
+    )
+    with serve(folder) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def installed(playwright, tmp_path_factory):
+    with launch(playwright, tmp_path_factory.mktemp("profile")) as extension:
+        yield extension
+
+
+@pytest.fixture
+def extension(installed):
+    """With its first settings, and no corrections. No page may throw an error."""
+    errors = []
+
+    def note(error):
+        errors.append(error.error.stack)
+
+    installed.context.on("weberror", note)
+    yield installed
+    installed.context.remove_listener("weberror", note)
+    for page in installed.context.pages:
+        if page is not installed.inside:
+            page.close()
+    installed.inside.evaluate("""async () => {
+        await chrome.storage.local.clear();
+        if (!(await indexedDB.databases()).length) return;
+        const opening = indexedDB.open("biasly");
+        await new Promise(resolve => opening.onsuccess = resolve);
+        opening.result.transaction("corrections", "readwrite").objectStore("corrections").clear();
+    }""")
+    assert not errors
+
+
+@pytest.fixture(params=["device", "server"])
+def either_engine(request, extension):
+    if request.param == "server":
+        address = request.getfixturevalue("locked").url
+        extension.configure(engine="server", address=address, key="first-key")
+    return extension

@@ -1,0 +1,160 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.chromium import BUILT, launch
+from tests.extension.looking import RACIST, SEXIST, eventually, hidden
+
+VEILED = "CSS.highlights.get('biasly-unchecked')?.size > 0"
+
+
+@pytest.fixture
+def thread(extension, site):
+    page = extension.open(f"{site}/thread.html")
+    eventually(lambda: hidden(page), SEXIST + RACIST)
+    return page
+
+
+def add(page, text):
+    script = """textContent => document.body.append(
+        Object.assign(document.createElement("p"), {textContent, id: "added"})
+    )"""
+    page.evaluate(script, text)
+
+
+def test_the_popup_counts_reveals_and_pauses(extension, thread):
+    popup = extension.popup(thread)
+    expect(popup.get_by_text("2 passages flagged")).to_be_visible()
+    popup.get_by_label("Pause on 127.0.0.1").check()
+    eventually(lambda: (hidden(thread), extension.badge(thread)), ("", "off"))
+    extension.options().get_by_role("button", name="Resume").click()
+    eventually(lambda: hidden(thread), SEXIST + RACIST)
+    popup.get_by_role("button", name="Show them all").click()
+    eventually(lambda: hidden(thread), "")
+
+
+def test_a_page_that_cannot_be_read_does_not_look_clean(extension):
+    popup = extension.popup(extension.open("chrome://version"))
+    expect(popup.get_by_text("This page is not checked")).to_be_visible()
+
+
+def test_labels_choose_what_is_hidden(extension, thread):
+    add(thread, "The bus was late. Shut up, you stupid idiot.")
+    options = extension.options()
+    options.get_by_label("Racism").uncheck()
+    options.get_by_label("Other hate").uncheck()
+    options.get_by_label("Insults and rudeness").check()
+    eventually(lambda: hidden(thread, "#added"), "Shut up, you stupid idiot.")
+    options.get_by_label("Insults and rudeness").uncheck()
+    eventually(lambda: hidden(thread), SEXIST)
+
+
+def test_sensitivity_moves_a_servers_own_threshold(extension, site, running, detector):
+    score = max(detector.check(SEXIST).scores[label] for label in ("hate", "sexism"))
+    just_above = score + (1 - score) / 4
+    flags = [f"--threshold={label}={just_above}" for label in ("hate", "racism", "sexism")]
+    with running(*flags) as server:
+        extension.configure(engine="server", address=server.url)
+        page = extension.open(f"{site}/blank.html")
+        add(page, SEXIST)
+        popup = extension.popup(page)
+        expect(popup.get_by_text("Nothing flagged")).to_be_visible()
+        popup.get_by_label("High").check()
+        eventually(lambda: hidden(page), SEXIST)
+
+
+def test_a_correction_is_kept_obeyed_and_exported_as_text(extension, site):
+    page = extension.open(f"{site}/blank.html")
+    page.evaluate("document.querySelector('main').style.whiteSpace = 'pre'")
+    formula = f'=1+1 "<b>", {SEXIST}'
+    page.locator("main").evaluate("(main, text) => main.append(text)", f"{formula}\n{RACIST}")
+    eventually(lambda: hidden(page), formula + RACIST)
+    for name in ("Show", "This was wrong", "harmless"):
+        page.get_by_role("button", name=name).first.click()
+    expect(page.get_by_text("Noted, on this device.")).to_be_visible()
+
+    again = extension.open(f"{site}/blank.html")
+    add(again, f"{RACIST} {formula}")
+    eventually(lambda: hidden(again), RACIST)
+
+    options = extension.options()
+    expect(options.locator("#corrections")).to_contain_text(formula)
+    with options.expect_download() as download:
+        options.get_by_role("button", name="Export as CSV").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["text"], row["correction"]) == (f"'{formula}", "harmless")
+    assert (row["flagged_as"], row["site"]) == ("sexism", "127.0.0.1")
+
+
+def test_a_server_is_used_only_once_it_has_answered(extension, locked, site):
+    options = extension.options()
+    options.get_by_label("By a Biasly server").check()
+    for address, key, message in [
+        ("ftp://127.0.0.1", "", "Give the server's address"),
+        (site, "", "does not answer as a Biasly server does"),
+        (locked.url, "wrong-key", "refused the key. Enter the right one"),
+        (f" 127.0.0.1:{locked.port}/v1/ ", "first-key", f"Working on {locked.url}"),
+    ]:
+        assert extension.inside.evaluate("chrome.storage.local.get()") == {}
+        options.get_by_label("Address").fill(address)
+        options.locator("#key").fill(key)
+        options.get_by_role("button", name="Use this server").click()
+        expect(options.locator("#outcome")).to_contain_text(message)
+    expect(extension.popup(options).get_by_text(f"Checked by {locked.url}")).to_be_visible()
+
+
+def test_a_stopped_server_is_reported_and_text_stays_blurred_until_it_is_back(
+    extension, site, running
+):
+    with running() as server:
+        extension.configure(engine="server", address=server.url, blurUnchecked=True)
+        page = extension.open(f"{site}/thread.html")
+        eventually(lambda: (extension.badge(page), page.evaluate(VEILED)), ("2", False))
+    add(page, f"Good morning. {SEXIST}")
+    eventually(lambda: extension.badge(page), "!")
+    assert page.evaluate(VEILED)
+    expect(extension.popup(page).get_by_role("status")).to_contain_text("does not answer")
+    with running("--port", server.port, "--max-texts", 2):
+        eventually(lambda: (extension.badge(page), page.evaluate(VEILED)), ("3", False))
+
+
+def test_it_recovers_when_chrome_stops_the_service_worker_or_the_engine(extension, thread):
+    session, states = extension.context.new_cdp_session(extension.inside), []
+    session.on(
+        "ServiceWorker.workerVersionUpdated",
+        lambda update: states.extend(version["runningStatus"] for version in update["versions"]),
+    )
+    session.send("ServiceWorker.enable")
+    session.send("ServiceWorker.stopAllWorkers")
+    eventually(lambda: thread.title() and "stopped" in states, True)
+    add(thread, f"Good morning. {SEXIST}")
+    eventually(lambda: extension.badge(thread), "3")
+    extension.inside.evaluate("chrome.offscreen.closeDocument()")
+    add(thread, f"Good evening. {SEXIST}")
+    eventually(lambda: extension.badge(thread), "4")
+
+
+def test_a_damaged_model_is_reported(playwright, site, tmp_path):
+    damaged = shutil.copytree(BUILT, tmp_path / "built")
+    (damaged / "model" / "model.onnx").write_bytes(b"cut short")
+    with launch(playwright, tmp_path / "profile", built=damaged) as extension:
+        page = extension.open(f"{site}/thread.html")
+        eventually(lambda: extension.badge(page), "!")
+        expect(extension.popup(page).get_by_role("status")).to_contain_text("did not load")
+
+
+def test_the_first_releases_settings_still_apply(extension, site):
+    extension.configure(**json.loads(Path(__file__).with_name("settings-1.json").read_text()))
+    page = extension.open(f"{site}/thread.html")
+    eventually(lambda: hidden(page), SEXIST)
+    assert "emotional" not in page.inner_text("body")
+    options = extension.options()
+    expect(options.locator("#sites")).to_contain_text("forum.example")
+    expect(options.locator("#key")).to_have_value("first-key")
+    expect(options.locator("#choices :checked")).to_have_count(4)
+    expect(extension.popup(page).get_by_label("Low")).to_be_checked()
