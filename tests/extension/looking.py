@@ -11,7 +11,7 @@ def eventually(read, expected):
     deadline = time.monotonic() + 30
     while (found := read()) != expected and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert found == expected
+    assert found == expected, f"After 30 s it is still {found!r}"
 
 
 def hidden(page, within="html"):
@@ -20,8 +20,16 @@ def hidden(page, within="html"):
 
 def spoken(page):
     """All that Chromium offers to a screen reader."""
-    nodes = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
-    return " ".join(node["name"]["value"] for node in nodes if not node["ignored"])
+    tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
+    nodes = {node["nodeId"]: node for node in tree}
+
+    def words(node):
+        own = "" if node["ignored"] else node.get("name", {}).get("value", "")
+        # ARIA makes an image's children presentational, though this inner tree still lists them.
+        children = [] if node["role"]["value"] == "image" else node.get("childIds", [])
+        return " ".join([own, *(words(nodes[child]) for child in children if child in nodes)])
+
+    return words(tree[0])
 
 
 def underlined(page):
