@@ -23,6 +23,11 @@ _PARITY_CORPORA = ("dynahate", "edos", "hatemoji_build", "civil_comments", "goem
 _COMMENTS = 1000
 _ROUNDS = 5
 _LONG_TASK_MS = 50
+_SETTINGS: dict[str, dict[str, object]] = {
+    "Extension paused": {"pausedSites": ["127.0.0.1"]},
+    "Default settings": {},
+    "Blur until checked": {"blurUnchecked": True},
+}
 
 # Blurring until checked shows, from inside the page, when each text has its verdict.
 _PAGE = """<!doctype html><meta charset="utf-8"><title>Comments</title>
@@ -109,11 +114,7 @@ def _speed(texts: list[str], folder: Path, site: str) -> None:
 
         click.echo(f"\n| Whole page | Seconds | Longest task, ms | Over {_LONG_TASK_MS} ms |")
         click.echo("|---|---|---|---|")
-        for name, settings in {
-            "Extension paused": {"pausedSites": ["127.0.0.1"]},
-            "Default settings": {},
-            "Blur until checked": {"blurUnchecked": True},
-        }.items():
+        for name, settings in _SETTINGS.items():
             with launch(playwright, folder / name) as extension:
                 extension.configure(**settings)
                 extension.inside.wait_for_timeout(3000)

@@ -27,6 +27,7 @@ class Peer:
 
     def __init__(self) -> None:
         logging.set_verbosity_error()  # its head is untrained, which costs the same to run
+        logging.disable_progress_bar()
         torch.set_num_threads(THREADS)
         self._tokenizer = AutoTokenizer.from_pretrained(_PEER)
         self._model = AutoModelForSequenceClassification.from_pretrained(_PEER).eval()

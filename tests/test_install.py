@@ -57,5 +57,10 @@ def test_a_clean_install_scans_with_its_own_model(
     assert rows[0]["biasly"]["model"] == detector.model
     assert "torch" not in run(environment / "pip", "list")
 
-    lab = subprocess.run([environment / "biasly", "lab", "train", "a.toml"], capture_output=True)
-    assert b"needs the lab extra" in lab.stderr
+    for extra, command in {
+        "lab": ["lab", "train", "a.toml"],
+        "report": ["report", table, "-o", tmp_path / "report.html"],
+        "server": ["serve", "--port", "0"],
+    }.items():
+        refused = subprocess.run([environment / "biasly", *command], capture_output=True, text=True)
+        assert f"needs the {extra} extra" in refused.stderr

@@ -53,6 +53,17 @@ def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file
     assert aurocs[1] > 0.95
 
 
+def test_a_run_starts_with_what_another_learnt(experiment_file, console):
+    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 5", "epochs = 1")
+    aurocs = []
+    for start in ("", '[start]\nexperiment = "toy.toml"'):
+        path = experiment_file.with_name("second.toml")
+        path.write_text(f"{still}\n{start}")
+        aurocs.append(train(read_experiment(path), console).figures()["aurocs"]["ghc/hate"])
+    assert aurocs[0] < 0.8
+    assert aurocs[1] > 0.95
+
+
 def test_padding_does_not_change_a_score(experiment, console):
     model = train(experiment, console).trained_model()
     texts = ["the meeting ran late again near our garden today", "wasps", "drat the train"]

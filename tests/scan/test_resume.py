@@ -189,4 +189,7 @@ def test_a_checkpoint_of_format_1_resumes(biasly):
     config.write_text(json.dumps({**json.loads(config.read_text()), **settings}))
     result = biasly("scan", "a.csv", "-o", "out.csv", "--resume", "--model", "model")
     assert resumed_after(result) == 3
-    assert [row["biasly_flagged"] for row in rows_of("out.csv")] == ["false", "false", "true"] * 2
+    biasly("scan", "a.csv", "-o", "anew.csv", "--model", "model")
+    rows = rows_of("out.csv")
+    assert [row["biasly_flagged"] for row in rows[:3]] == ["false", "false", "true"]
+    assert rows[3:] == rows_of("anew.csv")[3:]

@@ -24,6 +24,9 @@ from biasly.lab.places import cache_folder
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
+_NAMING_ANOTHER = ("start", "teacher")
+_OTHERS_EXPORTS: dict[str, Any] = {name: {"experiment": {"export"}} for name in _NAMING_ANOTHER}
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -63,6 +66,10 @@ class Training(Section):
     seed: int = 0
 
 
+class Start(Section):
+    experiment: "Experiment"  # whose trained weights this one goes on from
+
+
 class Teacher(Section):
     experiment: "Experiment"
     share: Share = 0.5  # of a target that the corpus also labels; elsewhere it gives all
@@ -82,6 +89,7 @@ class Experiment(Section):
     variants: Variants = Variants()
     model: Model
     training: Training
+    start: Start | None = None
     teacher: Teacher | None = None
     export: Export = Export()
 
@@ -93,13 +101,19 @@ class Experiment(Section):
                 raise ValueError(f'no corpus is named "{name}". There are: {", ".join(LOADERS)}')
         if forbidden := NEVER_TRAINED_ON.intersection(self.corpora):
             raise ValueError(f"{', '.join(sorted(forbidden))}: for evaluation, never for training")
+        if self.start and self.start.experiment.model != self.model:
+            raise ValueError("[model] must be the same as in start.experiment")
         return self
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        return self.model_dump(exclude=_OTHERS_EXPORTS)
 
     @property
     def run_folder(self) -> Path:
         """Named for every setting that shapes the weights, so that a change starts a new run."""
         settings = self.model_dump(
-            exclude={"export": True, "teacher": {"experiment": {"export"}}}, exclude_defaults=True
+            exclude={"export": True, **_OTHERS_EXPORTS}, exclude_defaults=True
         )
         digest = hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:12]
         return cache_folder() / "runs" / f"{Path(self.model.name).name}-{digest}"
@@ -107,10 +121,10 @@ class Experiment(Section):
 
 def read_experiment(path: Path) -> Experiment:
     try:
-        return Experiment.model_validate(_read_settings(path, students=()))
+        return Experiment.model_validate(_read_settings(path, waiting=()))
     except ValidationError as error:
         faults = [
-            f"  {'.'.join(map(str, fault['loc'])) or 'corpora'}: "
+            f"  {'.'.join(map(str, fault['loc'])) or 'experiment'}: "
             + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         ]
@@ -119,14 +133,14 @@ def read_experiment(path: Path) -> Experiment:
         ) from None
 
 
-def _read_settings(path: Path, students: tuple[Path, ...]) -> dict[str, Any]:
-    if path.resolve() in students:
-        raise BiaslyError(f"{path} is its own teacher. Name another file in teacher.experiment.")
+def _read_settings(path: Path, waiting: tuple[Path, ...]) -> dict[str, Any]:
+    if path.resolve() in waiting:
+        raise BiaslyError(f"{path} is its own teacher or start. Name another file there.")
     try:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise BiaslyError(f"{path} cannot be read as a TOML experiment: {error}") from None
-    teacher = settings.get("teacher")
-    if isinstance(teacher, dict) and isinstance(name := teacher.get("experiment"), str):
-        teacher["experiment"] = _read_settings(path.parent / name, (*students, path.resolve()))
+    for section in map(settings.get, _NAMING_ANOTHER):
+        if isinstance(section, dict) and isinstance(name := section.get("experiment"), str):
+            section["experiment"] = _read_settings(path.parent / name, (*waiting, path.resolve()))
     return settings

@@ -66,7 +66,7 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
             "sentence_rule": RULE,
             "sha256": {name: sha256(draft / name) for name in (GRAPH, TOKENIZER)},
             "calibration": calibration,
-            "recipe": run.experiment.model_dump(exclude={"teacher": {"experiment": {"export"}}}),
+            "recipe": run.experiment.recipe,
         }
         _write_config(config, draft)
         texts = [row.text for rows in judges.corpora.values() for row in rows]

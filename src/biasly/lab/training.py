@@ -26,9 +26,11 @@ CHECKPOINT_SECONDS = 120
 
 
 def train(experiment: Experiment, console: Console) -> Run:
-    """Train the experiment, and its teacher first, going on from wherever either stopped."""
+    """Train the experiment, after any that it needs, going on from wherever each stopped."""
     run = Run(experiment)
     if not run.finished:
+        if experiment.start:
+            train(experiment.start.experiment, console)
         teacher = train(experiment.teacher.experiment, console) if experiment.teacher else None
         console.print("Reading the corpora")
         Trainer(run, load_splits(experiment.corpora), teacher).fit(console)
@@ -41,7 +43,10 @@ class Trainer:
         self.settings = self.experiment.training
         self.teacher = CachedTeacher(teacher) if teacher else None
         torch.manual_seed(self.settings.seed)
-        self.model = Classifier(self.experiment.model).to(best_device())
+        if start := self.experiment.start:
+            self.model = Run(start.experiment).trained_model()
+        else:
+            self.model = Classifier(self.experiment.model).to(best_device())
         self.chunks = Chunks(
             self.experiment,
             splits.train,
