@@ -48,6 +48,20 @@ def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
     assert "#followed" not in page.url
 
 
+def test_each_copy_of_a_passage_opens_at_its_first_click(page_of):
+    page = page_of(f"<p>{SEXIST}</p><p>{SEXIST}</p>")
+    eventually(lambda: hidden(page), SEXIST * 2)
+    for left in (SEXIST, ""):
+        assert "Click to show" in page.locator(HIDDEN).first.get_attribute("title")
+        page.locator(HIDDEN).first.click()
+        assert hidden(page) == left
+
+
+def test_a_draft_that_an_editor_draws_is_not_hidden(page_of):
+    page = page_of(f'<div class="CodeMirror"><div>{SEXIST}</div></div><p>{RACIST}</p>')
+    eventually(lambda: hidden(page), RACIST)
+
+
 def test_switching_off_gives_back_the_very_same_nodes(extension, site):
     extension.configure(reading=False)
     page = extension.open(f"{site}/thread.html")

@@ -54,12 +54,13 @@ export class Cover {
     const { text, labels, severity } = this.finding;
     const hides = style !== "highlight";
     const state = hides ? (revealed.has(text) ? "revealed" : "hidden") : "highlighted";
+    const reason = `${state === "hidden" ? "Hidden: may" : "May"} be ${adjectives(labels)}`;
     for (const wrapper of this.wrappers) {
+      wrapper.title = state === "hidden" ? `${reason}. Click to show it.` : ""; // a note can be clipped
       wrapper.dataset.biasly = state;
       wrapper.ariaHidden = state === "hidden" ? "true" : null;
       wrapper.style.cssText = LOOKS[state === "revealed" ? state : style];
     }
-    const reason = `${state === "hidden" ? "Hidden: may" : "May"} be ${adjectives(labels)}`;
     const title = severity === null ? why(labels) : `${why(labels)} ${severityWords(severity)}.`;
     this.show(
       element("strong", { title }, reason),
@@ -69,8 +70,9 @@ export class Cover {
   }
 
   private toggle(): void {
-    const { revealed } = this.context;
-    if (!revealed.delete(this.finding.text)) revealed.add(this.finding.text);
+    // By what this copy shows: another copy of the same words may be revealed already.
+    const hidden = this.wrappers[0]?.dataset.biasly === "hidden";
+    this.context.revealed[hidden ? "add" : "delete"](this.finding.text);
     this.draw();
   }
 

@@ -3,6 +3,9 @@
 import { isOwn, PASSAGE, WIDGET } from "@/page/own";
 import { isEditable, isInline, isUnread } from "@/page/prose";
 
+// These libraries take typing in a hidden textarea, and draw the draft as ordinary text.
+const DRAWN_EDITORS = ".CodeMirror, .monaco-editor, .ace_editor";
+
 export type Container = Element | ShadowRoot;
 
 /** The block that a node's text belongs to, or null if it is not for reading. */
@@ -11,7 +14,7 @@ export function containerOf(node: Node): Container | null {
     if (at instanceof ShadowRoot) return isOwn(at.host) ? null : at;
     if (!(at instanceof Element)) continue;
     if (isUnread(at) || isEditable(at)) return null;
-    if (!isInline(at)) return at;
+    if (!isInline(at)) return at.closest(DRAWN_EDITORS) ? null : at;
   }
   return null;
 }
