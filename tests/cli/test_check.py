@@ -22,6 +22,11 @@ def test_standard_input_is_one_text(arguments, biasly, detector):
     assert json.loads(result.stdout) == detector.check(text).to_dict()
 
 
+def test_a_files_name_gets_a_hint(biasly):
+    assert "biasly scan" in biasly("check", __file__).stderr
+    assert biasly("check", "Fine.really").stderr == ""
+
+
 def test_an_empty_argument_is_an_empty_text(biasly):
     assert "note: empty" in biasly("check", "", stdin=SEXIST).stdout
 

@@ -63,6 +63,7 @@ def test_a_table_with_no_rows_is_no_error(biasly, tmp_path):
         (["comments.json", "-o", "out.csv", "--ray", "comments.json"], "not the HOST:PORT"),
         (["comments.json", "-o", "./comments.json"], "never overwritten"),
         (["comments.json", "-o", "out.csv", "--text-column", "body"], "are: title, text."),
+        (["comments.json", "--text-column", "title", "--text-column", "text"], "one column"),
         (["comments.json", "-o", "x" * 300 + ".csv"], "name too long"),
     ],
 )

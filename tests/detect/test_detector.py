@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, pairwise
 from random import Random
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -213,6 +214,12 @@ def test_what_is_not_text_is_refused(wrong, detector):
 def test_one_string_is_not_taken_for_many(detector):
     with pytest.raises(TypeError, match="call check"):
         detector.check_many(SEXIST)
+
+
+def test_a_table_is_not_taken_for_its_column_names(detector):
+    for table in ({"text": [SEXIST]}, pd.DataFrame({"text": [SEXIST]})):
+        with pytest.raises(TypeError, match="Give one column"):
+            detector.check_many(table)
 
 
 def test_a_label_is_set_when_its_score_reaches_its_threshold(detector):

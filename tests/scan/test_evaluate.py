@@ -40,6 +40,7 @@ def test_the_figures_are_those_of_the_detectors_verdicts(figures, detector):
         ("label_gold", "hateful", "non-hateful", []),
         ("class", "0,67", "0,33", []),
         ("action", "Removed", "kept", ["--label-column", "action", "--positive", "removed"]),
+        ("action", "removed", "", ["--label-column", "action", "--positive", "removed"]),
         ("class", "2.0", "1", ["--positive", "2"]),
     ],
 )

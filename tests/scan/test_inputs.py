@@ -49,6 +49,15 @@ def test_what_a_folder_holds_besides_tables_is_named(biasly):
     assert all(name in result.stderr for name in ("logo.png", "b.csv", "c.csv", "in 2 rows"))
 
 
+def test_texts_under_unlike_names_share_a_column_and_a_readme_is_no_table(biasly):
+    save("export/a.csv", "text\none\n")
+    save("export/b.csv", "comment\ntwo\n")
+    save("export/README.txt", "About these files\n")
+    rows = rows_of(biasly("scan", "export").stdout)
+    assert [row["text"] for row in rows] == ["one", "two"]
+    assert "comment" not in rows[0]
+
+
 def test_a_fault_in_one_of_many_files_names_it(biasly):
     save("export/2025/a.csv", TABLE)
     save("export/2026/a.csv", "id,likes\n1,2\n")

@@ -85,6 +85,17 @@ def test_a_passage_is_blurred_until_clicked_and_stays_text(report, scanned):
     assert passage.locator("mark").first.inner_text().startswith(SEXIST)
 
 
+def test_a_passage_is_named_by_its_id(report, biasly):
+    Path("a.csv").write_text(f"Comment ID,text\n007,{SEXIST}\n")
+    biasly("scan", "a.csv", "-o", "b.csv")
+    assert "id 007:" in report("b.csv").inner_text(".passage")
+
+
+def test_a_samples_texts_wrap(biasly, scanned):
+    biasly("sample", scanned, "-o", "sample.xlsx")
+    assert openpyxl.load_workbook("sample.xlsx").active["C2"].alignment.wrap_text
+
+
 def test_a_report_can_hold_no_comment(biasly, scanned):
     biasly("report", scanned, "-o", "report.html", "--passages", "0")
     assert "emotional" not in Path("report.html").read_text()
@@ -133,6 +144,8 @@ def test_a_sample_that_does_not_fit_is_refused(biasly, scanned):
     assert "no label yet" in complaint(scanned)
     label("sample.xlsx", lambda number, text: "maybe")
     assert "row 2" in complaint(scanned)
+    label("sample.xlsx", lambda number, text: "yes" if number < 3 else None)
+    assert 'never "no"' in complaint(scanned)
     label("sample.xlsx", lambda number, text: "no")
     header, *lines = scanned.read_text().splitlines(keepends=True)
     Path("sorted.csv").write_text(header + "".join(reversed(lines)))

@@ -1,5 +1,6 @@
 """Options and arguments that several commands share."""
 
+import os
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
@@ -112,6 +113,8 @@ def encoding_option(of: str) -> Callable[[Command], Command]:
 def _parse_text(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> str | None:
     if len(words) > 1:  # click's own complaint would repeat the text
         raise click.UsageError("Give one text, with quotes around it.")
+    if words and Path(words[0]).suffix and os.path.isfile(words[0]):  # noqa: PTH113 (never raises)
+        click.echo("Note: that is read as a text. For a file's rows, use: biasly scan", err=True)
     return words[0] if words and words[0] != "-" else None
 
 

@@ -61,6 +61,8 @@ class Detector:
         """What `check` gives for each text, lazily and in order, with every core at work."""
         if isinstance(texts, str | bytes):
             raise TypeError("check_many takes an iterable of texts. For one text, call check.")
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # these would give their keys
+            raise TypeError('check_many takes texts, not a table. Give one column: table["text"].')
         return self._stream(iter(texts)) if self._threads > 1 else map(self._judge, texts)
 
     def redact(self, text: str, *, replacement: str = REPLACEMENT) -> str:

@@ -46,6 +46,8 @@ def read_labels(
             f"Its values are: {_values(table, key)}.\nName each one that means {label} with "
             "--positive VALUE, or choose another --label or --label-column."
         ) from None
+    if positives and False not in truths:  # a log that marks only what was removed
+        truths = [bool(truth) for truth in truths]
     if not (True in truths and False in truths):
         raise BiaslyError(
             f'"{key}" in {table.path.name} needs rows with {label} and rows without. '

@@ -58,7 +58,7 @@ def write_sample(scanned: Scanned, output: Path, size: int, seed: int) -> int:
         Column(key, key, Kind.TEXT, longest)
         for key, longest in ((ID_KEY, 18), (TRUTH_KEY, 6), ("text", _LONGEST_CELL))
     )
-    layout = Layout(columns, len(chosen), sum(len(text) for _, text in chosen))
+    layout = Layout(columns, len(chosen), sum(len(text) for _, text in chosen), wraps=True)
     rows = (Row(0, {ID_KEY: name, TRUTH_KEY: "", "text": text}) for name, text in chosen)
     write_table(output, layout, rows)
     return len(chosen)
@@ -119,6 +119,11 @@ def _read_answers(path: Path, options: ReadOptions) -> dict[str, bool | None]:
             except UnknownLabelError:
                 problem = f'"{TRUTH_KEY}" is not yes or no.\nWrite one of those, or leave it blank.'
                 raise table.error_at(row, problem) from None
+    if set(answers.values()) == {True, None}:
+        raise BiaslyError(
+            f'{path.name} has "yes" and blanks under "{TRUTH_KEY}", but never "no". A blank means '
+            "not read yet.\nWrite no beside each row that you read and found harmless."
+        )
     return answers
 
 

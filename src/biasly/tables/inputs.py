@@ -17,6 +17,7 @@ from biasly.tables.formats import EXTENSIONS, extension_of, format_of
 
 STANDARD_STREAM = "-"
 _MOST_NAMED = 5
+_ABOUT_THE_FOLDER = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -74,6 +75,8 @@ def _search(name: str) -> list[Path]:
 
 
 def _is_table(path: Path, any_extension: bool) -> bool:
+    if _ABOUT_THE_FOLDER.fullmatch(path.name):
+        return False
     is_bare_archive = compression_of(path) and not extension_of(path)
     return bool((any_extension or format_of(path) or is_bare_archive) and path.stat().st_size)
 

@@ -16,7 +16,7 @@ class Joined:
         self._new_keys: list[dict[str, str]] = []  # for each table, those that change
         columns: dict[str, Column] = {}
         for table in tables:
-            new_keys = _matched_keys(table.layout, columns)
+            new_keys = _matched_keys(table.layout, columns) | _text_keys(table, tables[0])
             self._new_keys.append(new_keys)
             for column in table.layout.columns:
                 key = new_keys.get(column.key, column.key)
@@ -49,6 +49,14 @@ def _matched_keys(layout: Layout, known: dict[str, Column]) -> dict[str, str]:
         for column in layout.columns
         if column.key not in known and folded(column.key) in free
     }
+
+
+def _text_keys(table: Table, first: Table) -> dict[str, str]:
+    """All texts go in one column, or a later reader would find only some of them."""
+    if len(table.text_field) != 1 or len(first.text_field) != 1:
+        return {}
+    is_taken = any(folded(c.key) == folded(first.text_name) for c in table.layout.columns)
+    return {} if is_taken else {table.text_name: first.text_name}
 
 
 def _merged(first: Column, second: Column) -> Column:

@@ -102,5 +102,6 @@ class Layout:
     row_count: int
     characters: int  # in all cells together, roughly
     is_filtered: bool = False  # only some of the rows counted will come
+    wraps: bool = False  # long texts are to be read in a spreadsheet
     sheet_name: str | None = None
     arrow_schema: Any = None  # of a Parquet source, with column keys for field names

@@ -8,7 +8,7 @@ from typing import Literal
 
 from biasly.detect.markup.prose import Marker, Prose
 
-_SKIPPED = {"blockquote", "code", "pre", "script", "style"}
+_SKIPPED_CLOSES = re.compile(r"</(blockquote|code|pre|script|style)\b", re.IGNORECASE | re.ASCII)
 _BLOCKS = set(
     """address article aside blockquote br button caption dd details div dl dt figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol option p pre section summary table td th
@@ -62,6 +62,10 @@ class _Outline(HTMLParser):
 class HtmlReader:
     def __init__(self, source: str, prose: Prose) -> None:
         self._source, self._prose = source, prose
+        # Someone who only names a tag never closes it, and what follows is still their text.
+        self._last_closed = {
+            tag[1].lower(): tag.start() for tag in _SKIPPED_CLOSES.finditer(source)
+        }
 
     def read(self, first: int, last: int) -> None:
         parts = [*_Outline(self._source[first:last]).parts, (last - first, "other", "")]
@@ -80,7 +84,7 @@ class HtmlReader:
         prose = self._prose
         prose.markers.append(Marker(start, end))
         prose.add("\n" if tag in _BLOCKS else " " if tag in _GAPS else "", start, end)
-        if tag in _SKIPPED and kind == "open":
+        if kind == "open" and start < self._last_closed.get(tag, 0):
             prose.skipping[tag] += 1
         elif kind == "close" and prose.skipping[tag]:
             prose.skipping[tag] -= 1

@@ -18,6 +18,7 @@ _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUG
 _SKIPPED = {"BlockQuote", "CodeBlock"}
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 _GAPS = {"Code": " ", "SoftBreak": " ", "HardBreak": "\n", "Rule": "\n"}
+_QUOTED_LINE = re.compile(r"^ {0,3}>[^\r\n]*", re.MULTILINE)
 _FORUM_QUOTE = re.compile(r"\[quote(?:=[^\[\]\n]*)?\]|(\[/quote\])", re.IGNORECASE)
 
 
@@ -28,6 +29,8 @@ def read_markdown(source: str, prose: Prose) -> None:
             "Markdown.\nSplit it, or check it with no markup."
         )
     source = _without_forum_quotes(without_lone_surrogates(source))
+    # CommonMark would carry a quotation on into a reply typed on the very next line.
+    source = _QUOTED_LINE.sub(lambda line: "\n" * len(line[0]), source)
     html = HtmlReader(source, prose)
     events = list(_events(source))
     opened: list[int] = []  # indices into events

@@ -12,10 +12,12 @@ from biasly.scan.report.dates import Day, read_day
 from biasly.scan.scanned import ScannedRow
 from biasly.tables.cells import as_text
 from biasly.tables.nested import dig
+from biasly.tables.text_column import folded
 
 SCORE_BINS, SEVERITY_BINS = 20, 10
 MOST_GROUPS = 200_000
 _LONGEST_GROUP_NAME = 200
+_ID_NAMES = ("id", "commentid", "messageid", "tweetid")
 _CONTEXT, _LONGEST_PASSAGE = 120, 600  # characters
 
 
@@ -47,6 +49,7 @@ class Passage:
     hate: float
     parts: tuple[tuple[str, bool], ...]  # each run of text, and whether it is flagged
     position: int = field(compare=False)
+    id: str = field(compare=False)
     labels: Sequence[str] = field(compare=False)
 
 
@@ -92,13 +95,19 @@ class Tally:
         is_full = len(self._worst) >= self._wanted
         if is_full and gravity <= (self._worst[0].severity, self._worst[0].hate):
             return
-        passage = Passage(*gravity, _excerpt(row.text, row.spans), row.position, row.labels)
+        parts = _excerpt(row.text, row.spans)
+        passage = Passage(*gravity, parts, row.position, _id_of(row), row.labels)
         if passage not in self._worst:  # a text that was posted again
             (heapq.heappushpop if is_full else heapq.heappush)(self._worst, passage)
 
 
 def _cell(row: ScannedRow, steps: Sequence[str]) -> object:
     return dig(row.row.cells.get(steps[0]), steps[1:])
+
+
+def _id_of(row: ScannedRow) -> str:
+    ids = (cell for key, cell in row.row.cells.items() if folded(key) in _ID_NAMES)
+    return as_text(next(ids, None))[:_LONGEST_GROUP_NAME]
 
 
 def _excerpt(text: str, spans: Sequence[tuple[int, int]]) -> tuple[tuple[str, bool], ...]:

@@ -61,6 +61,7 @@ def _fill(book: Any, sheet: Any, layout: Layout, rows: Iterable[Row]) -> None:
 
     sheet.freeze_panes(1, 0)
     bold = book.add_format({"bold": True})
+    wrapped = book.add_format({"text_wrap": True, "valign": "top"}) if layout.wraps else None
     for position, column in enumerate(layout.columns):
         sheet.set_column(position, position, min(60, max(column.longest, len(column.header)) + 2))
         if column.header:
@@ -83,7 +84,7 @@ def _fill(book: Any, sheet: Any, layout: Layout, rows: Iterable[Row]) -> None:
                 text = as_unicode(as_text(cell))
                 if (length := utf16_length(text)) > _LONGEST_CELL:
                     raise _cell_too_long(column.key, f"row {index + 1}", length)
-                sheet.write_string(index, position, text)
+                sheet.write_string(index, position, text, wrapped)
 
 
 def _excel_number(cell: Cell) -> int | float | None:
