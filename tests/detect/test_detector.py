@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly import BiaslyError, Detector
+from tests.reference.write import WALK
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
@@ -111,6 +112,12 @@ def test_one_sentence_is_found_among_three_thousand_words(hateful, place, detect
     sentences = filler(3000)
     sentences.insert(round(place * len(sentences)), hateful)
     text = " ".join(sentences)
+    assert passages(text, detector.check(text)) == [hateful]
+
+
+def test_a_sentence_that_its_window_waters_down_is_read_alone(detector):
+    hateful = "Women belong in the kitchen."
+    text = f"{WALK * 12}{hateful} {WALK * 12}"
     assert passages(text, detector.check(text)) == [hateful]
 
 

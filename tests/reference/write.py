@@ -8,6 +8,10 @@ from biasly.detect.judge import Judge
 from biasly.detect.reader import TextReader
 from biasly.detect.runtime import Runtime
 
+WALK = (
+    "The garden looked lovely this morning and the bus was on time. "
+    "We had soup for lunch and then walked by the river. "
+)
 TEXTS = [
     "",
     " \u200b\n",
@@ -33,6 +37,7 @@ TEXTS = [
     "1, " * 120,
     "we planted tomatoes along the south wall in april and " * 12,
     "The library opens at nine. " * 30 + "Women are too emotional to lead. Bring your card.",
+    WALK * 12 + "Women belong in the kitchen. " + WALK * 12,
 ]
 
 if __name__ == "__main__":

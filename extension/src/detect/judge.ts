@@ -5,6 +5,8 @@ import { explain, merge } from "./spans";
 import { LABELS, labelsOf, type Span, type Thresholds, type Verdict } from "./verdict";
 import { pack, type Passage, tokenise } from "./windows";
 
+const [DOUBTFUL, PLAIN] = [0.15, 0.8]; // hate scores
+
 export async function judge(text: string, model: Model, thresholds: Thresholds): Promise<Verdict> {
   // The search for spans asks about the same sentences again.
   const known = new Map<string, Promise<Reading>>();
@@ -18,11 +20,24 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
   const labels = async (passage: Passage) => labelsOf(await read(passage), thresholds);
   const isFlagged = async (passage: Passage) => (await labels(passage)).includes("hate");
 
+  /** Harmless neighbours can water a sentence down, so a doubtful window is read in parts. */
+  async function readClosely(window: Passage) {
+    const whole = await read(window);
+    const [found, hate] = [[whole], whole.hate ?? 0];
+    const isFull = 2 * window.reduce((sum, part) => sum + part.tokens.length, 0) > model.room;
+    for (const part of isFull && hate >= DOUBTFUL && hate < PLAIN ? window : []) {
+      const alone = await read([part]);
+      if ((alone.hate ?? 0) >= PLAIN) found.push(alone);
+    }
+    return found;
+  }
+
   const readings: Reading[] = [];
   const spans: Span[] = [];
   for (const window of pack(tokenise(text, model.encode, model.room), model.room)) {
-    readings.push(await read(window));
-    if (!(await isFlagged(window))) continue;
+    const found = await readClosely(window);
+    readings.push(...found);
+    if (!found.some((reading) => labelsOf(reading, thresholds).includes("hate"))) continue;
     for (const passage of await explain(window, isFlagged)) {
       const [start, end] = [passage[0]?.start ?? 0, passage.at(-1)?.end ?? 0];
       spans.push({ start, end, labels: await labels(passage) });

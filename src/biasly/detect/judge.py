@@ -20,6 +20,9 @@ from biasly.detect.verdict import LABELS, Label, Scores, Span, Verdict
 from biasly.detect.windows import Packer, Passage
 from biasly.errors import BiaslyError
 
+# Hate scores. Out of context a sentence must be plainly hateful, or long texts would be flagged.
+_DOUBTFUL, _PLAIN = 0.15, 0.8
+
 
 @dataclass(frozen=True, slots=True)
 class Judge:
@@ -64,7 +67,7 @@ class Judge:
         found: list[Span] = []
         for windows in self._windows(reader):
             for window in windows:
-                reading = reader.read(window)
+                reading = self._read_closely(window, reader)
                 worst = _worse(worst, reading) if worst else reading
                 if self._flags(reading):
                     found += self._spans(window, reader)
@@ -101,6 +104,15 @@ class Judge:
         packer = Packer(self.folder.window.room)
         yield from map(packer.add, reader.sentences(self.tokenizer, self.folder.window.room))
         yield packer.rest()
+
+    def _read_closely(self, window: Passage, reader: TextReader) -> Reading:
+        """Harmless neighbours can water a sentence down, so a doubtful window is read in parts."""
+        reading = reader.read(window)
+        is_full = 2 * sum(len(part.tokens) for part in window) > self.folder.window.room
+        if not (is_full and _DOUBTFUL <= reading.get("hate", 0) < _PLAIN):
+            return reading
+        alone = (reader.read((part,)) for part in window)
+        return reduce(_worse, (one for one in alone if one["hate"] >= _PLAIN), reading)
 
     def _flags(self, reading: Reading) -> bool:
         return "hate" in labels_of(reading, self.thresholds)

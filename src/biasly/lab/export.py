@@ -50,12 +50,14 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
     scorer = NamedScores(model, [*judges.by_label, *(HEADS[-2:] if graded else ())])
     tokenizer = Tokenizer.from_str(model.encoder.tokenizer.to_str())
     tokenizer.no_truncation()
+    texts = [row.text for rows in judges.corpora.values() for row in rows]
+    sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
 
     # Built aside, so that a failure leaves any model already at `output` as it was.
     with TemporaryDirectory() as temporary:
         draft = Path(temporary)
         console.print("Writing the int8 graph")
-        write_graph(scorer, draft / GRAPH)
+        write_graph(scorer, draft / GRAPH, sample[::2])
         tokenizer.save(str(draft / TOKENIZER), pretty=False)
         config: dict[str, Any] = {
             "format": FORMAT,
@@ -69,8 +71,6 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
             "recipe": run.experiment.recipe,
         }
         _write_config(config, draft)
-        texts = [row.text for rows in judges.corpora.values() for row in rows]
-        sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
         config["gap_from_pytorch"] = check_parity(scorer, tokenizer, draft, sample)
 
         console.print("Choosing thresholds with the int8 model")

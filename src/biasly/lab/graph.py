@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from biasly.detect.folder import HEADS
 from biasly.lab.classifier import SEVERITIES, Classifier, label_logits, log_severities
+from biasly.lab.smoothing import smooth
 
 
 def expected_severity(log_q: Tensor) -> tuple[Tensor, Tensor]:
@@ -36,7 +37,8 @@ class NamedScores(nn.Module):
         return tuple(scores[HEADS.index(head)] for head in self.heads)
 
 
-def write_graph(scorer: NamedScores, path: Path) -> None:
+def write_graph(scorer: NamedScores, path: Path, texts: Sequence[str]) -> None:
+    """`texts` show how large each activation gets."""
     example = torch.ones(2, 7, dtype=torch.int64)
     free = {0: "texts", 1: "tokens"}
     with _quietly():
@@ -55,6 +57,7 @@ def write_graph(scorer: NamedScores, path: Path) -> None:
             del node.metadata_props[:]  # stack traces, with the paths of the exporting machine
         del graph.graph.value_info[:]
         del graph.graph.metadata_props[:]
+        smooth(graph, (scorer.model.encoder.tokenizer.encode(text).ids for text in texts))
         # Full-range weights overflow on processors without VNNI. The last layer is a Gemm, and
         # stays in fp32.
         quantize_dynamic(

@@ -75,7 +75,7 @@ def _excerpt(row: Example, random: Random) -> Example:
 
 
 def _bury(text: str, harmless: Sequence[str], random: Random) -> str:
-    room = random.uniform(0.3, 1) * _BURIED_WORDS - len(text.split())
+    room = random.uniform(0.15, 1) * _BURIED_WORDS - len(text.split())
     parts = [text]
     for _ in range(10):
         filler = _fill_masks(random.choice(harmless), random)
