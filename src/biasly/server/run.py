@@ -45,6 +45,7 @@ def run(settings: Settings) -> None:
             host=settings.host,
             port=port,
             workers=settings.workers,
+            loop="asyncio",  # uvloop accepts one client a round, so a flood keeps new ones waiting
             http="h11",  # it bounds the size of headers
             ws="none",
             lifespan="off",

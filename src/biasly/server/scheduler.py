@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from biasly.detect.steps import Steps
 
-_TURN_SECONDS = 0.05  # far more than a comment needs
+_FIRST_TURN_SECONDS = 0.2  # enough for a long comment and its spans, on a slow core
+_TURN_SECONDS = 0.05
 _LONG_SHARE = 0.25  # of the time, while new work is waiting too
 
 
@@ -51,7 +52,8 @@ class Scheduler:
                 task = (self._long if is_long else self._new).popleft()
                 self._owed_to_long -= _TURN_SECONDS * is_long
             started = time.monotonic()
-            is_over = _take_turn(task, until=started + _TURN_SECONDS)
+            turn = _TURN_SECONDS if is_long else _FIRST_TURN_SECONDS
+            is_over = _take_turn(task, until=started + turn)
             with self._changed:
                 owed = self._owed_to_long + _LONG_SHARE * (time.monotonic() - started)
                 self._owed_to_long = max(-_TURN_SECONDS, min(owed, _TURN_SECONDS))
