@@ -37,6 +37,7 @@ _PAGE = """<!doctype html><meta charset="utf-8"><title>Comments</title>
 const parsed = performance.now();
 const onScreen = [...document.querySelectorAll("p, header")]
   .filter(block => block.getBoundingClientRect().top < innerHeight);
+const layout = performance.now() - parsed;
 window.firstScreen = new Promise(resolve => {{
   const timer = setInterval(() => {{
     const veil = CSS.highlights.get("biasly-unchecked");
@@ -45,7 +46,7 @@ window.firstScreen = new Promise(resolve => {{
       if (onScreen.some(block => block === node.parentNode || node.contains(block))) return;
     }}
     clearInterval(timer);
-    resolve({{ms: performance.now() - parsed, texts: onScreen.length}});
+    resolve({{ms: performance.now() - parsed, layout, texts: onScreen.length}});
   }}, 10);
 }});
 </script>"""
@@ -107,20 +108,25 @@ def _speed(texts: list[str], folder: Path, site: str) -> None:
                     with extension.open(page(f"{state[0]}{number}")) as tab:
                         found.append(tab.evaluate("firstScreen"))
                     extension.inside.wait_for_timeout(1000)
-        click.echo("| First screen | Median ms | Slowest ms | Texts on it |\n|---|---|---|---|")
+        click.echo("| First screen | Median ms | Slowest ms | The page's own layout, ms | Texts |")
+        click.echo("|---|---|---|---|---|")
         for state, found in screens.items():
-            times, shown = [one["ms"] for one in found], median(one["texts"] for one in found)
-            click.echo(f"| {state} | {median(times):.0f} | {max(times):.0f} | {shown} |")
+            times, layouts, shown = (
+                [one[key] for one in found] for key in ("ms", "layout", "texts")
+            )
+            click.echo(
+                f"| {state} | {median(times):.0f} | {max(times):.0f} | {median(layouts):.0f} "
+                f"| {median(shown)} |"
+            )
 
-        click.echo(f"\n| Whole page | Seconds | Longest task, ms | Over {_LONG_TASK_MS} ms |")
-        click.echo("|---|---|---|---|")
+        click.echo(f"\n| Whole page | Seconds | Tasks over {_LONG_TASK_MS} ms |\n|---|---|---|")
         for name, settings in _SETTINGS.items():
             with launch(playwright, folder / name) as extension:
                 extension.configure(**settings)
                 extension.inside.wait_for_timeout(3000)
                 seconds, tasks = _whole_page(extension, page("t"))
-            long = sum(task > _LONG_TASK_MS for task in tasks)
-            click.echo(f"| {name} | {seconds:.0f} | {max(tasks):.0f} | {long} |")
+            long = ", ".join(f"{task:.0f}" for task in tasks if task > _LONG_TASK_MS)
+            click.echo(f"| {name} | {seconds:.0f} | {long or 'None'} |")
 
 
 def _whole_page(extension: Extension, url: str) -> tuple[float, list[float]]:
