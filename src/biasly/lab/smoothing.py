@@ -4,7 +4,7 @@ One scale serves a whole int8 matrix, so a few large channels leave the others a
 Then the slightest difference between two runtimes tips a rounding, and moves a score.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 
@@ -20,9 +20,11 @@ _SHARE = 0.9  # of a channel's excess that moves into the weights
 def smooth(model: onnx.ModelProto, texts: Iterable[Sequence[int]]) -> None:
     """Shrink each product's large channels, and grow its weights to match."""
     weights = {tensor.name: tensor for tensor in model.graph.initializer}
+    uses = Counter(name for node in model.graph.node for name in node.input)
     readers = defaultdict(list)
     for node in model.graph.node:
-        if node.op_type == "MatMul" and node.input[1] in weights:
+        # Weights that several layers share, as in ALBERT, cannot suit them all.
+        if node.op_type == "MatMul" and node.input[1] in weights and uses[node.input[1]] == 1:
             readers[node.input[0]].append(node)
     for name, peaks in _peaks(model, list(readers), texts).items():
         tensors = [weights[node.input[1]] for node in readers[name]]
@@ -41,6 +43,8 @@ def _peaks(
     model: onnx.ModelProto, names: Sequence[str], texts: Iterable[Sequence[int]]
 ) -> dict[str, NDArray[np.float32]]:
     """The largest size of each channel of these values."""
+    if not names:
+        return {}
     opened = deepcopy(model)
     opened.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = onnxruntime.InferenceSession(opened.SerializeToString())
