@@ -40,7 +40,9 @@ def test_it_keeps_the_result_and_spares_it_from_rounding(tmp_path):
 
 
 def test_shared_weights_are_left_alone():
-    model = onnx.parser.parse_model(GRAPH.replace("(x, w", "(x2, w").replace("y =", "x2 = MatMul(x, weights) y ="))
+    model = onnx.parser.parse_model(
+        GRAPH.replace("(x, w", "(x2, w").replace("y =", "x2 = MatMul(x, weights) y =")
+    )
     for name in ("table", "weights"):
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.eye(8, dtype="f4"), name))
     before = model.SerializeToString()

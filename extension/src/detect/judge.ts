@@ -6,6 +6,7 @@ import { LABELS, labelsOf, type Span, type Thresholds, type Verdict } from "./ve
 import { pack, type Passage, tokenise } from "./windows";
 
 const [DOUBTFUL, PLAIN] = [0.15, 0.8]; // hate scores
+const LONG_TEXT = 1000; // code points
 
 export async function judge(text: string, model: Model, thresholds: Thresholds): Promise<Verdict> {
   // The search for spans asks about the same sentences again.
@@ -20,12 +21,12 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
   const labels = async (passage: Passage) => labelsOf(await read(passage), thresholds);
   const isFlagged = async (passage: Passage) => (await labels(passage)).includes("hate");
 
+  const isLong = Array.from(text).length >= LONG_TEXT;
   /** Harmless neighbours can water a sentence down, so a doubtful window is read in parts. */
   async function readClosely(window: Passage) {
     const whole = await read(window);
     const [found, hate] = [[whole], whole.hate ?? 0];
-    const isFull = 2 * window.reduce((sum, part) => sum + part.tokens.length, 0) > model.room;
-    for (const part of isFull && hate >= DOUBTFUL && hate < PLAIN ? window : []) {
+    for (const part of isLong && hate >= DOUBTFUL && hate < PLAIN ? window : []) {
       const alone = await read([part]);
       if ((alone.hate ?? 0) >= PLAIN) found.push(alone);
     }

@@ -22,6 +22,7 @@ from biasly.errors import BiaslyError
 
 # Hate scores. Out of context a sentence must be plainly hateful, or long texts would be flagged.
 _DOUBTFUL, _PLAIN = 0.15, 0.8
+_LONG_TEXT = 1000  # characters. In a comment, a sentence's neighbours are its context.
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +109,7 @@ class Judge:
     def _read_closely(self, window: Passage, reader: TextReader) -> Reading:
         """Harmless neighbours can water a sentence down, so a doubtful window is read in parts."""
         reading = reader.read(window)
-        is_full = 2 * sum(len(part.tokens) for part in window) > self.folder.window.room
-        if not (is_full and _DOUBTFUL <= reading.get("hate", 0) < _PLAIN):
+        if len(reader.counted) < _LONG_TEXT or not _DOUBTFUL <= reading.get("hate", 0) < _PLAIN:
             return reading
         alone = (reader.read((part,)) for part in window)
         return reduce(_worse, (one for one in alone if one["hate"] >= _PLAIN), reading)
