@@ -57,6 +57,13 @@ def test_each_copy_of_a_passage_opens_at_its_first_click(page_of):
         assert hidden(page) == left
 
 
+def test_the_same_words_in_a_new_inline_element_are_hidden_again(page_of):
+    page = page_of(f"<p><b>{SEXIST}</b></p>")
+    eventually(lambda: hidden(page), SEXIST)
+    page.locator("p").evaluate("(p, text) => p.innerHTML = `<i>${text}</i>`", SEXIST)
+    eventually(lambda: hidden(page, "i"), SEXIST)
+
+
 def test_a_draft_that_an_editor_draws_is_not_hidden(page_of):
     page = page_of(f'<div class="CodeMirror"><div>{SEXIST}</div></div><p>{RACIST}</p>')
     eventually(lambda: hidden(page), RACIST)

@@ -30,7 +30,10 @@ export class Block {
   /** Hides those of these passages that are still in the block, and no others. */
   hide(findings: Finding[]): void {
     const summary = (list: Finding[]) => JSON.stringify(list.map((f) => [f.text, f.labels]));
-    if (this.marked.length || summary(findings) !== summary(this.findings)) this.redo(findings);
+    // Our nodes leave whole when the page replaces an inline element around them.
+    const gone = this.cuts.some(({ node }) => !this.container.contains(node));
+    const differs = summary(findings) !== summary(this.findings);
+    if (gone || differs || this.marked.length) this.redo(findings);
   }
 
   /** Gives the page its text back as soon as it touches our nodes, then hides the passages anew. */
