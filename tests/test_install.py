@@ -30,7 +30,7 @@ def repository(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def environment(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
     run(sys.executable, "-m", "venv", folder)
@@ -41,12 +41,12 @@ def environment(tmp_path_factory):
 def test_a_clean_install_scans_with_its_own_model(
     source, repository, environment, detector, tmp_path
 ):
-    requirement = f"git+{repository.as_uri()}"
+    # Unlocked, as a user installs it, so that a new release that breaks us is noticed.
+    arguments = [f"git+{repository.as_uri()}"]
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, repository)
-        (requirement,) = tmp_path.glob("*.whl")
-    run(environment / "pip", "uninstall", "--yes", "biasly")
-    run(environment / "pip", "install", "--constraint", ROOT / "constraints.txt", requirement)
+        arguments = ["--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl")]
+    run(environment / "pip", "install", *arguments)
 
     table = ROOT / "examples" / "comments.csv"
     for name in ("a.xlsx", "b.parquet", "c.tsv", "d.json"):
