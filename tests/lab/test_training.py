@@ -42,26 +42,31 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     torch.testing.assert_close(resumed, unbroken)
 
 
-def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file, console):
-    blind = experiment_file.read_text().replace("ghc = {}", "ghc = { trust = { toxicity = 0 } }")
-    aurocs = []
-    for teacher in ("", '[teacher]\nexperiment = "toy.toml"'):
-        path = experiment_file.with_name("student.toml")
-        path.write_text(f"{blind}\n{teacher}")
-        aurocs.append(train(read_experiment(path), console).figures()["aurocs"]["ghc/toxicity"])
-    assert aurocs[0] < 0.8
-    assert aurocs[1] > 0.95
+@pytest.fixture
+def without_and_with(experiment_file, console):
+    """One AUROC of a recipe by itself, and then with the toy experiment in a section."""
 
-
-def test_a_run_starts_with_what_another_learnt(experiment_file, console):
-    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 5", "epochs = 1")
-    aurocs = []
-    for start in ("", '[start]\nexperiment = "toy.toml"'):
+    def without_and_with(section, recipe, figure):
         path = experiment_file.with_name("second.toml")
-        path.write_text(f"{still}\n{start}")
-        aurocs.append(train(read_experiment(path), console).figures()["aurocs"]["ghc/hate"])
-    assert aurocs[0] < 0.8
-    assert aurocs[1] > 0.95
+        for added in ("", f'[{section}]\nexperiment = "toy.toml"'):
+            path.write_text(f"{recipe}\n{added}")
+            yield train(read_experiment(path), console).figures()["aurocs"][figure]
+
+    return without_and_with
+
+
+def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file, without_and_with):
+    blind = experiment_file.read_text().replace("ghc = {}", "ghc = { trust = { toxicity = 0 } }")
+    alone, taught = without_and_with("teacher", blind, "ghc/toxicity")
+    assert alone < 0.8
+    assert taught > 0.95
+
+
+def test_a_run_starts_with_what_another_learnt(experiment_file, without_and_with):
+    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 5", "epochs = 1")
+    alone, started = without_and_with("start", still, "ghc/hate")
+    assert alone < 0.8
+    assert started > 0.95
 
 
 def test_padding_does_not_change_a_score(experiment, console):

@@ -25,8 +25,10 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
   /** Harmless neighbours can water a sentence down, so a doubtful window is read in parts. */
   async function readClosely(window: Passage) {
     const whole = await read(window);
-    const [found, hate] = [[whole], whole.hate ?? 0];
-    for (const part of isLong && hate >= DOUBTFUL && hate < PLAIN ? window : []) {
+    const hate = whole.hate ?? 0;
+    if (!isLong || hate < DOUBTFUL || hate >= PLAIN) return [whole];
+    const found = [whole];
+    for (const part of window) {
       const alone = await read([part]);
       if ((alone.hate ?? 0) >= PLAIN) found.push(alone);
     }
