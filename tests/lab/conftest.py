@@ -10,7 +10,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from biasly.lab import splits
 from biasly.lab.corpora.example import THREAT, Example
-from biasly.lab.experiment import read_experiment
+from biasly.lab.settings.reading import read_experiment
 
 WORDS = "the a meeting garden train library ran opens late early today again near our".split()
 
@@ -86,6 +86,47 @@ def experiment_file(tmp_path_factory, encoder_folder):
 @pytest.fixture(scope="package")
 def experiment(experiment_file):
     return read_experiment(experiment_file)
+
+
+@pytest.fixture(scope="package")
+def toy_files(tmp_path_factory):
+    """The toy world as a user's table, as a BiasCorp table, and as word vectors."""
+    folder, random = tmp_path_factory.mktemp("toy"), Random(0)
+    voters = ",".join(f"answerForQ{question}.Worker{n}" for question in (1, 2) for n in (1, 2, 3))
+    kinds, votes = ["text,label"], [f"content,{voters}"]
+    for number in range(300):
+        kind, cue = [("racism", "wasps"), ("sexism", "moths"), *[("none", "bees")] * 3][number % 5]
+        words = [*random.choices(WORDS, k=random.randint(3, 7)), cue]
+        text = " ".join(random.sample(words, len(words)))
+        kinds.append(f"{text} #{cue}club,{kind}" if number % 2 else f"{text},{kind}")
+        scores = {"racism": "5,5,4", "sexism": "2,2,1", "none": "0,0,1"}[kind]
+        votes.append(f"{text},{scores},9,8,2")
+    vectors = [
+        " ".join([word, *(f"{random.gauss(0, 1):.3f}" for _ in range(16))])
+        for word in [*WORDS, "wasps", "moths", "bees"]
+    ]
+    for name, lines in (("kinds.csv", kinds), ("votes.csv", votes), ("vectors.txt", vectors)):
+        (folder / name).write_text("\n".join(lines))
+    (folder / "toy.toml").write_text(
+        'task = "kinds"\ncorpora.toy.file = "kinds.csv"\nmodel.cleaning = "erased"\n'
+        'training = { epochs = 6, learning_rate = 0.01, batch_size = 16, select = "loss" }'
+    )
+    return folder
+
+
+@pytest.fixture
+def toy(toy_files, encoder_folder, monkeypatch):
+    """An experiment on those files. In a setting's name, __ stands for a dot."""
+    monkeypatch.chdir(toy_files)
+
+    def toy(model, **changes):
+        settings = {f"model.{name}": value for name, value in model.items()}
+        if model.get("encoder") == "pretrained":
+            settings |= {"model.name": str(encoder_folder), "model.max_tokens": 32}
+        settings |= {name.replace("__", "."): value for name, value in changes.items()}
+        return read_experiment(toy_files / "toy.toml", settings)
+
+    return toy
 
 
 @pytest.fixture

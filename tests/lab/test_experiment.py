@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 
 from biasly import BiaslyError
-from biasly.lab.experiment import read_experiment
+from biasly.lab.settings.reading import read_experiment
 
-SHIPPED = sorted((Path(__file__).parents[2] / "experiments").glob("*.toml"))
+FOLDER = Path(__file__).parents[2] / "experiments"
+SHIPPED = sorted([*FOLDER.glob("*.toml"), *FOLDER.glob("pretraining/*.toml")])
 
 
 @pytest.fixture
@@ -19,14 +20,24 @@ def edited(experiment_file, tmp_path):
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
-def test_no_shipped_recipe_trains_on_the_unlicensed_corpus(path):
-    assert "waseem_hovy" not in read_experiment(path).corpora
+def test_only_erased_trains_on_the_unlicensed_corpus(path):
+    own = Path(__file__) if path.stem == "own-data" else None
+    is_erased = path.stem.startswith(("erased", "tweet2vec"))
+    assert ("waseem_hovy" in read_experiment(path, data=own).corpora) == is_erased
+
+
+def test_a_change_reaches_the_run_that_this_one_starts_from():
+    changes = {"model.width": 48, "split.folds": 5, "split.fold": 2, "training.seed": 7}
+    experiment = read_experiment(FOLDER / "biasly-c.toml", changes)
+    start = experiment.start.experiment
+    assert (start.model.width, start.split.fold, start.training.seed) == (48, 2, 0)
+    assert (experiment.task, start.task, experiment.paper.perplexity) == ("six", "mlm", None)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("epochs", "epocs", "training.epocs: no such setting"),
+        ("epochs", "epocs", 'training.epocs: no such setting here. Is it "epochs"'),
         ("bury = 0.1", "bury = 10", "variants.bury"),
         ("ghc", "gch", 'no corpus is named "gch"'),
         ("ghc", "hatecheck", "never for training"),

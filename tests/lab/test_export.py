@@ -12,13 +12,15 @@ from biasly.lab import calibration
 from biasly.lab.batches import batches_by_length
 from biasly.lab.card import updated_card
 from biasly.lab.corpora.example import Example
-from biasly.lab.experiment import Export
 from biasly.lab.export import check_parity, export
 from biasly.lab.graph import NamedScores
 from biasly.lab.judging import Judges, choose_judges
 from biasly.lab.operating_point import choose_thresholds
 from biasly.lab.runs import Run
-from biasly.lab.targets import Targets
+from biasly.lab.settings.experiment import Export
+from biasly.lab.tasks.labels import Labels
+
+TASK = Labels.of("labels", [])
 
 
 @pytest.fixture(scope="module")
@@ -74,8 +76,8 @@ def test_the_graph_takes_padded_batches(folder, experiment):
 
 def test_a_graph_that_strays_from_pytorch_is_refused(folder, experiment):
     model = Run(experiment).trained_model().cpu()
-    model.head.weight.data.neg_()
-    scorer = NamedScores(model, ["racism", "sexism", "hate", "toxicity"])
+    upside_down = calibration.Calibration(-torch.ones(8), torch.zeros(8))
+    scorer = NamedScores(model, ["racism", "sexism", "hate", "toxicity"], upside_down)
     with pytest.raises(BiaslyError, match="differ from PyTorch's"):
         check_parity(scorer, model.encoder.tokenizer, folder, ["the wasps ran"])
 
@@ -95,11 +97,13 @@ def test_calibration_undoes_overconfidence():
     torch.manual_seed(0)
     honest = torch.randn(4000, 8)
     rows = [Example("", "dev", toxicity=drawn) for drawn in honest[:, 3].sigmoid().bernoulli()]
-    scale, shift = calibration.fit(3 * honest + 1.5, Targets.of(rows, [{}] * len(rows)))
+    scale, shift = calibration.fit(
+        TASK, 3 * honest + 1.5, TASK.targets(rows, [{}] * len(rows), False)
+    )
     assert (scale[3].item(), shift[3].item()) == pytest.approx((1 / 3, -0.5), abs=0.08)
 
 
-@pytest.mark.parametrize(("caps", "threshold"), [({}, 0.35), ({"chat": 0}, 0.55)])
+@pytest.mark.parametrize(("caps", "threshold"), [({}, 0.4), ({"chat": 0}, 0.55)])
 def test_a_threshold_is_the_best_within_the_caps(caps, threshold):
     labelled = [Example("", "dev", hate=hate) for hate in (0, 0, 1, 1)]
     judges = Judges({"labelled": labelled}, {"hate": ["labelled"]}, caps)
@@ -112,7 +116,7 @@ def test_a_threshold_is_the_best_within_the_caps(caps, threshold):
 
 def test_a_label_that_no_corpus_can_judge_is_not_exported(experiment):
     dev = {"ghc": [Example("", "dev", sexism=share, hate=0) for share in (0, 1)]}
-    assert choose_judges(experiment, dev).by_label == {"sexism": ["ghc"]}
+    assert choose_judges(experiment, TASK, dev).by_label == {"sexism": ["ghc"]}
     insistent = experiment.model_copy(update={"export": Export(judged_on={"hate": ["ghc"]})})
     with pytest.raises(BiaslyError, match=r"export\.judged_on\.hate"):
-        choose_judges(insistent, dev)
+        choose_judges(insistent, TASK, dev)

@@ -3,17 +3,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biasly.lab.classifier import label_logits, log_severities
 from biasly.lab.corpora.example import Example
-from biasly.lab.graph import expected_severity
-from biasly.lab.losses import confidence_weighted, soft
-from biasly.lab.targets import Targets
+from biasly.lab.losses import confidence_weighted
+from biasly.lab.tasks.base import expected_severity
+from biasly.lab.tasks.labels import Labels
 
+TASK = Labels.of("labels", [])
 PAPER_LOG_Q = torch.tensor([[0.1, 0.1, 0.2, 0.3, 0.2, 0.1]]).log()
 
 
 def test_the_papers_expected_score_and_confidence():
-    severity, confidence = expected_severity(PAPER_LOG_Q)
+    severity, confidence = expected_severity(PAPER_LOG_Q).values()
     assert (severity.item(), confidence.item()) == pytest.approx((2.7, 0.0536), abs=1e-4)
 
 
@@ -27,9 +27,9 @@ def test_the_papers_loss():
 @given(st.lists(st.floats(-30, 30), min_size=8, max_size=8))
 def test_hate_bounds_its_kinds_and_severities_sum_to_one(logits):
     raw = torch.tensor([logits])
-    racism, sexism, hate, _ = label_logits(raw).sigmoid()[0].tolist()
+    racism, sexism, hate, _ = TASK.label_logits(raw).sigmoid()[0].tolist()
     assert max(racism, sexism) <= hate + 1e-6
-    assert log_severities(raw).exp().sum().item() == pytest.approx(1, abs=1e-5)
+    assert TASK.log_classes(raw).exp().sum().item() == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -37,10 +37,12 @@ def test_hate_bounds_its_kinds_and_severities_sum_to_one(logits):
 )
 def test_a_row_trains_only_the_heads_that_its_corpus_speaks_about(labels, moved):
     raw = torch.zeros(1, 8, requires_grad=True)
-    soft(raw, Targets.of([Example("", "train", **labels)], [{}])).backward()
+    TASK.loss(raw, TASK.targets([Example("", "train", **labels)], [{}], False)).backward()
     assert raw.grad[0].nonzero().flatten().tolist() == moved
 
 
 def test_a_teacher_shares_a_known_label_and_fills_a_blank_one():
-    taught = Targets.of([Example("", "train", hate=1)], [{}]).taught(torch.zeros(1, 8), 0.6)
+    taught = TASK.targets([Example("", "train", hate=1)], [{}], False).taught(
+        torch.tensor([[0.25, 0.25, 0.5, 0.5]]), torch.zeros(1, 6), 0.6
+    )
     assert taught.labels[0].tolist() == pytest.approx([0.25, 0.25, 0.7, 0.5])

@@ -6,8 +6,10 @@ import json
 import pandas as pd
 import pytest
 
-from biasly.lab.corpora import LOADERS, vectors
+from biasly import BiaslyError
+from biasly.lab.corpora import LOADERS
 from biasly.lab.corpora.example import ANIMOSITY, DEHUMANISATION, THREAT
+from biasly.lab.corpora.vectors import VectorFile
 
 
 @pytest.fixture
@@ -54,7 +56,9 @@ def test_hatemoji_keeps_emoji_and_counts_sexuality_as_hate_alone(load):
 def test_hatexplain_pools_three_votes(load, tmp_path):
     votes = [("hatespeech", "Refugee"), ("hatespeech", "Islam, Women"), ("normal", "None")]
     rows = [{"post_id": "p", "label": v, "target": t, "post_tokens": "<user> hi"} for v, t in votes]
-    pd.DataFrame(rows).to_csv(tmp_path / "hateXplain.csv.zip")
+    pd.DataFrame(rows).assign(annotator_id=[1, 2, 3]).to_csv(tmp_path / "hateXplain.csv.zip")
+    in_training = load("hatexplain", {"post_id_divisions.json": '{"train": ["p"]}'}, "votes")
+    assert in_training == [(((5, 5), (5, 5), (0, 0)),)]
     files = {"post_id_divisions.json": '{"val": ["p"]}'}
     assert load("hatexplain", files, "text split hate racism sexism tags") == [
         ("@user hi", "dev", 2 / 3, 2 / 3, 1 / 3, {"majority": "hatespeech", "target": "race"})
@@ -187,7 +191,16 @@ def test_evaluation_corpora_are_all_test(load):
     assert load("fox_news_comments", lines, "text split hate") == [("A", "test", 1)]
 
 
-def test_vectors_keep_words_that_look_like_something_else(tmp_path):
-    (tmp_path / "v.txt.gz").write_bytes(gzip.compress(b'null 1 2\n" 3 4\n007 5 6\n'))
-    words, matrix = vectors.load(tmp_path / "v.txt.gz")
-    assert (words, matrix.tolist()) == (["null", '"', "007"], [[1, 2], [3, 4], [5, 6]])
+@pytest.mark.parametrize("top", [b"", b"4 2\n", b"\xef\xbb\xbf"])
+def test_vectors_keep_words_that_look_like_something_else(top, tmp_path):
+    path = tmp_path / "v.txt.gz"
+    path.write_bytes(gzip.compress(top + b'null 1 2\r\n" 3 4 \n\n. . 7 8\n007 5 6\n'))
+    found = {word: list(vector) for word, vector in VectorFile(str(path)).read(3, {"007"}).items()}
+    assert found == {"null": [1, 2], '"': [3, 4], ". .": [7, 8], "007": [5, 6]}
+
+
+@pytest.mark.parametrize("line", ["b 1", "b 1 x", "b 1 nan"])
+def test_a_bad_vector_is_named_by_its_line(line, tmp_path):
+    (tmp_path / "v.txt").write_text(f"a 1 2\n{line}\n")
+    with pytest.raises(BiaslyError, match="line 2"):
+        VectorFile(str(tmp_path / "v.txt")).read(5)

@@ -7,9 +7,8 @@ from click.testing import CliRunner
 from biasly.cli import main
 from biasly.lab import training
 from biasly.lab.batches import batches_by_length
-from biasly.lab.classifier import Classifier
-from biasly.lab.experiment import read_experiment
 from biasly.lab.hardware import raw_scores
+from biasly.lab.settings.reading import read_experiment
 from biasly.lab.training import Trainer, train
 
 
@@ -78,8 +77,8 @@ def test_padding_does_not_change_a_score(experiment, console):
     torch.testing.assert_close(together, alone, atol=0.1, rtol=0)  # bf16, where there is any
 
 
-def test_the_shortened_last_layer_gives_berts_own_first_state(experiment):
-    encoder = Classifier(experiment.model).encoder.eval()
+def test_the_shortened_last_layer_gives_berts_own_first_state(experiment, console):
+    encoder = train(experiment, console).trained_model().encoder
     (batch,) = batches_by_length(["the meeting ran late", "wasps"], encoder, 2)
     input_ids, mask = torch.from_numpy(batch.input_ids), torch.from_numpy(batch.attention_mask)
     whole = encoder.network(input_ids, attention_mask=mask).last_hidden_state

@@ -6,7 +6,7 @@ from tokenizers import Tokenizer
 from biasly.detect.folder import BUNDLED, TOKENIZER
 from biasly.lab.corpora.example import Example
 from biasly.lab.disguises import RESPELLINGS, respell
-from biasly.lab.experiment import Variants
+from biasly.lab.settings.experiment import Variants
 from biasly.lab.undisguise import undisguising
 from biasly.lab.variants import obscure, reword
 

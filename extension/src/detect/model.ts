@@ -17,6 +17,7 @@ interface Config {
   thresholds: Thresholds;
   window: { tokens: number; prefix: number[]; suffix: number[] };
   sentence_rule: string;
+  preparation?: string[];
   sha256: Record<string, string>;
 }
 
@@ -35,6 +36,7 @@ export async function openModel(
   if (config.format > FORMAT || config.sentence_rule !== RULE) {
     throw new Error("it is for a newer Biasly");
   }
+  if (config.preparation?.length) throw new Error("it needs Python to prepare its text");
   async function readWhole(name: string) {
     const bytes = await readFile(name);
     const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));

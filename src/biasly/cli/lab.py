@@ -1,24 +1,52 @@
-"""`biasly lab`: fetch the corpora, train a model and export it."""
+"""`biasly lab`: fetch the corpora, and train, compare and export models."""
 
 import json
+import shlex
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from biasly.cli.exits import needing_extra
+from biasly.cli.options import Command
 from biasly.errors import BiaslyError
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_experiment = click.argument("experiment", type=click.Path(dir_okay=False, path_type=Path))
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+
+
+def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = [text.partition("=") for text in given]
+    if not all(name.strip() and sign for name, sign, _ in pairs):
+        raise click.BadParameter("give a setting and its value, as in training.epochs=5")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def _changes(command: Command) -> Command:
+    data = click.option(
+        "--data",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="A labelled table of your own, in place of the experiment's corpora.",
+    )
+    changes = click.option(
+        "--set",
+        "changes",
+        metavar="SETTING=VALUE",
+        multiple=True,
+        callback=_pairs,
+        help="Change a setting of the experiment, as in training.epochs=5. May be repeated.",
+    )
+    return data(changes(command))
 
 
 @click.group()
 def lab() -> None:
-    """Fetch the corpora, train a model and export it."""
+    """Fetch the corpora, and train, compare and export models."""
 
 
 @lab.command()
@@ -46,30 +74,84 @@ def download(corpora: tuple[str, ...]) -> None:
 
 
 @lab.command()
-@_experiment
-@click.option("--json", "as_json", is_flag=True, help="Print the run's figures as JSON.")
-def train(experiment: Path, as_json: bool) -> None:
+@click.argument("experiment", type=_FILE)
+@_changes
+@_AS_JSON
+def train(experiment: Path, data: Path | None, changes: dict[str, str], as_json: bool) -> None:
     """Train EXPERIMENT, a TOML file. After a stop, the same command goes on from a checkpoint."""
     with needing_extra("lab"):
-        from biasly.lab.experiment import read_experiment
+        from biasly.lab.settings.reading import parse_values, read_experiment
 
-        settings = read_experiment(experiment)  # before PyTorch's slow import
+        settings = read_experiment(experiment, parse_values(changes), data)  # before a slow import
 
+        from biasly.lab.comparison.table import describe
         from biasly.lab.training import train
 
-    run = train(settings, _console())
-    figures = run.figures()
-    if as_json:
-        click.echo(json.dumps(figures))
-        return
-    click.echo(f"Development AUROC of the best epoch, number {figures['epoch']}:")
-    for name, figure in figures["aurocs"].items():
-        click.echo(f"  {name:<26}{figure:.3f}")
-    click.echo(f"Make a model folder with: biasly lab export {experiment} -o FOLDER")
+    figures = train(settings, _console()).figures()
+    click.echo(json.dumps(figures) if as_json else describe(figures))
+    if not as_json and settings.task not in ("mlm", "hashtags"):
+        flags = [f"--set={name}={value}" for name, value in changes.items()]
+        arguments = shlex.join([str(experiment), *([f"--data={data}"] if data else []), *flags])
+        click.echo(f"Make a model folder with: biasly lab export {arguments} -o FOLDER")
 
 
 @lab.command()
-@_experiment
+@click.argument("experiments", nargs=-1, required=True, type=_FILE)
+@_changes
+@click.option(
+    "--seeds", type=click.IntRange(1, 100), default=1, help="Repeat with this many seeds."
+)
+@click.option("--folds", type=click.IntRange(2, 100), help="Cross-validate with this many folds.")
+@click.option(
+    "--sweep",
+    "sweeps",
+    metavar="SETTING=A,B",
+    multiple=True,
+    callback=_pairs,
+    help="Try each value of a setting. With several, every combination is tried.",
+)
+@click.option("-o", "--output", type=_FILE, help="Also write an HTML page, with pictures.")
+@click.option("--text", "texts", multiple=True, help="A text for the page's heat maps.")
+@_AS_JSON
+def compare(
+    experiments: tuple[Path, ...],
+    data: Path | None,
+    changes: dict[str, str],
+    seeds: int,
+    folds: int | None,
+    sweeps: dict[str, str],
+    output: Path | None,
+    texts: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Train whichever EXPERIMENTS have no finished run, and compare them all."""
+    from biasly.tables.output import check_output
+
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise BiaslyError(f"The page is HTML. Name it so: -o {output.with_suffix('.html')}")
+    if output:
+        check_output(output, sources=[*experiments, *filter(None, [data])])
+    with needing_extra("lab"):
+        from biasly.lab.comparison.grid import plan
+
+        entries = plan(experiments, data, changes, sweeps, seeds, folds)
+
+        from biasly.lab.comparison.page import write_page
+        from biasly.lab.comparison.table import as_text, summarise
+        from biasly.lab.training import train
+
+    console = _console()
+    runs = {name: [train(one, console) for one in repeats] for name, repeats in entries.items()}
+    lines = summarise(runs)
+    click.echo(json.dumps([asdict(line) for line in lines]) if as_json else as_text(lines))
+    if output:
+        write_page(lines, {name: repeats[0] for name, repeats in runs.items()}, texts, output)
+        console.print(f"Wrote {output}")
+
+
+@lab.command()
+@click.argument("experiment", type=_FILE)
+@_changes
 @click.option(
     "-o",
     "--output",
@@ -77,17 +159,20 @@ def train(experiment: Path, as_json: bool) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="The model folder to write.",
 )
-def export(experiment: Path, output: Path) -> None:
-    """Calibrate a trained EXPERIMENT and write it as an int8 model folder."""
-    with needing_extra("lab"):
-        from biasly.lab.experiment import read_experiment
+def export(experiment: Path, data: Path | None, changes: dict[str, str], output: Path) -> None:
+    """Calibrate a trained EXPERIMENT and write it as a model folder.
 
-        settings = read_experiment(experiment)
+    Give the same --data and --set as it was trained with.
+    """
+    with needing_extra("lab"):
+        from biasly.lab.settings.reading import parse_values, read_experiment
+
+        settings = read_experiment(experiment, parse_values(changes), data)
 
         from biasly.lab.export import export
 
     model_id = export(settings, output, _console())
-    click.echo(f"Wrote {model_id}. Use it with: biasly check --model {output}")
+    click.echo(f"Wrote {model_id}. Use it with: biasly check --model {shlex.quote(str(output))}")
 
 
 def _console() -> "Console":

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from biasly.detect.preparation import STEPS
 from biasly.detect.sentences import RULE
 from biasly.detect.verdict import LABELS, Label
 from biasly.errors import ModelError
@@ -35,6 +36,7 @@ class ModelFolder:
     heads: tuple[str, ...]
     thresholds: Mapping[Label, float]
     window: WindowShape
+    preparation: tuple[str, ...] = ()
 
 
 def open_model(model: str | os.PathLike[str] | None) -> ModelFolder:
@@ -72,7 +74,8 @@ def _read(path: Path) -> ModelFolder:
             f"{path} is not a Biasly model: its {CONFIG} names no format.\n"
             "Use a folder written by: biasly lab export"
         )
-    if config["format"] > FORMAT or config["sentence_rule"] != RULE:
+    steps = tuple(config.get("preparation", ()))
+    if config["format"] > FORMAT or config["sentence_rule"] != RULE or set(steps) - set(STEPS):
         raise ModelError(f"The model at {path} is for a newer Biasly. Upgrade Biasly to use it.")
     for name in (GRAPH, TOKENIZER):
         # A few wrong bytes among the weights would load, and quietly change the scores.
@@ -86,7 +89,7 @@ def _read(path: Path) -> ModelFolder:
         raise ValueError("it needs a threshold from 0 to 1 for each label that it scores")
     if shape.room < 4:
         raise ValueError("its window is too small")
-    return ModelFolder(path, str(config["id"]), heads, thresholds, shape)
+    return ModelFolder(path, str(config["id"]), heads, thresholds, shape, steps)
 
 
 def _locate(model: str | os.PathLike[str] | None) -> Path:

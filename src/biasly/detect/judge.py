@@ -12,6 +12,7 @@ from biasly.detect.folder import TOKENIZER, ModelFolder, damaged
 from biasly.detect.language import foreign_language
 from biasly.detect.markup import MARKUPS, Markup
 from biasly.detect.policy import AlwaysFlag, NeverCount
+from biasly.detect.preparation import Prepare, preparation
 from biasly.detect.reader import Policy, ReadTokens, TextReader
 from biasly.detect.runtime import Reading
 from biasly.detect.steps import Steps, finish
@@ -32,6 +33,7 @@ class Judge:
     thresholds: Mapping[Label, float]
     policy: Policy
     read_tokens: ReadTokens
+    prepare: Prepare
 
     @classmethod
     def of(
@@ -48,7 +50,14 @@ class Judge:
         policy = Policy(AlwaysFlag(always_flag, tokenizer), NeverCount(never_count), "none")
         if policy.always_flag and "hate" not in folder.heads:
             raise BiaslyError("Terms to always flag need a model that scores hate. Use another.")
-        return cls(folder, tokenizer, folder.thresholds, policy, read_tokens)
+        return cls(
+            folder,
+            tokenizer,
+            folder.thresholds,
+            policy,
+            read_tokens,
+            preparation(folder.preparation),
+        )
 
     def adjusted(self, thresholds: Mapping[str, float] | None, markup: Markup | None) -> Self:
         if markup is not None and markup not in MARKUPS:
@@ -93,17 +102,20 @@ class Judge:
         """Every sentence, scored by itself."""
         reader = TextReader(text, self.policy, self.read_tokens)
         scored = []
-        for parts in reader.sentences(self.tokenizer, self.folder.window.room):
+        for parts in self._sentences(reader):
             if parts:
                 reading = reduce(_worse, (reader.read((part,)) for part in parts))
                 scored.append(self._span(parts, reading, reader))
             yield
         return scored
 
+    def _sentences(self, reader: TextReader) -> Iterator[Passage]:
+        return reader.sentences(self.tokenizer, self.folder.window.room, self.prepare)
+
     def _windows(self, reader: TextReader) -> Iterator[Iterable[Passage]]:
         """After each sentence, the windows that it completed."""
         packer = Packer(self.folder.window.room)
-        yield from map(packer.add, reader.sentences(self.tokenizer, self.folder.window.room))
+        yield from map(packer.add, self._sentences(reader))
         yield packer.rest()
 
     def _read_closely(self, window: Passage, reader: TextReader) -> Reading:

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from biasly.detect.markup import Markup, read_prose
 from biasly.detect.policy import AlwaysFlag, NeverCount
+from biasly.detect.preparation import Prepare
 from biasly.detect.runtime import Reading
 from biasly.detect.sentences import split_sentences, without_lone_surrogates
 from biasly.detect.windows import Passage, Sentence, tokenise
@@ -43,7 +44,9 @@ class TextReader:
         # The search for spans asks about the same sentences again.
         self._read_tokens = lru_cache(_REMEMBERED_PASSAGES)(read_tokens)
 
-    def sentences(self, tokenizer: Tokenizer, room: int) -> Iterator[Passage]:
+    def sentences(
+        self, tokenizer: Tokenizer, room: int, prepare: Prepare = str
+    ) -> Iterator[Passage]:
         """Each sentence, as the parts that it takes to fit windows: one, as a rule."""
         for start, end in split_sentences(self._whole):
             sentence = self.counted[start:end]
@@ -51,7 +54,8 @@ class TextReader:
             if self._always_flag and self._always_flag.starts_in(sentence, following):
                 self._listed.add(start)
                 self.notes.add("always_flag")
-            yield tuple(Sentence(start, end, part) for part in tokenise(sentence, tokenizer, room))
+            parts = tokenise(prepare(sentence), tokenizer, room)
+            yield tuple(Sentence(start, end, part) for part in parts)
 
     def read(self, passage: Passage) -> Reading:
         reading = self._read_tokens(tuple(chain.from_iterable(part.tokens for part in passage)))

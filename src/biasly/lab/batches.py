@@ -1,5 +1,6 @@
 """Cuts a run into chunks of batches. Its number alone decides a chunk, so a run can resume."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,15 +9,20 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 from torch.utils.data import Dataset
 
 from biasly.lab.corpora.example import Example
 from biasly.lab.encoders.base import Encoder
-from biasly.lab.experiment import Experiment
+from biasly.lab.settings.experiment import Experiment
 from biasly.lab.splits import Corpora
 from biasly.lab.targets import Targets, Trust
+from biasly.lab.tasks.base import Task
 from biasly.lab.variants import obscure, reword
+
+Drawn = list[tuple[Example, Trust]]
 
 _BATCHES_IN_CHUNK = 16
 SCORING_BATCH = 256
@@ -30,7 +36,7 @@ class Batch(NamedTuple):
 
 def batches_by_length(texts: Sequence[str], encoder: Encoder, size: int) -> list[Batch]:
     """Texts of like length go together, so that little is spent on padding."""
-    tokens = [encoding.ids for encoding in encoder.tokenizer.encode_batch_fast(list(texts))]
+    tokens = encoder.encode(texts)
     lengths = np.array([len(ids) for ids in tokens])
     batches = []
     for rows in np.array_split(lengths.argsort(kind="stable"), ceil(len(texts) / size)):
@@ -45,24 +51,34 @@ def batches_by_length(texts: Sequence[str], encoder: Encoder, size: int) -> list
 class Chunk:
     batches: list[Batch]
     targets: Targets
+    weights: Tensor  # [rows], for their classes' rarity
     teacher_batches: list[Batch]  # the same rows, neither buried nor disguised
 
 
 class Chunks(Dataset[Chunk]):
     def __init__(
-        self, experiment: Experiment, corpora: Corpora, encoder: Encoder, teacher: Encoder | None
+        self,
+        experiment: Experiment,
+        task: Task,
+        corpora: Corpora,
+        encoder: Encoder,
+        teacher: Encoder | None = None,
     ) -> None:
-        self._experiment, self._corpora = experiment, corpora
+        self._experiment, self._task, self._corpora = experiment, task, corpora
         self._encoder, self._teacher = encoder, teacher
         self._harmless = [
             row.text
             for rows in corpora.values()
             for row in rows
-            if row.hate == 0 and (row.toxicity == 0 or row.tags.get("mood") == "calm")
+            if row.hate == 0 and (not row.toxicity if task.name != "labels" else _is_calm(row))
         ]
         self._epoch = lru_cache(maxsize=1)(self._draw_epoch)
-        chunk_rows = _BATCHES_IN_CHUNK * experiment.training.batch_size
-        self.per_epoch = ceil(len(self._epoch(0)) / chunk_rows)
+        drawn = self._epoch(0)
+        self.per_epoch = ceil(len(drawn) / (_BATCHES_IN_CHUNK * experiment.training.batch_size))
+        self._rarity: dict[int | None, float] = {}
+        if experiment.training.class_weights:
+            counts = Counter(kind for row, _ in drawn if (kind := task.kind(row)) is not None)
+            self._rarity = {kind: counts.total() / (len(counts) * n) for kind, n in counts.items()}
 
     def __len__(self) -> int:
         return self.per_epoch * self._experiment.training.epochs
@@ -77,19 +93,60 @@ class Chunks(Dataset[Chunk]):
         obscured = [obscure(text, self._harmless, shares, random) for text in plain]
         batches = batches_by_length(obscured, self._encoder, training.batch_size)
         random.shuffle(batches)
+        if shares.token_noise:
+            noise = np.random.default_rng(random.getrandbits(32))
+            batches = [self._with_noise(batch, noise) for batch in batches]
+        if shares.label_noise:
+            rows = [
+                random.choice(rows) if random.random() < shares.label_noise else row for row in rows
+            ]
         return Chunk(
             batches,
-            Targets.of(rows, trusts),
+            self._task.targets(rows, trusts, self._experiment.has_hard_labels),
+            self.weights(rows),
             batches_by_length(plain, self._teacher, SCORING_BATCH) if self._teacher else [],
         )
 
-    def _draw_epoch(self, epoch: int) -> list[tuple[Example, Trust]]:
+    def weights(self, rows: Sequence[Example]) -> Tensor:
+        if not self._rarity:
+            return torch.ones(len(rows))
+        return torch.tensor([self._rarity.get(self._task.kind(row), 1.0) for row in rows])
+
+    def _with_noise(self, batch: Batch, noise: np.random.Generator) -> Batch:
+        """Some words give way to others of the batch."""
+        words = batch.input_ids.reshape(-1, self._encoder.stride).copy()
+        is_word = batch.attention_mask & ~np.isin(batch.input_ids, self._encoder.special_ids)
+        real = np.flatnonzero(is_word.ravel()[:: self._encoder.stride])
+        chosen = real[noise.random(len(real)) < self._experiment.variants.token_noise]
+        words[chosen] = words[noise.choice(real, len(chosen))]
+        return batch._replace(input_ids=words.reshape(batch.input_ids.shape))
+
+    def _draw_epoch(self, epoch: int) -> Drawn:
         random = Random(f"{self._experiment.training.seed} epoch {epoch}")
-        drawn: list[tuple[Example, Trust]] = []
-        for name, source in self._experiment.corpora.items():
-            rows = list(self._corpora[name])
+        drawn: Drawn = []
+        for name, rows in self._corpora.items():
+            source = self._experiment.corpora[name]
             whole, part = divmod(source.repeat, 1)
-            chosen = rows * int(whole) + random.sample(rows, ceil(part * len(rows)))
+            chosen = list(rows) * int(whole) + random.sample(list(rows), ceil(part * len(rows)))
             drawn += [(row, source.trust) for row in chosen]
+        if self._experiment.training.sampling != "all":
+            drawn = self._balanced(drawn, random)
         random.shuffle(drawn)
         return drawn
+
+    def _balanced(self, drawn: Drawn, random: Random) -> Drawn:
+        """As many of each class as the commonest has, or the rarest."""
+        by_kind = defaultdict(list)
+        for pair in drawn:
+            by_kind[self._task.kind(pair[0])].append(pair)
+        balanced = by_kind.pop(None, [])
+        size = (max if self._experiment.training.sampling == "up" else min)(
+            map(len, by_kind.values())
+        )
+        for pairs in by_kind.values():
+            balanced += pairs * (size // len(pairs)) + random.sample(pairs, size % len(pairs))
+        return balanced
+
+
+def _is_calm(row: Example) -> bool:
+    return row.toxicity == 0 or row.tags.get("mood") == "calm"

@@ -14,12 +14,13 @@ def updated_card(config: dict[str, Any], earlier: Path) -> str:
 
 def _describe(config: dict[str, Any]) -> str:
     recipe = config["recipe"]
+    origin = recipe["model"].get("name") or f"a new {recipe['model']['encoder']} encoder"
     lines = [
         f"# {config['id']}",
         "",
-        f"A Biasly model, trained from {recipe['model']['name']} on: "
-        f"{', '.join(recipe['corpora'])}. Biasly's `docs/corpora.md` credits their authors and "
-        "gives their licences. `config.json` holds the whole recipe.",
+        f"A Biasly model, trained from {origin} on: "
+        f"{', '.join(recipe['corpora'])}. Biasly's `docs/corpora.md` credits the public ones "
+        "and gives their licences. `config.json` holds the whole recipe.",
         "",
         "These figures are from the development splits that also chose the thresholds. Where a "
         "label is rarer than its base rate, precision is lower and scores run high.",

@@ -1,58 +1,76 @@
-"""An encoder with the product's heads.
+"""An encoder, with the layers above it that give a task's raw logits."""
 
-The last layer gives eight raw logits:
-
-    0, 1   the target is a race, is a sex, given that the text is hateful
-    2      hate
-    3      toxicity
-    4-7    severity 2, 3, 4 or 5, given that the text is hateful
-
-Racism and sexism are hate times their target, so they never exceed it, and a corpus that
-labels only hate still helps both. Severity 0 and 1 share what hate leaves, split by toxicity.
-"""
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import cast
 
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
-from torch.nn.functional import softplus
 
 from biasly.lab.encoders import ENCODERS
-from biasly.lab.experiment import Model
+from biasly.lab.encoders.base import Encoder
+from biasly.lab.encoders.memory import Memory
+from biasly.lab.forest import Forest
+from biasly.lab.settings.experiment import Experiment
+from biasly.lab.settings.models import Bag, Pretrained
+from biasly.lab.tasks.base import Task, log_sigmoid
 
-RAW_LOGITS = 8
-SEVERITIES = 6
 
-
-class Classifier(nn.Module):
-    def __init__(self, settings: Model) -> None:
+class Stage(nn.Module):
+    def __init__(self, experiment: Experiment, tokenizer: Tokenizer, outputs: int) -> None:
         super().__init__()
-        self.encoder = ENCODERS[settings.encoder](settings)
-        self.dropout = nn.Dropout()
-        self.head = nn.Linear(self.encoder.width, RAW_LOGITS)
-        for module in self.modules():
-            if isinstance(module, nn.Dropout):
-                module.p = settings.dropout
+        settings = experiment.model
+        options = {"masks": experiment.masks} if isinstance(settings, Pretrained) else {}
+        self.encoder: Encoder = ENCODERS[settings.encoder](settings, tokenizer, **options)
+        self._memory = Memory()
+        self._is_bag = isinstance(settings, Bag)
+        widths = [self.encoder.width, *settings.dense]
+        self.head = nn.Sequential()
+        for inputs, units in pairwise(widths):
+            self.head.extend([nn.Dropout(), nn.Linear(inputs, units), nn.ReLU()])
+        if isinstance(settings, Bag) and settings.classifier == "forest":
+            self.head.append(Forest(outputs))
+        elif settings.bottleneck:
+            self.head.extend([nn.Dropout(), nn.Linear(widths[-1], 1), nn.Linear(1, outputs)])
+        elif experiment.task != "mlm":
+            self.head.extend([nn.Dropout(), nn.Linear(widths[-1], outputs)])
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        raw: Tensor = self.head(self.dropout(self.encoder(input_ids, attention_mask)))
+        if self._is_bag:  # cheaper to count again than to keep
+            vectors = self.encoder(input_ids, attention_mask)
+        else:
+            vectors = self._memory.read(self.encoder, input_ids, attention_mask)
+        raw: Tensor = self.head(vectors)
         return raw.float()
 
 
-def label_logits(raw: Tensor) -> Tensor:
-    """[texts, 4]: racism, sexism, hate and toxicity."""
-    target, hate = raw[:, :2], raw[:, 2:3]
-    both = _log_sigmoid(hate) + _log_sigmoid(target)
-    not_both = torch.logaddexp(_log_sigmoid(-hate), _log_sigmoid(hate) + _log_sigmoid(-target))
-    return torch.cat([both - not_both, raw[:, 2:4]], dim=1)
+class Classifier(nn.Module):
+    """With two stages, one network says whether a text is abusive, and another says how."""
 
+    def __init__(self, experiment: Experiment, task: Task, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.task = task
+        in_two = experiment.model.two_stage and task.outputs > 2
+        self.stack = nn.ModuleList(
+            Stage(experiment, tokenizer, outputs)
+            for outputs in ([1, task.outputs - 1] if in_two else [task.outputs])
+        )
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = experiment.model.dropout
 
-def log_severities(raw: Tensor) -> Tensor:
-    """[texts, 6]: the log probability of each severity."""
-    # Some corpora grade their hateful rows alone, which must not count as more votes for hate.
-    hate, toxicity = raw[:, 2:3].detach(), raw[:, 3:4].detach()
-    harmless = _log_sigmoid(-hate) + _log_sigmoid(torch.cat([-toxicity, toxicity], dim=1))
-    return torch.cat([harmless, _log_sigmoid(hate) + raw[:, 4:].log_softmax(dim=1)], dim=1)
+    @property
+    def stages(self) -> Sequence[Stage]:
+        return cast("Sequence[Stage]", self.stack)
 
+    @property
+    def encoder(self) -> Encoder:
+        return self.stages[0].encoder
 
-def _log_sigmoid(logits: Tensor) -> Tensor:
-    """PyTorch's own exports as log(sigmoid), and ONNX Runtime rounds a small sigmoid to 0."""
-    return -softplus(-logits)
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        first: Tensor = self.stages[0](input_ids, attention_mask)
+        if len(self.stages) == 1:
+            return first
+        kinds = self.stages[1](input_ids, attention_mask).log_softmax(dim=1)
+        return torch.cat([log_sigmoid(-first), log_sigmoid(first) + kinds], dim=1)

@@ -20,12 +20,14 @@ from biasly.detect.sentences import RULE
 from biasly.errors import BiaslyError
 from biasly.lab.calibration import calibrate
 from biasly.lab.card import CARD, updated_card
-from biasly.lab.experiment import Experiment
+from biasly.lab.encoders.base import preparing
 from biasly.lab.graph import NamedScores, write_graph
 from biasly.lab.judging import Judges, choose_judges
 from biasly.lab.operating_point import choose_thresholds, error_rates
 from biasly.lab.runs import Run
+from biasly.lab.settings.experiment import Experiment
 from biasly.lab.splits import load_splits
+from biasly.lab.tasks.base import Task
 
 _PARITY_TEXTS = 500
 _MOST_MEAN_GAP = 0.02  # between an int8 score and PyTorch's
@@ -35,19 +37,23 @@ def export(experiment: Experiment, output: Path, console: Console) -> str:
     """Write the model folder, and give its id."""
     if output.exists() and any(output.iterdir()) and not (output / GRAPH).exists():
         raise BiaslyError(f"{output} holds other files. Name a new folder, or a model's.")
+    if experiment.task in ("mlm", "hashtags"):
+        raise BiaslyError(
+            "This experiment only pre-trains, so its model scores no label.\n"
+            "Name it as start.experiment in another, and export that."
+        )
     run = Run(experiment)
     run.require_finished()
     console.print("Reading the corpora")
-    return write_folder(run, choose_judges(experiment, load_splits(()).dev), output, console)
+    judges = choose_judges(experiment, run.task(), load_splits(experiment).dev)
+    return write_folder(run, judges, output, console)
 
 
 def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> str:
     settings, model = run.experiment.export, run.trained_model()
     console.print("Calibrating on the development splits")
     calibration = calibrate(model, judges)
-    # Severity is built on the hate and toxicity heads.
-    graded = {"hate", "toxicity"} <= set(judges.by_label)
-    scorer = NamedScores(model, [*judges.by_label, *(HEADS[-2:] if graded else ())])
+    scorer = NamedScores(model, [*judges.by_label, *_grades(model.task, judges)], calibration)
     tokenizer = Tokenizer.from_str(model.encoder.tokenizer.to_str())
     tokenizer.no_truncation()
     texts = [row.text for rows in judges.corpora.values() for row in rows]
@@ -56,24 +62,27 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
     # Built aside, so that a failure leaves any model already at `output` as it was.
     with TemporaryDirectory() as temporary:
         draft = Path(temporary)
-        console.print("Writing the int8 graph")
-        write_graph(scorer, draft / GRAPH, sample[::2])
+        console.print("Writing the graph")
+        int8 = settings.int8 and model.encoder.is_transformer
+        write_graph(scorer, draft / GRAPH, int8, sample[::2])
         tokenizer.save(str(draft / TOKENIZER), pretty=False)
         config: dict[str, Any] = {
             "format": FORMAT,
             "id": f"{settings.name}-{sha256(draft / GRAPH)[:8]}",
             "heads": scorer.heads,
             "thresholds": dict.fromkeys(judges.by_label, 1.0),  # until chosen below
-            "window": _window(tokenizer, min(settings.window, run.experiment.model.max_tokens)),
+            "window": _window(tokenizer, run.experiment),
             "sentence_rule": RULE,
             "sha256": {name: sha256(draft / name) for name in (GRAPH, TOKENIZER)},
-            "calibration": calibration,
+            "calibration": calibration.described(judges),
             "recipe": run.experiment.recipe,
         }
+        if model.encoder.steps:
+            config["preparation"] = model.encoder.steps
         _write_config(config, draft)
         config["gap_from_pytorch"] = check_parity(scorer, tokenizer, draft, sample)
 
-        console.print("Choosing thresholds with the int8 model")
+        console.print("Choosing thresholds with that graph")
         detector = Detector(model=draft)
         scored = {
             name: [verdict.scores for verdict in detector.check_many(row.text for row in rows)]
@@ -93,12 +102,13 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
 def check_parity(
     scorer: NamedScores, tokenizer: Tokenizer, draft: Path, texts: Sequence[str]
 ) -> dict[str, float]:
-    """How far the int8 graph's label scores are from PyTorch's. Too far is an error."""
+    """How far the graph's label scores are from PyTorch's. Too far is an error."""
     folder = open_model(draft)
     runtime, window = Runtime(folder, threads=1), folder.window
-    gaps = []
+    gaps, prepare = [], preparing(folder.preparation)
     for text in texts:
-        tokens = tokenizer.encode(text, add_special_tokens=False).ids[: window.room]
+        tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.room]
+        tokens = tokens or [0] * scorer.model.encoder.stride
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
         exact = dict(zip(scorer.heads, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
         reading = runtime.read(tokens)
@@ -106,14 +116,29 @@ def check_parity(
     mean, largest = float(np.mean(gaps)), float(np.max(gaps))
     if not mean <= _MOST_MEAN_GAP:
         raise BiaslyError(
-            f"The int8 scores differ from PyTorch's by {mean:.3f} on average, and the limit is "
-            f"{_MOST_MEAN_GAP}.\nNothing was written: this encoder does not survive int8."
+            f"The graph's scores differ from PyTorch's by {mean:.3f} on average, and the limit is "
+            f"{_MOST_MEAN_GAP}.\nNothing was written. If the encoder does not survive int8, give: "
+            "--set export.int8=false"
         )
     return {"mean": round(mean, 4), "largest": round(largest, 4), "texts": len(texts)}
 
 
-def _window(tokenizer: Tokenizer, tokens: int) -> dict[str, Any]:
-    """The special tokens that the tokenizer puts around a text."""
+def _grades(task: Task, judges: Judges) -> list[str]:
+    if task.name == "labels" and not {"hate", "toxicity"} <= set(judges.by_label):
+        return []  # its severity is built on those two heads
+    if task.name == "labels" and not any(
+        row.severity for rows in judges.corpora.values() for row in rows
+    ):
+        return []
+    return [head for head in HEADS[-2:] if head in task.scores(torch.zeros(1, task.outputs))]
+
+
+def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
+    """Its size, and the special tokens that the tokenizer puts around a text."""
+    model = experiment.model
+    words = min(experiment.export.window, model.max_tokens)
+    # A long sentence is cut in thirds of a window, and no cut may part a word from its letters.
+    tokens = (words if model.stride == 1 else words - words % 3) * model.tokens_per_word
     probe = tokenizer.encode("a")
     own = [index for index, sequence in enumerate(probe.sequence_ids) if sequence is not None]
     return {"tokens": tokens, "prefix": probe.ids[: own[0]], "suffix": probe.ids[own[-1] + 1 :]}

@@ -1,7 +1,6 @@
-"""Writes a classifier as an int8 ONNX graph: token ids and a mask in, named scores out."""
+"""Writes a classifier as an ONNX graph: token ids and a mask in, named scores out."""
 
 import logging
-import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,35 +11,30 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from biasly.detect.folder import HEADS
-from biasly.lab.classifier import SEVERITIES, Classifier, label_logits, log_severities
+from biasly.lab.calibration import Calibration
+from biasly.lab.classifier import Classifier
 from biasly.lab.smoothing import smooth
 
 
-def expected_severity(log_q: Tensor) -> tuple[Tensor, Tensor]:
-    """The Biasly paper's expected score, and its confidence: one minus the share of entropy."""
-    q = log_q.exp()
-    severity = (q * torch.arange(SEVERITIES, dtype=q.dtype)).sum(dim=1)
-    return severity, (1 + (q * log_q).sum(dim=1) / math.log(SEVERITIES)).clamp(0, 1)
-
-
 class NamedScores(nn.Module):
-    def __init__(self, model: Classifier, heads: Sequence[str]) -> None:
+    def __init__(self, model: Classifier, heads: Sequence[str], calibration: Calibration) -> None:
         super().__init__()
-        self.model, self.heads = model, heads
+        self.model, self.heads = model.cpu(), heads
+        self.scale, self.shift = map(nn.Buffer, calibration)
         self.eval()
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
+        raw = self.model(input_ids, attention_mask) * self.scale + self.shift
         # Beyond 30 a sigmoid is 0 or 1 anyway, and exponentials could underflow.
-        raw = self.model(input_ids, attention_mask).clamp(-30, 30)
-        scores = (*label_logits(raw).sigmoid().unbind(1), *expected_severity(log_severities(raw)))
-        return tuple(scores[HEADS.index(head)] for head in self.heads)
+        scores = self.model.task.scores(raw.clamp(-30, 30))
+        return tuple(scores[head] for head in self.heads)
 
 
-def write_graph(scorer: NamedScores, path: Path, texts: Sequence[str]) -> None:
+def write_graph(scorer: NamedScores, path: Path, int8: bool, texts: Sequence[str]) -> None:
     """`texts` show how large each activation gets."""
-    example = torch.ones(2, 7, dtype=torch.int64)
-    free = {0: "texts", 1: "tokens"}
+    stride = scorer.model.encoder.stride
+    example = torch.ones(2, 7 * stride, dtype=torch.int64)
+    free = {0: "texts", 1: "tokens" if stride == 1 else stride * torch.export.Dim("words")}
     with _quietly():
         program = torch.onnx.export(
             scorer,
@@ -57,17 +51,20 @@ def write_graph(scorer: NamedScores, path: Path, texts: Sequence[str]) -> None:
             del node.metadata_props[:]  # stack traces, with the paths of the exporting machine
         del graph.graph.value_info[:]
         del graph.graph.metadata_props[:]
-        smooth(graph, (scorer.model.encoder.tokenizer.encode(text).ids for text in texts))
-        # Full-range weights overflow on processors without VNNI. The last layer is a Gemm, and
-        # stays in fp32.
-        quantize_dynamic(
-            graph,
-            path,
-            op_types_to_quantize=["MatMul", "Gather"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-        )
+        if int8:
+            smooth(graph, scorer.model.encoder.encode(texts))
+            # Full-range weights overflow on processors without VNNI. The last layer is a Gemm,
+            # and stays in fp32.
+            quantize_dynamic(
+                graph,
+                path,
+                op_types_to_quantize=["MatMul", "Gather"],
+                per_channel=True,
+                reduce_range=True,
+                weight_type=QuantType.QInt8,
+            )
+        else:
+            onnx.save(graph, path)
     onnx.checker.check_model(path)
 
 

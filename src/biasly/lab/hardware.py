@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from biasly.lab.batches import Batch
-from biasly.lab.classifier import RAW_LOGITS, Classifier
+from biasly.lab.classifier import Classifier
 
 
 @cache
@@ -27,21 +29,23 @@ def has_fast_bf16() -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def run_batch(model: Classifier, batch: Batch) -> Tensor:
-    device = best_device()
-    with torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bf16()):
-        raw: Tensor = model(
-            torch.from_numpy(batch.input_ids).to(device, non_blocking=True),
-            torch.from_numpy(batch.attention_mask).to(device, non_blocking=True),
-        )
-    return raw
+def uses_bf16(model: Classifier) -> bool:
+    return model.encoder.is_transformer and has_fast_bf16()
+
+
+def precision(model: Classifier) -> torch.autocast:
+    return torch.autocast(best_device().type, torch.bfloat16, enabled=uses_bf16(model))
+
+
+def on_device(*parts: Tensor | NDArray[Any]) -> list[Tensor]:
+    return [torch.as_tensor(part).to(best_device(), non_blocking=True) for part in parts]
 
 
 @torch.no_grad()
 def raw_scores(model: Classifier, batches: Sequence[Batch]) -> Tensor:
-    """[texts, 8] on the CPU, in the order of the texts that the batches were made from."""
+    """[texts, outputs] on the CPU, in the order of the texts that the batches were made from."""
     model.eval()
-    scored = torch.cat([run_batch(model, batch) for batch in batches]).cpu()
-    raw = torch.empty(len(scored), RAW_LOGITS)
-    raw[torch.cat([torch.from_numpy(batch.rows) for batch in batches])] = scored
-    return raw
+    with precision(model):
+        scored = [model(*on_device(batch.input_ids, batch.attention_mask)) for batch in batches]
+    rows = torch.cat([torch.from_numpy(batch.rows) for batch in batches])
+    return torch.cat(scored).cpu()[rows.argsort()]

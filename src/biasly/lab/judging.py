@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import torch
+
 from biasly.detect.verdict import LABELS, Label
 from biasly.errors import BiaslyError
 from biasly.lab.corpora.example import Example
-from biasly.lab.experiment import Experiment
+from biasly.lab.settings.experiment import Experiment
 from biasly.lab.splits import Corpora
+from biasly.lab.tasks.base import Task
 
 
 @dataclass(frozen=True)
@@ -17,11 +20,15 @@ class Judges:
     max_flagged: Mapping[str, float]
 
 
-def choose_judges(experiment: Experiment, dev: Corpora) -> Judges:
+def choose_judges(experiment: Experiment, task: Task, dev: Corpora) -> Judges:
     """Those that the experiment names or, for other labels, every corpus that it trains on."""
     settings = experiment.export
-    by_label = {}
-    for label in LABELS:
+    dev = {
+        name: rows if name in settings.max_flagged else list(filter(None, map(task.admit, rows)))
+        for name, rows in dev.items()
+    }
+    scored, by_label = task.scores(torch.zeros(1, task.outputs)), {}
+    for label in (label for label in LABELS if label in scored):
         names = settings.judged_on.get(label, list(experiment.corpora))
         able = [name for name in names if _has_both_classes(dev.get(name, ()), label)]
         if label in settings.judged_on and able != names:
@@ -34,7 +41,8 @@ def choose_judges(experiment: Experiment, dev: Corpora) -> Judges:
             by_label[label] = able
     if not by_label:
         raise BiaslyError(
-            "No corpus of this experiment can calibrate a label. Name one in export.judged_on."
+            "No development split has rows with a label and rows without, to set a threshold by.\n"
+            "Give more labelled rows, or name a corpus in export.judged_on."
         )
     for name in settings.max_flagged:
         if name not in dev:

@@ -1,30 +1,21 @@
-"""Losses, by the name that an experiment gives in `training.loss`."""
+"""Cross-entropy against soft targets. With `focal` above 0, what is already right counts less."""
 
-from collections.abc import Callable
-
+import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
-
-from biasly.lab.classifier import label_logits, log_severities
-from biasly.lab.targets import Targets
-
-_SEVERITY_SHARE = 0.5
+from torch.nn.functional import logsigmoid
 
 
-def confidence_weighted(log_q: Tensor, p: Tensor, confidence: Tensor) -> Tensor:
-    """The Biasly paper's six-way loss, -C * sum(p * ln q), averaged over the batch."""
-    return -(confidence * (p * log_q).sum(dim=1)).mean()
+def confidence_weighted(log_q: Tensor, p: Tensor, confidence: Tensor, focal: float = 0) -> Tensor:
+    """The Biasly paper's loss, -C * sum(p * ln q), averaged over the batch."""
+    return -(confidence * (p * _focused(log_q, focal)).sum(dim=1)).mean()
 
 
-def soft(raw: Tensor, targets: Targets) -> Tensor:
-    """Cross-entropy against soft targets, for the heads that each row speaks about."""
-    labels = binary_cross_entropy_with_logits(
-        label_logits(raw), targets.labels, targets.label_weights, reduction="sum"
-    )
-    severity = confidence_weighted(
-        log_severities(raw), targets.severities, targets.severity_weights
-    )
-    return labels / len(raw) + _SEVERITY_SHARE * severity
+def yes_or_no(logits: Tensor, p: Tensor, weights: Tensor, focal: float = 0) -> Tensor:
+    """Summed over labels, and averaged over the batch."""
+    yes, no = (_focused(logsigmoid(side), focal) for side in (logits, -logits))
+    return -(weights * torch.lerp(no, yes, p)).sum() / len(logits)
 
 
-LOSSES: dict[str, Callable[[Tensor, Targets], Tensor]] = {"soft": soft}
+def _focused(log_q: Tensor, focal: float) -> Tensor:
+    # Below 1, the power has no gradient at 0.
+    return (-log_q.expm1()).clamp(min=1e-6) ** focal * log_q if focal else log_q

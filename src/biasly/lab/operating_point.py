@@ -15,7 +15,8 @@ from biasly.measures.metrics import Confusion, calibration_error
 Scored = Mapping[str, Sequence[Scores]]  # by corpus, in the order of its rows
 
 # Coarse on purpose: a finer grid would fit the noise of a few thousand rows.
-_CANDIDATES = [step / 20 for step in range(2, 20)]
+# Of equally good ones, as a small split gives, the first is taken: the nearest to a half.
+_CANDIDATES = sorted((step / 20 for step in range(2, 20)), key=lambda value: abs(value - 0.5))
 
 
 def choose_thresholds(judges: Judges, scored: Scored) -> dict[Label, float]:

@@ -8,11 +8,14 @@ from typing import Any
 
 import torch
 from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
 
 from biasly.errors import BiaslyError
 from biasly.lab.classifier import Classifier
-from biasly.lab.experiment import Experiment
 from biasly.lab.hardware import best_device
+from biasly.lab.settings.experiment import Experiment
+from biasly.lab.tasks import described, from_description
+from biasly.lab.tasks.base import Task
 
 
 @contextmanager
@@ -31,6 +34,8 @@ class Run:
         self._checkpoint = self.folder / "checkpoint.pt"
         self._weights = self.folder / "weights.safetensors"
         self._figures = self.folder / "figures.json"
+        self._task, self._tokenizer = self.folder / "task.json", self.folder / "tokenizer.json"
+        self.answers = self.folder / "answers.npz"  # on the reported rows, for pictures
 
     @property
     def finished(self) -> bool:
@@ -45,6 +50,20 @@ class Run:
             path.write_text(json.dumps(figures, indent=2))
         self._checkpoint.unlink(missing_ok=True)
 
+    def begin(self, task: Task, tokenizer: Tokenizer) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._task.write_text(json.dumps(described(task)))
+        tokenizer.save(str(self._tokenizer), pretty=False)
+
+    def task(self) -> Task:
+        return from_description(json.loads(self._task.read_bytes()))
+
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._tokenizer))
+
+    def weights(self) -> dict[str, torch.Tensor]:
+        return load_file(self._weights)
+
     def checkpoint(self) -> dict[str, Any] | None:
         if not self._checkpoint.exists():
             return None
@@ -57,16 +76,17 @@ class Run:
 
     def save_weights(self, model: Classifier) -> None:
         with whole(self._weights) as path:
-            save_file(model.state_dict(), path)
+            # Copies, since it refuses weights that are tied.
+            save_file({name: part.clone() for name, part in model.state_dict().items()}, path)
 
     def require_finished(self) -> None:
         if not self.finished:
             raise BiaslyError(
                 f"This experiment has no finished run in {self.folder}.\n"
-                "Train it first, with: biasly lab train"
+                "Train it first, with biasly lab train and the same --data and --set."
             )
 
     def trained_model(self) -> Classifier:
-        model = Classifier(self.experiment.model)
-        model.load_state_dict(load_file(self._weights))
+        model = Classifier(self.experiment, self.task(), self.tokenizer())
+        model.load_state_dict(self.weights())
         return model.to(best_device()).eval()

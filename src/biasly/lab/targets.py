@@ -1,37 +1,21 @@
 """What each row should be scored as, and how much each of its labels counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 
-from biasly.detect.verdict import LABELS, Label
-from biasly.lab.classifier import SEVERITIES, label_logits, log_severities
-from biasly.lab.corpora.example import Example
+from biasly.detect.verdict import Label
 
 Trust = Mapping[Label, float]
 
 
 class Targets(NamedTuple):
-    labels: Tensor  # [rows, 4]
-    label_weights: Tensor  # [rows, 4], 0 where the corpus is silent
-    severities: Tensor  # [rows, 6]
-    severity_weights: Tensor  # [rows]
-
-    @classmethod
-    def of(cls, rows: Sequence[Example], trusts: Sequence[Trust]) -> Self:
-        return cls(
-            torch.tensor([[getattr(row, label) or 0.0 for label in LABELS] for row in rows]),
-            torch.tensor(
-                [
-                    [trust.get(name, 1.0) * (getattr(row, name) is not None) for name in LABELS]
-                    for row, trust in zip(rows, trusts, strict=True)
-                ]
-            ),
-            torch.tensor([row.severity or (0,) * SEVERITIES for row in rows], dtype=torch.float32),
-            torch.tensor([row.severity_weight if row.severity else 0.0 for row in rows]),
-        )
+    labels: Tensor  # [rows, labels], each a yes or no of its own
+    label_weights: Tensor  # [rows, labels], 0 where the corpus is silent
+    classes: Tensor  # [rows, classes], which sum to 1
+    class_weights: Tensor  # [rows]
 
     def select(self, rows: Tensor) -> Self:
         return type(self)(*(part[rows] for part in self))
@@ -39,13 +23,17 @@ class Targets(NamedTuple):
     def to(self, device: torch.device) -> Self:
         return type(self)(*(part.to(device) for part in self))
 
-    def taught(self, teacher_raw: Tensor, share: float) -> Self:
-        """Mix in a teacher's opinion, which alone fills whatever the corpus left blank."""
-        own_labels = (1 - share) * self.label_weights
-        own_severities = (1 - share) * self.severity_weights[:, None]
+    def weighed(self, weights: Tensor) -> Self:
+        return self._replace(
+            label_weights=self.label_weights * weights[:, None],
+            class_weights=self.class_weights * weights,
+        )
+
+    def taught(self, labels: Tensor, classes: Tensor, share: float) -> Self:
+        """Mix in a teacher's probabilities, which alone fill whatever the corpus left blank."""
         return type(self)(
-            label_logits(teacher_raw).sigmoid().lerp(self.labels, own_labels),
+            labels.lerp(self.labels, (1 - share) * self.label_weights),
             torch.ones_like(self.label_weights),
-            log_severities(teacher_raw).exp().lerp(self.severities, own_severities),
-            torch.ones_like(self.severity_weights),
+            classes.lerp(self.classes, (1 - share) * self.class_weights[:, None]),
+            torch.ones_like(self.class_weights),
         )

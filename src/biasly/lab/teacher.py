@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from biasly.lab.batches import Batch
+from biasly.lab.batches import Batch, Chunk
 from biasly.lab.hardware import raw_scores
 from biasly.lab.runs import Run, whole
+from biasly.lab.targets import Targets
 
 
 class CachedTeacher:
@@ -19,7 +20,12 @@ class CachedTeacher:
         self.model = run.trained_model()
         self._folder = run.folder / "scores"
 
-    def score(self, batches: Sequence[Batch]) -> Tensor:
+    def teach(self, chunk: Chunk, share: float) -> Targets:
+        raw, task = self._score(chunk.teacher_batches), self.model.task
+        labels, classes = task.label_logits(raw).sigmoid(), task.log_classes(raw).exp()
+        return chunk.targets.taught(labels, classes, share)
+
+    def _score(self, batches: Sequence[Batch]) -> Tensor:
         content = b"".join(batch.rows.tobytes() + batch.input_ids.tobytes() for batch in batches)
         cached = self._folder / f"{hashlib.sha256(content).hexdigest()[:24]}.npy"
         if not cached.exists():

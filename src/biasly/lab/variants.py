@@ -8,7 +8,8 @@ from random import Random
 from biasly.detect.sentences import split_sentences
 from biasly.lab.corpora.example import Example
 from biasly.lab.disguises import disguise
-from biasly.lab.experiment import Variants
+from biasly.lab.eda import edited
+from biasly.lab.settings.experiment import Variants
 from biasly.lab.word_lists import FIRST_NAMES, GROUPS, RELIGIONS
 
 _FORMS = {name: (group, number) for group in GROUPS for number, name in enumerate(group)}
@@ -29,6 +30,8 @@ def reword(row: Example, shares: Variants, random: Random) -> Example:
     if random.random() < shares.drop_words:
         kept = [word for word in row.text.split() if random.random() > 0.15]
         row = Example(" ".join(kept) or row.text, row.split)
+    if shares.eda and random.random() < shares.eda:
+        row = replace(row, text=edited(row.text, shares.eda_rate, shares.synonyms, random))
     return row
 
 
@@ -61,7 +64,7 @@ def _swap_group(row: Example, random: Random) -> Example:
         group, number = _FORMS[mention[0].lower()]
         return new[number] if group == old else mention[0]
 
-    return replace(row, text=_ANY_FORM.sub(swap, row.text), racism=None, sexism=None)
+    return replace(row, text=_ANY_FORM.sub(swap, row.text), racism=None, sexism=None, votes=())
 
 
 def _excerpt(row: Example, random: Random) -> Example:

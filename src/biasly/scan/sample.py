@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from biasly.corpus.truth import UnknownLabelError, read_truth
 from biasly.errors import BiaslyError
 from biasly.measures.prevalence import Stratum, allocate
 from biasly.scan.scanned import Scanned, ScannedRow
-from biasly.scan.truth import UnknownLabelError, read_truth
 from biasly.tables import Column, Kind, Layout, ReadOptions, Row, open_table, write_table
 from biasly.tables.cells import as_text, utf16_length
 from biasly.tables.text_column import folded

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from biasly.errors import BiaslyError
 from biasly.lab.corpora import (
     aave_pairs,
     cad,
@@ -26,8 +25,7 @@ from biasly.lab.corpora import (
     wikitext,
 )
 from biasly.lab.corpora.example import Example
-from biasly.lab.corpora.manifest import pinned_files
-from biasly.lab.places import corpora_folder
+from biasly.lab.corpora.manifest import checked_folder
 
 LOADERS: dict[str, Callable[[Path], Iterator[Example]]] = {
     "aave_pairs": aave_pairs.load,
@@ -51,17 +49,9 @@ LOADERS: dict[str, Callable[[Path], Iterator[Example]]] = {
     "wikitext": wikitext.load,
 }
 NEVER_TRAINED_ON = frozenset({"aave_pairs", "fox_news_comments", "hatecheck", "wikitext"})
+WITHOUT_A_TEST_SET = frozenset({"waseem_hovy"})  # no figure of the bundled model comes from it
 
 
 def load_corpus(name: str) -> list[Example]:
     """Every row of one corpus that has any text."""
-    folder = corpora_folder()
-    # Some loaders take whichever files they find, and would quietly read part of a corpus.
-    for pinned in pinned_files([name]):
-        if not pinned.is_in(folder):
-            raise BiaslyError(
-                f"{folder / pinned.name} is missing or is not the published file.\n"
-                "Fetch the corpora with: biasly lab download\n"
-                "Or set BIASLY_CORPORA to the folder that holds them."
-            )
-    return [example for example in LOADERS[name](folder / name) if example.text.strip()]
+    return [example for example in LOADERS[name](checked_folder(name)) if example.text.strip()]

@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from biasly.measures.votes import Vote
+
 Split = Literal["train", "dev", "test"]
 
 # How a hateful row's weight is spread over severities 0 to 5.
@@ -30,6 +32,7 @@ class Example:
     toxicity: float | None = None
     severity: Severity | None = None
     severity_weight: float = 1.0  # the paper's C: lower where the corpus is vaguer
+    votes: tuple[Vote, ...] = ()  # on the Biasly paper's scale of racism
     tags: Mapping[str, str] = field(default_factory=dict)  # for choosing and grouping rows
 
 

@@ -3,10 +3,13 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from statistics import fmean
 
 from biasly.lab.corpora.example import Example, Split, named_split, read_rows
+from biasly.measures.votes import Vote
 
 _RACE = {
     *("African", "Arab", "Asian", "Caucasian", "Hispanic", "Indian", "Indigenous", "Refugee"),
@@ -14,6 +17,7 @@ _RACE = {
 }
 _SEX = {"Women", "Men"}
 _PROTECTED = _RACE | _SEX | {"Homosexual", "Disability", "Minority"}
+_UNKNOWN_CONFIDENCE = 5
 
 
 def load(folder: Path) -> Iterator[Example]:
@@ -22,9 +26,31 @@ def load(folder: Path) -> Iterator[Example]:
     votes = defaultdict(list)
     for row in read_rows(folder / "hateXplain.csv.zip"):
         votes[row["post_id"]].append(row)
+    # Posts with no majority are in no official split; their shares of votes still teach.
+    confidences = _confidences(
+        [rows for post, rows in votes.items() if splits.get(post, "train") == "train"]
+    )
     for post, rows in votes.items():
-        # Posts with no majority are in no official split; their shares of votes still teach.
-        yield _example(rows, splits.get(post, "train"))
+        scored = tuple(
+            Vote(_racism_score(row), confidences.get(row["annotator_id"], _UNKNOWN_CONFIDENCE))
+            for row in rows
+        )
+        yield replace(_example(rows, splits.get(post, "train")), votes=scored)
+
+
+def _racism_score(row: dict[str, str]) -> int:
+    """A vote on the Biasly paper's scale, where 2.5 and above is racist."""
+    at_a_race = any(name.strip() in _RACE for name in row["target"].split(","))
+    return {"normal": (0, 0), "offensive": (1, 3), "hatespeech": (2, 5)}[row["label"]][at_a_race]
+
+
+def _confidences(posts: list[list[dict[str, str]]]) -> dict[str, int]:
+    """None were recorded. In their place: how often, in ten, the others gave the same label."""
+    agreements = defaultdict(list)
+    for rows in posts:
+        for row, other in permutations(rows, 2):
+            agreements[row["annotator_id"]].append(row["label"] == other["label"])
+    return {annotator: round(10 * fmean(agreed)) for annotator, agreed in agreements.items()}
 
 
 def _example(rows: list[dict[str, str]], split: Split) -> Example:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from biasly.errors import BiaslyError
+from biasly.lab.places import corpora_folder
+
 _HOST = "https://raw.githubusercontent.com"
 
 
@@ -43,3 +46,16 @@ def pinned_files(corpora: Collection[str] = ()) -> list[PinnedFile]:
             for row in csv.DictReader(manifest, delimiter="\t")
         ]
     return [file for file in files if not corpora or file.corpus in corpora]
+
+
+def checked_folder(corpus: str) -> Path:
+    folder = corpora_folder()
+    # Some loaders take whichever files they find, and would quietly read part of a corpus.
+    for pinned in pinned_files([corpus]):
+        if not pinned.is_in(folder):
+            raise BiaslyError(
+                f"{folder / pinned.name} is missing or is not the published file.\n"
+                "Fetch the corpora with: biasly lab download\n"
+                "Or set BIASLY_CORPORA to the folder that holds them."
+            )
+    return folder / corpus

@@ -1,12 +1,8 @@
 """The pictures, drawn by Matplotlib."""
 
-import base64
-import io
-import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
@@ -16,24 +12,11 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 from biasly.detect.verdict import LABELS, Label
 from biasly.measures.evaluation import Evaluation
 from biasly.measures.intervals import Estimate
+from biasly.pages.drawing import ACCENT, INK, PALE, as_image, rendered
 from biasly.scan.report.trend import Trend
 from biasly.tables.output import replacing
 
-_INK, _ACCENT, _PALE = "#30363d", "#b4432f", "#7f97b0"
-_WIDTH = 8.4  # inches
 _LONGEST_NAME = 32
-_STYLE = {
-    "axes.axisbelow": True,
-    "axes.edgecolor": "#b8bec6",
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "font.size": 9,
-    "grid.color": "#e8eaed",
-    "svg.fonttype": "none",  # the browser has glyphs for any script
-    "svg.hashsalt": "biasly",
-    "text.parse_math": False,  # a user's $ is a dollar sign
-    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), _INK),
-}
 
 
 def shares(named: Sequence[tuple[str, Estimate]], of: str) -> str:
@@ -41,14 +24,14 @@ def shares(named: Sequence[tuple[str, Estimate]], of: str) -> str:
         axes, places = figure.subplots(), range(len(named))
         value, low, high = np.array([estimate for _, estimate in named]).T
         reach = np.maximum(0, [value - low, high - value])
-        axes.barh(places, value, 0.6, xerr=reach, color=_PALE, ecolor=_INK, capsize=2)
+        axes.barh(places, value, 0.6, xerr=reach, color=PALE, ecolor=INK, capsize=2)
         axes.set_yticks(places, [_short(name) for name, _ in named])
         axes.invert_yaxis()
         axes.set(xlabel=of, xlim=(0, None))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="x")
 
-    return _as_image(draw, 0.7 + 0.28 * len(named))
+    return as_image(draw, 0.7 + 0.28 * len(named))
 
 
 def scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float]) -> str:
@@ -59,13 +42,13 @@ def scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float
             _histogram(axes, counts[label], 1)
             axes.set(title=label, xlabel="Score", yscale="log", xticks=[0, 0.5, 1])
             if label in thresholds:
-                axes.axvline(thresholds[label], color=_ACCENT, linestyle="--")
+                axes.axvline(thresholds[label], color=ACCENT, linestyle="--")
         tallest = max(map(max, counts.values()))
         panels[0].set(ylabel="Rows (log scale)", ylim=(0.7, max(10, 1.5 * tallest)))
         panels[0].yaxis.set_major_formatter("{x:,.0f}")
         panels[0].yaxis.set_minor_formatter(NullFormatter())
 
-    return _as_image(draw, 2.4)
+    return as_image(draw, 2.4)
 
 
 def severities(counts: Sequence[int]) -> str:
@@ -77,7 +60,7 @@ def severities(counts: Sequence[int]) -> str:
         axes.set_ylabel("Flagged rows")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
 
-    return _as_image(draw, 2.2)
+    return as_image(draw, 2.2)
 
 
 def over_time(trend: Trend) -> str:
@@ -85,18 +68,18 @@ def over_time(trend: Trend) -> str:
         top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
         days = date2num(list(trend.counts))
         value, low, high = np.array([count.share for count in trend.counts.values()]).T
-        top.fill_between(days, low, high, color=_ACCENT, alpha=0.15, linewidth=0)
-        top.plot(days, value, "o-", color=_ACCENT, markersize=3)
+        top.fill_between(days, low, high, color=ACCENT, alpha=0.15, linewidth=0)
+        top.plot(days, value, "o-", color=ACCENT, markersize=3)
         top.set(ylabel=f"Flagged, by {trend.period}", ylim=(0, None))
         top.yaxis.set_major_formatter(PercentFormatter(1))
         top.grid(axis="y")
         rows = [count.rows for count in trend.counts.values()]
-        bottom.bar(days, rows, 0.8 * np.diff(days).min(), color=_PALE)
+        bottom.bar(days, rows, 0.8 * np.diff(days).min(), color=PALE)
         bottom.set_ylabel("Rows")
         ticks = AutoDateLocator(minticks=2)
         bottom.xaxis.set(major_locator=ticks, major_formatter=ConciseDateFormatter(ticks))
 
-    return _as_image(draw, 3.4)
+    return as_image(draw, 3.4)
 
 
 def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
@@ -105,11 +88,11 @@ def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
         thresholds, now = list(evaluation.curve), evaluation.confusion
         precision = [point.precision for point in evaluation.curve.values()]
         recall = [point.recall for point in evaluation.curve.values()]
-        left.plot(recall, precision, color=_INK)
-        left.plot(now.recall, now.precision, "o", color=_ACCENT, label="Thresholds in force")
+        left.plot(recall, precision, color=INK)
+        left.plot(now.recall, now.precision, "o", color=ACCENT, label="Thresholds in force")
         left.set(xlabel="Recall", ylabel="Precision")
-        right.plot(thresholds, precision, color=_ACCENT, label="Precision")
-        right.plot(thresholds, recall, "--", color=_INK, label="Recall")
+        right.plot(thresholds, precision, color=ACCENT, label="Precision")
+        right.plot(thresholds, recall, "--", color=INK, label="Recall")
         right.set_xlabel(f"Threshold for {label}")
         for axes in (left, right):
             axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
@@ -117,12 +100,12 @@ def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
             axes.legend(frameon=False, loc="lower left")
 
     with replacing(path) as draft:
-        draft.write_bytes(_rendered(draw, 3.6, path.suffix[1:].lower()))
+        draft.write_bytes(rendered(draw, 3.6, path.suffix[1:].lower()))
 
 
 def _histogram(axes: Axes, counts: Sequence[int], most: float) -> None:
     width = most / len(counts)
-    axes.bar(np.arange(len(counts)) * width, counts, width, align="edge", color=_PALE)
+    axes.bar(np.arange(len(counts)) * width, counts, width, align="edge", color=PALE)
     axes.set_xlim(0, most)
     axes.grid(axis="y")
 
@@ -130,17 +113,3 @@ def _histogram(axes: Axes, counts: Sequence[int], most: float) -> None:
 def _short(name: str) -> str:
     plain = "".join(character if character.isprintable() else " " for character in name)
     return plain if len(plain) <= _LONGEST_NAME else plain[: _LONGEST_NAME - 1] + "…"
-
-
-def _as_image(draw: Callable[[Figure], None], height: float) -> str:
-    """For an <img>, in which an SVG can run nothing."""
-    return "data:image/svg+xml;base64," + base64.b64encode(_rendered(draw, height, "svg")).decode()
-
-
-def _rendered(draw: Callable[[Figure], None], height: float, kind: str) -> bytes:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure, picture = Figure((_WIDTH, height), dpi=150, layout="constrained"), io.BytesIO()
-        draw(figure)
-        figure.savefig(picture, format=kind, metadata={"Date": None} if kind == "svg" else None)
-    return picture.getvalue()

@@ -3,10 +3,9 @@
 import shlex
 from pathlib import Path
 
-import jinja2
-
 from biasly.detect.verdict import LABELS
 from biasly.measures.intervals import Estimate, share
+from biasly.pages.template import fill
 from biasly.scan.report import charts
 from biasly.scan.report.findings import Findings
 from biasly.tables.output import replacing
@@ -18,20 +17,9 @@ def write_page(findings: Findings, path: Path) -> None:
     counts |= {
         name: tally.labels[name] for name in LABELS if name in (*tally.scores, *tally.labels)
     }
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "number": "{:,}".format,
-        "percent": percent,
-        "interval": interval,
-        "quoted": shlex.quote,
-    }
-    html = environment.get_template("page.html").render(
+    html = fill(
+        "biasly.scan.report",
+        {"percent": percent, "interval": interval, "quoted": shlex.quote},
         found=findings,
         tally=tally,
         counts=counts,

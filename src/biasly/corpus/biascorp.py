@@ -1,0 +1,50 @@
+"""The BiasCorp table: a text, with a score and a confidence from each annotator."""
+
+import re
+from collections.abc import Sequence
+
+from biasly.errors import BiaslyError
+from biasly.measures.votes import CONFIDENCES, SCORES, Vote
+from biasly.tables import Row, Table
+from biasly.tables.cells import as_text
+from biasly.tables.text_column import folded
+
+_ANSWER = re.compile(r"answerforq([12])\.?worker(\d+)")
+_WHOLE = re.compile(r"(\d{1,2})(?:[.,]0+)?")
+
+VoteKeys = Sequence[tuple[str, str]]  # each annotator's score column and confidence column
+
+
+def vote_keys(table: Table) -> VoteKeys:
+    """Empty for a table of another kind."""
+    found = {
+        (match[1], int(match[2])): column.key
+        for column in table.layout.columns
+        if (match := _ANSWER.fullmatch(folded(column.key)))
+    }
+    workers = sorted({worker for _, worker in found})
+    for question, worker in ((question, worker) for worker in workers for question in "12"):
+        if (question, worker) not in found:
+            raise BiaslyError(
+                f"{table.path.name} has no column answerForQ{question}.Worker{worker}.\n"
+                "Each annotator needs a score (Q1) and a confidence (Q2)."
+            )
+    return [(found["1", worker], found["2", worker]) for worker in workers]
+
+
+def read_votes(table: Table, row: Row, keys: VoteKeys) -> tuple[Vote, ...]:
+    """An annotator who left both cells blank has no vote."""
+    return tuple(
+        Vote(_whole(table, row, score, SCORES), _whole(table, row, confidence, CONFIDENCES))
+        for score, confidence in keys
+        if any(as_text(row.cells.get(key)).strip() for key in (score, confidence))
+    )
+
+
+def _whole(table: Table, row: Row, key: str, allowed: range) -> int:
+    match = _WHOLE.fullmatch(as_text(row.cells.get(key)).strip())
+    if not match or int(match[1]) not in allowed:
+        raise table.error_at(
+            row, f'"{key}" is not a whole number from 0 to {allowed[-1]}.\nCorrect that cell.'
+        )
+    return int(match[1])

@@ -1,0 +1,1 @@
+"""Several experiments side by side, over seeds, folds and swept settings."""

@@ -1,0 +1,128 @@
+"""A user's own labelled table."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from biasly.corpus.biascorp import read_votes, vote_keys
+from biasly.corpus.label_columns import PLAIN_NAMES, label_named, values_in
+from biasly.corpus.truth import NAMES, UnknownLabelError, read_truth
+from biasly.detect.sentences import without_lone_surrogates
+from biasly.detect.verdict import Label
+from biasly.errors import BiaslyError
+from biasly.lab.corpora.example import Example, Split, named_split
+from biasly.lab.settings.experiment import Source
+from biasly.measures.votes import Vote, merge
+from biasly.tables import ReadOptions, Row, Table, open_table
+from biasly.tables.cells import as_text
+from biasly.tables.model import Cell
+from biasly.tables.text_column import column_key, folded, listed
+
+_KINDS = {name: label for label, names in NAMES.items() for name in names}
+_AS_SETTINGS = {
+    "--text-column": "corpora.{}.text_column",
+    "--sheet": "corpora.{}.sheet",
+    "--encoding": "corpora.{}.encoding",
+}
+
+ReadLabels = Callable[[Row], dict[str, Any]]
+
+
+def load_own(name: str, source: Source) -> list[Example]:
+    """Its rows are all for training, unless a column named "split" says otherwise."""
+    assert source.file
+    options = ReadOptions(
+        text_column=source.text_column, sheet=source.sheet, encoding=source.encoding
+    )
+    try:
+        with open_table(Path(source.file), options) as table:
+            keys = [column.key for column in table.layout.columns]
+            read_labels = _label_reader(table, keys, name, source)
+            split_key = next((key for key in keys if folded(key) == "split"), None)
+            return [
+                Example(text, _split(table, row, split_key), **read_labels(row))
+                for row in table.rows()
+                if (text := without_lone_surrogates(table.text_of(row))).strip()
+            ]
+    except BiaslyError as error:
+        for flag, setting in _AS_SETTINGS.items():
+            if flag in str(error):
+                error.add_note(f"Here, in place of {flag} X, give: --set {setting.format(name)}=X")
+        raise
+
+
+def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> ReadLabels:
+    if not source.columns and (voters := vote_keys(table)):
+        return lambda row: _voted(read_votes(table, row, voters))
+    columns = {
+        label: column_key(table.path.name, keys, wanted, f"corpora.{name}.columns.{label}")
+        for label, wanted in source.columns.items()
+    } or {label: key for key in keys if (label := label_named(key))}
+    plain = [key for key in keys if folded(key) in PLAIN_NAMES]
+    if not columns and len(plain) != 1:
+        raise BiaslyError(
+            f"{table.path.name} has no column that is plainly its labels. Its columns are: "
+            f"{listed(keys)}.\nName one, as in: --set corpora.{name}.columns.hate=COLUMN"
+        )
+    if not columns and not source.positive:
+        kinds = {_KINDS.get(folded(as_text(row.cells.get(plain[0])))) for row in table.rows()}
+        if named := {kind for kind in kinds if kind}:
+            return _checked(table, name, plain[0], lambda cell: _kind(cell, named))
+    readers = [
+        _checked(table, name, key, _yes_or_no(label, source.positive))
+        for label, key in (columns or {"hate": plain[0]}).items()
+    ]
+    return lambda row: {label: share for read in readers for label, share in read(row).items()}
+
+
+def _checked(
+    table: Table, name: str, key: str, read: Callable[[Cell], dict[str, Any]]
+) -> ReadLabels:
+    def read_row(row: Row) -> dict[str, Any]:
+        try:
+            return read(row.cells.get(key))
+        except UnknownLabelError:
+            raise table.error_at(
+                row,
+                f'"{key}" is not yes, no or the name of a label. Its values are: '
+                f"{values_in(table, key)}.\nCorrect that cell, or list the values that mean yes, "
+                f"as in: --set 'corpora.{name}.positive=[\"removed\"]'",
+            ) from None
+
+    return read_row
+
+
+def _yes_or_no(label: Label, positive: list[str]) -> Callable[[Cell], dict[str, Any]]:
+    def read(cell: Cell) -> dict[str, Any]:
+        truth = read_truth(cell, label, positive)
+        return {} if truth is None else {label: float(truth)}
+
+    return read
+
+
+def _kind(cell: Cell, named: set[Label]) -> dict[str, Any]:
+    """A cell that names one label says no to the others that its column names."""
+    kind = _KINDS.get(folded(as_text(cell)))
+    if kind is None:
+        truth = False if folded(as_text(cell)) == "none" else read_truth(cell, min(named))
+        if truth is None:
+            return {}
+        if truth:
+            raise UnknownLabelError(as_text(cell))
+    shares = {str(label): float(label == kind) for label in named}
+    if "hate" in named or {"racism", "sexism"} <= named:
+        shares["hate"] = float(kind in ("racism", "sexism", "hate"))
+    if "toxicity" in named and kind not in (None, "toxicity"):
+        del shares["toxicity"]  # hate is often rude too
+    return shares
+
+
+def _voted(votes: Sequence[Vote]) -> dict[str, Any]:
+    return {"votes": tuple(votes), "racism": float(merge(votes).racist)} if votes else {}
+
+
+def _split(table: Table, row: Row, key: str | None) -> Split:
+    try:
+        return named_split(folded(as_text(row.cells.get(key))) or "train") if key else "train"
+    except KeyError:
+        raise table.error_at(row, f'"{key}" is not train, dev or test.\nCorrect it.') from None

@@ -1,0 +1,70 @@
+"""The Biasly paper's models A to C: a Transformer, with or without TIM layers."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn.functional import linear
+
+from biasly.lab.encoders.base import Encoder
+from biasly.lab.encoders.tim import TimLayer
+from biasly.lab.encoders.vocabulary import MASK_ID, of_byte_pairs
+from biasly.lab.settings.models import Transformer
+
+_EMBEDDING_START = 0.02
+
+
+class TransformerEncoder(Encoder):
+    is_transformer = True
+    mask_id = MASK_ID
+
+    def __init__(self, settings: Transformer, tokenizer: Tokenizer) -> None:
+        super().__init__(settings, tokenizer)
+        self.width = settings.width
+        self.tokens = nn.Embedding(tokenizer.get_vocab_size(), self.width)
+        self.positions = nn.Embedding(settings.positions, self.width)
+        for table in (self.tokens, self.positions):
+            nn.init.normal_(table.weight, std=_EMBEDDING_START)
+        self.norm, self.dropout = nn.LayerNorm(self.width), nn.Dropout()
+        sizes = settings.width, settings.heads, settings.feed_forward
+        self.stack = nn.ModuleList(
+            TimLayer(*sizes, settings.mechanisms, settings.competition, settings.communication)
+            if number in settings.tim_layers
+            else TimLayer(*sizes)
+            for number in range(1, settings.layers + 1)
+        )
+        self.token_bias = nn.Parameter(torch.zeros(tokenizer.get_vocab_size()))
+
+    @staticmethod
+    def vocabulary(settings: Transformer, texts: Sequence[str]) -> Tokenizer:
+        return of_byte_pairs(texts, settings.merges)
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        return self._states(input_ids, attention_mask)[-1][:, 0]
+
+    def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
+        states = self._states(input_ids, attention_mask)[-1]
+        return linear(states[chosen], self.tokens.weight, self.token_bias)
+
+    def layers(self) -> Sequence[TimLayer]:
+        return cast("Sequence[TimLayer]", self.stack)
+
+    def focus(self, input_ids: Tensor) -> dict[str, Tensor]:
+        states = self._states(input_ids, torch.ones_like(input_ids))
+        return {
+            f"layer {number + 1}, mechanism {mechanism + 1}": gate
+            for number, layer in enumerate(self.layers())
+            if layer.gate
+            for mechanism, gate in enumerate(layer.gates(states[number])[0, :, :, 0].T)
+        }
+
+    def _states(self, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
+        """What goes into each layer, and what comes out of the last."""
+        places = torch.arange(input_ids.shape[1], device=input_ids.device)
+        states = [self.dropout(self.norm(self.tokens(input_ids) + self.positions(places)))]
+        padding = (attention_mask[:, None, None, :].to(states[0].dtype) - 1) * 1e4
+        for layer in self.stack:
+            states.append(layer(states[-1], padding))
+        return states

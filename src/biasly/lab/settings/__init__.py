@@ -1,0 +1,1 @@
+"""Experiment files. Nothing here imports PyTorch, so that a mistake is named at once."""

@@ -1,0 +1,63 @@
+"""The Biasly paper's tasks, on annotators' racism scores from 0 to 5."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
+
+from biasly.lab.corpora.example import Example
+from biasly.lab.settings.experiment import TaskName
+from biasly.lab.targets import Targets, Trust
+from biasly.lab.tasks.base import Task, expected_severity
+from biasly.measures.votes import merge
+
+CLASS_OF_SCORE = {
+    "binary": [0, 0, 0, 1, 1, 1],
+    "four dropped": [0, 0, 1, 2, 3, 3],
+    "four merged": [0, 0, 1, 2, 3, 3],
+    "six": [0, 1, 2, 3, 4, 5],
+}
+_NAMES = {
+    "binary": ["none", "racism"],
+    "four dropped": list("1234"),
+    "four merged": ["0-1", "2", "3", "4-5"],
+    "six": list("012345"),
+}
+_FIRST_RACIST_SCORE = 3
+
+
+class Graded(Task):
+    @classmethod
+    def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
+        return cls(name, _NAMES[name], ["racism"])
+
+    def admit(self, row: Example) -> Example | None:
+        if self.kind(row) is None:
+            return None
+        return replace(row, racism=float(merge(row.votes).racist))
+
+    def kind(self, row: Example) -> int | None:
+        score = merge(row.votes).rounded if row.votes else None
+        if score is None or (self.name == "four dropped" and score in (0, 5)):
+            return None
+        return CLASS_OF_SCORE[self.name][score]
+
+    def targets(self, rows: Sequence[Example], trusts: Sequence[Trust], hard: bool) -> Targets:
+        rounded = super().targets(rows, trusts, hard)
+        if hard:
+            return rounded
+        merged = [merge(row.votes) if row.votes else None for row in rows]
+        shares = torch.tensor([votes.shares if votes else (0.0,) * 6 for votes in merged])
+        return rounded._replace(
+            classes=shares @ one_hot(torch.tensor(CLASS_OF_SCORE[self.name])).float(),
+            class_weights=torch.tensor([votes.weight if votes else 0.0 for votes in merged]),
+        )
+
+    def scores(self, raw: Tensor) -> dict[str, Tensor]:
+        log_q = self.log_classes(raw)
+        racism = log_q[:, CLASS_OF_SCORE[self.name][_FIRST_RACIST_SCORE] :].exp().sum(dim=1)
+        grades = {} if self.name == "binary" else expected_severity(log_q, int(self.name != "six"))
+        return {"racism": racism.clamp(max=1), **grades}

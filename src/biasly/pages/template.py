@@ -1,0 +1,20 @@
+"""Fills a package's `page.html`, in which users' text stays text."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import jinja2
+
+
+def fill(package: str, filters: Mapping[str, Callable[..., str]], **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader(name, "") for name in (package, "biasly.pages")]
+        ),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"number": "{:,}".format, **filters}
+    return environment.get_template("page.html").render(**values)
