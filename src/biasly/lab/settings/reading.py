@@ -31,7 +31,7 @@ def read_experiment(
     except ValidationError as error:
         faults = map(_describe, error.errors())
         raise BiaslyError(
-            "\n".join([f"{path} has mistakes:", *faults, "docs/training.md lists the settings."])
+            "\n".join([f"{path} has mistakes:", *faults, "docs/experiments.md lists the settings."])
         ) from None
 
 
