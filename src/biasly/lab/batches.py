@@ -76,9 +76,10 @@ class Chunks(Dataset[Chunk]):
         drawn = self._epoch(0)
         self.per_epoch = ceil(len(drawn) / (_BATCHES_IN_CHUNK * experiment.training.batch_size))
         self._rarity: dict[int | None, float] = {}
-        if experiment.training.class_weights:
+        if power := experiment.training.class_weights:
             counts = Counter(kind for row, _ in drawn if (kind := task.kind(row)) is not None)
-            self._rarity = {kind: counts.total() / (len(counts) * n) for kind, n in counts.items()}
+            mean = sum(n ** (1 - power) for n in counts.values()) / counts.total()
+            self._rarity = {kind: n**-power / mean for kind, n in counts.items()}
 
     def __len__(self) -> int:
         return self.per_epoch * self._experiment.training.epochs

@@ -32,7 +32,8 @@ class Example:
     toxicity: float | None = None
     severity: Severity | None = None
     severity_weight: float = 1.0  # the paper's C: lower where the corpus is vaguer
-    votes: tuple[Vote, ...] = ()  # on the Biasly paper's scale of racism
+    votes: tuple[Vote, ...] = ()  # on the Biasly paper's scale, 0 to 5
+    voted_on: Literal["racism", "hate"] = "racism"
     tags: Mapping[str, str] = field(default_factory=dict)  # for choosing and grouping rows
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from biasly.corpus.biascorp import read_votes, vote_keys
+from biasly.corpus.biascorp import read_ballots, vote_keys
 from biasly.corpus.label_columns import PLAIN_NAMES, label_named, values_in
 from biasly.corpus.truth import NAMES, UnknownLabelError, read_truth
 from biasly.detect.sentences import without_lone_surrogates
@@ -52,8 +52,9 @@ def load_own(name: str, source: Source) -> list[Example]:
 
 
 def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> ReadLabels:
-    if not source.columns and (voters := vote_keys(table)):
-        return lambda row: _voted(read_votes(table, row, voters))
+    voters = [] if source.columns else vote_keys(table)
+    if voters and not any(label_named(key) == "hate" for key in keys):
+        return lambda row: _voted_on_racism(read_ballots(table, row, voters))
     columns = {
         label: column_key(table.path.name, keys, wanted, f"corpora.{name}.columns.{label}")
         for label, wanted in source.columns.items()
@@ -72,6 +73,8 @@ def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> R
         _checked(table, name, key, _yes_or_no(label, source.positive))
         for label, key in (columns or {"hate": plain[0]}).items()
     ]
+    if voters:
+        readers.append(lambda row: _voted_on_hate(read_ballots(table, row, voters)))
     return lambda row: {label: share for read in readers for label, share in read(row).items()}
 
 
@@ -117,8 +120,17 @@ def _kind(cell: Cell, named: set[Label]) -> dict[str, Any]:
     return shares
 
 
-def _voted(votes: Sequence[Vote]) -> dict[str, Any]:
-    return {"votes": tuple(votes), "racism": float(merge(votes).racist)} if votes else {}
+def _voted_on_racism(ballots: Sequence[Vote | None]) -> dict[str, Any]:
+    votes = tuple(filter(None, ballots))
+    return {"votes": votes, "racism": float(merge(votes).racist)} if votes else {}
+
+
+def _voted_on_hate(ballots: Sequence[Vote | None]) -> dict[str, Any]:
+    """Beside a column for hate, as `biasly corpus export` writes, scores are for any bias."""
+    if not (votes := tuple(filter(None, ballots))):
+        return {}
+    _, shares, weight = merge(votes)
+    return {"votes": votes, "voted_on": "hate", "severity": shares, "severity_weight": weight}
 
 
 def _split(table: Table, row: Row, key: str | None) -> Split:

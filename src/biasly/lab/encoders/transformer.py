@@ -13,8 +13,6 @@ from biasly.lab.encoders.tim import TimLayer
 from biasly.lab.encoders.vocabulary import MASK_ID, of_byte_pairs
 from biasly.lab.settings.models import Transformer
 
-_EMBEDDING_START = 0.02
-
 
 class TransformerEncoder(Encoder):
     is_transformer = True
@@ -25,8 +23,11 @@ class TransformerEncoder(Encoder):
         self.width = settings.width
         self.tokens = nn.Embedding(tokenizer.get_vocab_size(), self.width)
         self.positions = nn.Embedding(settings.positions, self.width)
-        for table in (self.tokens, self.positions):
-            nn.init.normal_(table.weight, std=_EMBEDDING_START)
+        nn.init.normal_(self.tokens.weight, std=self.width**-0.5)
+        # They are learnt, but start so that neighbouring places are alike.
+        self.positions.weight.data = (2 / self.width) ** 0.5 * _waves(
+            settings.positions, self.width
+        )
         self.norm, self.dropout = nn.LayerNorm(self.width), nn.Dropout()
         sizes = settings.width, settings.heads, settings.feed_forward
         self.stack = nn.ModuleList(
@@ -68,3 +69,9 @@ class TransformerEncoder(Encoder):
         for layer in self.stack:
             states.append(layer(states[-1], padding))
         return states
+
+
+def _waves(places: int, width: int) -> Tensor:
+    """[places, width]: sinusoids, as in Vaswani et al. (2017), the slowest as long as a text."""
+    rates = float(places) ** -(torch.arange(width) // 2 * 2 / width)
+    return torch.sin(torch.arange(places)[:, None] * rates + torch.arange(width) % 2 * torch.pi / 2)

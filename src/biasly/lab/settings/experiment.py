@@ -96,7 +96,7 @@ class Training(Section):
     seed: NonNegativeInt = 0
     loss: Literal["soft", "hard"] = "soft"
     focal: NonNegativeFloat = 0
-    class_weights: bool = False
+    class_weights: Share = 0  # the power of a class's rarity; true is 1
     sampling: Literal["all", "up", "down"] = "all"
     drop_near_duplicates: Annotated[float, Field(gt=0, le=1)] | None = None  # from this BLEU
     tuned_layers: NonNegativeInt | None = None

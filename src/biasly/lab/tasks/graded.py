@@ -1,13 +1,14 @@
-"""The Biasly paper's tasks, on annotators' racism scores from 0 to 5."""
+"""The Biasly paper's tasks, on annotators' scores from 0 to 5."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from biasly.detect.verdict import Label
 from biasly.lab.corpora.example import Example
 from biasly.lab.settings.experiment import TaskName
 from biasly.lab.targets import Targets, Trust
@@ -21,7 +22,6 @@ CLASS_OF_SCORE = {
     "six": [0, 1, 2, 3, 4, 5],
 }
 _NAMES = {
-    "binary": ["none", "racism"],
     "four dropped": list("1234"),
     "four merged": ["0-1", "2", "3", "4-5"],
     "six": list("012345"),
@@ -32,12 +32,15 @@ _FIRST_RACIST_SCORE = 3
 class Graded(Task):
     @classmethod
     def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
-        return cls(name, _NAMES[name], ["racism"])
+        is_any_bias = any(row.votes and row.voted_on == "hate" for row in rows)
+        label: Label = "hate" if is_any_bias else "racism"
+        return cls(name, ["none", label] if name == "binary" else _NAMES[name], [label])
 
     def admit(self, row: Example) -> Example | None:
         if self.kind(row) is None:
             return None
-        return replace(row, racism=float(merge(row.votes).racist))
+        truth: dict[str, Any] = {self.labels[0]: float(merge(row.votes).racist)}
+        return replace(row, **truth)
 
     def kind(self, row: Example) -> int | None:
         score = merge(row.votes).rounded if row.votes else None
@@ -58,6 +61,6 @@ class Graded(Task):
 
     def scores(self, raw: Tensor) -> dict[str, Tensor]:
         log_q = self.log_classes(raw)
-        racism = log_q[:, CLASS_OF_SCORE[self.name][_FIRST_RACIST_SCORE] :].exp().sum(dim=1)
+        biased = log_q[:, CLASS_OF_SCORE[self.name][_FIRST_RACIST_SCORE] :].exp().sum(dim=1)
         grades = {} if self.name == "binary" else expected_severity(log_q, int(self.name != "six"))
-        return {"racism": racism.clamp(max=1), **grades}
+        return {self.labels[0]: biased.clamp(max=1), **grades}
