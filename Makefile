@@ -45,7 +45,7 @@ quality speed load thresholds bulk browser: corpora
 lock:
 	$(PYTHON) -m venv --clear .venv-lock
 	.venv-lock/bin/python -m pip install --quiet --upgrade pip
-	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[lab,ray,report,server]" --group dev
+	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[corpus,lab,ray,report,server]" --group dev
 	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
 	rm -r .venv-lock
 
@@ -65,5 +65,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev-installed: .venv/base-installed
-	$(INSTALL) --editable ".[lab,ray,report,server]" --group dev
+	$(INSTALL) --editable ".[corpus,lab,ray,report,server]" --group dev
 	touch $@

@@ -15,5 +15,5 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(server, t
         text=True,
     )
     assert result.returncode == 0, result.stdout
-    assert "Tested: 11" in result.stdout
+    assert "Tested: 12" in result.stdout
     assert "ERROR" not in server.log()

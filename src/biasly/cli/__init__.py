@@ -3,6 +3,7 @@
 import click
 
 from biasly.cli.check import check
+from biasly.cli.corpus import corpus
 from biasly.cli.evaluate import evaluate
 from biasly.cli.exits import QuietlyFailingGroup
 from biasly.cli.lab import lab
@@ -16,7 +17,7 @@ from biasly.cli.serve import serve
 @click.group(
     "biasly",
     cls=QuietlyFailingGroup,
-    commands=[check, redact, scan, report, sample, evaluate, serve, lab],
+    commands=[check, redact, scan, report, sample, evaluate, serve, corpus, lab],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="biasly", message="biasly %(version)s")

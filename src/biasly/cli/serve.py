@@ -49,6 +49,11 @@ def _from_environment_too(command: click.Command) -> click.Command:
 @click.option(
     "--max-comment-bytes", default=20_480, type=_COUNT, help="The longest Perspective comment."
 )
+@click.option(
+    "--feedback-db",
+    metavar="FILE|URL",
+    help="Store the texts sent as feedback in this corpus, for labelling.",
+)
 @click.option("--quiet", is_flag=True, help="Log no line for each request.")
 @detector_settings
 def serve(api_key: tuple[str, ...], api_key_file: Path | None, **given: Any) -> None:
@@ -60,5 +65,9 @@ def serve(api_key: tuple[str, ...], api_key_file: Path | None, **given: Any) -> 
         from biasly.server.keys import read_keys
         from biasly.server.run import run
         from biasly.server.settings import Settings
+
+    if given["feedback_db"]:
+        with needing_extra("corpus"):
+            import biasly.corpus.collect.feedback  # noqa: F401
 
     run(Settings(keys=read_keys(api_key, api_key_file, given.pop("rate_limit")), **given))

@@ -1,1 +1,1 @@
-"""People's own labelled tables."""
+"""People's own corpora: collecting, labelling, agreement, and reading labelled tables."""

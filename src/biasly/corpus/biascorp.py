@@ -32,13 +32,25 @@ def vote_keys(table: Table) -> VoteKeys:
     return [(found["1", worker], found["2", worker]) for worker in workers]
 
 
-def read_votes(table: Table, row: Row, keys: VoteKeys) -> tuple[Vote, ...]:
-    """An annotator who left both cells blank has no vote."""
-    return tuple(
-        Vote(_whole(table, row, score, SCORES), _whole(table, row, confidence, CONFIDENCES))
-        for score, confidence in keys
+def read_ballots(table: Table, row: Row, keys: VoteKeys) -> list[Vote | None]:
+    """None for an annotator who left both cells blank."""
+    return [
+        read_vote(table, row, score, confidence)
         if any(as_text(row.cells.get(key)).strip() for key in (score, confidence))
+        else None
+        for score, confidence in keys
+    ]
+
+
+def read_vote(table: Table, row: Row, score_key: str, confidence_key: str) -> Vote:
+    return Vote(
+        _whole(table, row, score_key, SCORES), _whole(table, row, confidence_key, CONFIDENCES)
     )
+
+
+def vote_columns(annotators: int) -> list[str]:
+    """Every score, then every confidence."""
+    return [f"answerForQ{q}.Worker{n}" for q in (1, 2) for n in range(1, annotators + 1)]
 
 
 def _whole(table: Table, row: Row, key: str, allowed: range) -> int:

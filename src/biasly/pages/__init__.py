@@ -1,1 +1,1 @@
-"""What every HTML report shares: one file, with its pictures inside, that runs no script."""
+"""What our web pages share. A report is one file, with its pictures inside, and no script."""

@@ -1,4 +1,4 @@
-"""Fills a package's `page.html`, in which users' text stays text."""
+"""Fills a package's HTML template, in which users' text stays text."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -6,7 +6,13 @@ from typing import Any
 import jinja2
 
 
-def fill(package: str, filters: Mapping[str, Callable[..., str]], **values: Any) -> str:
+def fill(
+    package: str,
+    filters: Mapping[str, Callable[..., str]],
+    name: str = "page.html",
+    /,
+    **values: Any,
+) -> str:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(
             [jinja2.PackageLoader(name, "") for name in (package, "biasly.pages")]
@@ -17,4 +23,4 @@ def fill(package: str, filters: Mapping[str, Callable[..., str]], **values: Any)
         lstrip_blocks=True,
     )
     environment.filters |= {"number": "{:,}".format, **filters}
-    return environment.get_template("page.html").render(**values)
+    return environment.get_template(name).render(**values)

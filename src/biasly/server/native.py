@@ -1,5 +1,6 @@
 """Biasly's own API."""
 
+import asyncio
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from biasly.detect.markup import Markup
 from biasly.detect.redact import REPLACEMENT, redact
 from biasly.detect.steps import Steps
 from biasly.detect.verdict import Label, Verdict
+from biasly.server.feedback import LONGEST_FEEDBACK
 from biasly.server.refusal import Cause, Refusal
 from biasly.server.routing import JsonResponse, guarded_router, score
 from biasly.server.service import service_of
@@ -33,6 +35,21 @@ class CheckRequest(BaseModel):
 
 class RedactRequest(CheckRequest):
     replacement: str = Field(REPLACEMENT, max_length=200)
+
+
+class FeedbackRequest(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        json_schema_extra={"examples": [{"text": "Women lead half our teams.", "labels": []}]},
+    )
+
+    text: str = Field(min_length=1, max_length=LONGEST_FEEDBACK)
+    labels: list[Label] = Field(description="Those that it should have had. None, if harmless.")
+
+
+class Receipt(BaseModel):
+    stored: bool
 
 
 class Verdicts(BaseModel):
@@ -85,6 +102,14 @@ async def redact_texts(asked: RedactRequest, request: Request) -> Response:
         return {"text": kept, "verdict": verdict.to_dict()}
 
     return await _answer(asked, request, redacted)
+
+
+@router.post("/v1/feedback", response_model=Receipt)
+async def feedback(asked: FeedbackRequest, request: Request) -> Response:
+    """Report a wrong verdict. It is stored only if the server runs with `--feedback-db`."""
+    keep = service_of(request).inbox.keep
+    stored = await asyncio.to_thread(keep, asked.text, sorted(set(asked.labels)))
+    return JsonResponse({"stored": stored})
 
 
 async def _answer(

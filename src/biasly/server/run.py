@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from tempfile import TemporaryDirectory
 import uvicorn
 from fastapi import FastAPI
 
-from biasly.errors import BiaslyError
+from biasly.pages.serving import free_port
 from biasly.server.app import create_app
 from biasly.server.service import Service
 from biasly.server.settings import Settings
@@ -35,7 +34,7 @@ _LOGGING = {
 
 def run(settings: Settings) -> None:
     with TemporaryDirectory(prefix="biasly-") as scratch:
-        port = _free_port(settings.host, settings.port)
+        port = free_port(settings.host, settings.port)
         app = _prepare(settings, scratch)
         # uvicorn raises the signal again once it has finished, and a clean stop is no failure.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -62,6 +61,8 @@ def _prepare(settings: Settings, scratch: str) -> FastAPI | str:
     service = Service(settings, Path(scratch))
     folder = service.judge.folder
     print(f"Model {folder.id}. The playground is at /, and the docs at /docs.", file=sys.stderr)
+    if settings.feedback_db:
+        print("Texts sent as feedback are stored, for labelling.", file=sys.stderr)
     if settings.workers == 1:
         return create_app(service)
     resolved = replace(settings, model=str(folder.path))
@@ -74,15 +75,3 @@ def worker_app() -> FastAPI:
     scratch = Path(os.environ[_SCRATCH_VARIABLE])
     settings = Settings(**json.loads((scratch / _SETTINGS_FILE).read_text()))
     return create_app(Service(settings, scratch))
-
-
-def _free_port(host: str, port: int) -> int:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        with socket.create_server((host, port), family=family) as trial:
-            return int(trial.getsockname()[1])
-    except OSError as error:
-        raise BiaslyError(
-            f"Cannot listen on {host}, port {port}: {os.strerror(error.errno or 0)}.\n"
-            "Choose another --port or --host."
-        ) from None

@@ -13,6 +13,7 @@ from biasly.detect.judge import Judge
 from biasly.detect.runtime import Reading, Runtime, usable_threads
 from biasly.detect.steps import Result, Steps
 from biasly.server.admission import Room
+from biasly.server.feedback import Inbox
 from biasly.server.keys import Client, Keys, presented_key
 from biasly.server.rate_limit import RateLimiter
 from biasly.server.scheduler import Scheduler
@@ -31,6 +32,7 @@ class Service:
         judge = Judge.of(folder, self._read, settings.always_flag, settings.never_count)
         self.judge = judge.adjusted(settings.thresholds, settings.markup)
         self.keys = Keys(settings.keys)
+        self.inbox = Inbox(settings.feedback_db)
         self.rates = RateLimiter(scratch / "rates.sqlite")
         self.room = Room(settings.queue_size, settings.max_body_bytes)
         self._scheduler = Scheduler(threads)

@@ -24,6 +24,7 @@ class Settings:
     public_url: str | None
     drop_unsupported: bool
     max_comment_bytes: int
+    feedback_db: str | None = field(repr=False)
     quiet: bool
     model: str | None
     thresholds: Mapping[str, float]

@@ -15,6 +15,8 @@ from biasly.server.refusal import Refusal
 from biasly.server.service import Service
 
 _ENGLISH = re.compile(r"eng?(?:[-_].*)?|und|", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"[\w@]{1,40}", re.ASCII)
+_MOST_CLAIMS = 30
 
 Answer = dict[str, Any]
 
@@ -28,10 +30,16 @@ def analyze(asked: AnalyzeRequest, service: Service) -> Steps[Answer]:
 
 
 def suggest_score(asked: SuggestRequest, service: Service) -> Answer:
-    """Checks the suggestion, and keeps none of it."""
-    _text_of(asked, service)
+    text = _text_of(asked, service)
     if not asked.attribute_scores:
         raise Refusal("Missing attribute_scores")
+    claims = [
+        f"{name}={scores.summary_score.value or 0:g}" if scores and scores.summary_score else name
+        for name, scores in asked.attribute_scores.items()
+        if _ATTRIBUTE.fullmatch(name)
+    ]
+    if claims and asked.do_not_store in (None, False, "false"):
+        service.inbox.keep(text, claims[:_MOST_CLAIMS])
     echoes = {"clientToken": asked.client_token, "requestedLanguages": asked.languages}
     return {name: value for name, value in echoes.items() if value}
 

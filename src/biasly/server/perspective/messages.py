@@ -63,6 +63,7 @@ class AttributeScores(Message):
 
 class SuggestRequest(CommentRequest):
     attribute_scores: dict[str, AttributeScores | None] | None = None
+    do_not_store: Any = None
 
 
 class AnalyzeResponse(Message):

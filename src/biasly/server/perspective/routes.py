@@ -1,5 +1,6 @@
 """Perspective's single calls, and the document through which Google's clients find them."""
 
+import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -30,8 +31,8 @@ async def analyze(asked: AnalyzeRequest, request: Request) -> Response:
 
 @router.post(SUGGEST_SCORE, response_model=SuggestResponse)
 async def suggest_score(asked: SuggestRequest, request: Request) -> Response:
-    """Takes a suggested score, and discards it."""
-    return JsonResponse(comments.suggest_score(asked, service_of(request)))
+    """Takes a suggested score, and discards it unless the server runs with `--feedback-db`."""
+    return JsonResponse(await asyncio.to_thread(comments.suggest_score, asked, service_of(request)))
 
 
 @discovery_router.get("/$discovery/rest")

@@ -1,0 +1,1 @@
+"""Where documents come from: sites, YouTube, tables and feedback."""

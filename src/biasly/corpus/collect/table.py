@@ -1,0 +1,76 @@
+"""Imports a table: plain texts, BiasCorp's votes, the extension's corrections or Turk's results."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from biasly.corpus.answers import Answer
+from biasly.corpus.biascorp import read_ballots, vote_keys
+from biasly.corpus.labelling import turk
+from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, LONGEST_UNSPLIT, Document
+from biasly.corpus.store.batches import batched
+from biasly.corpus.store.intake import Intake
+from biasly.tables import ReadOptions, Row, Table, open_table
+from biasly.tables.cells import as_text, as_unicode
+from biasly.tables.formulas import before_defusing
+from biasly.tables.text_column import folded
+
+_ROWS_AT_A_TIME = 3000
+_CHARACTERS_AT_A_TIME = 2_000_000
+_LONGEST_CORRECTION = 40
+
+
+@contextmanager
+def open_for_import(path: Path, options: ReadOptions) -> Iterator[Table]:
+    options = replace(options, longest_text=LONGEST_DOCUMENT)
+    with open_table(path, replace(options, needs_text=False)) as table:
+        is_flat = not any(column.first_nested_at for column in table.layout.columns)
+        if turk.holds_results(table) or (table.text_field and is_flat):
+            yield table
+            return
+    with open_table(path, options) as table:  # which says what is wrong with its texts
+        yield table
+
+
+def import_table(
+    intake: Intake, table: Table, source: str | None, on_rows: Callable[[int], None]
+) -> None:
+    """Every row is checked before any is stored."""
+    if turk.holds_results(table):
+        turk.import_results(intake, table)
+        return
+    if voters := vote_keys(table):
+        for row in table.rows():
+            if any(read_ballots(table, row, voters)) and len(table.text_of(row)) > LONGEST_UNSPLIT:
+                problem = (
+                    f"a labelled text is over {LONGEST_UNSPLIT:,} characters.\nRemove that row."
+                )
+                raise table.error_at(row, problem)
+    length = 1 + table.layout.characters // max(1, table.layout.row_count)
+    size = max(1, min(_ROWS_AT_A_TIME, _CHARACTERS_AT_A_TIME // length))
+    for batch in batched(_documents(table, as_unicode(table.path.name), source), size):
+        intake.add(batch)
+        on_rows(len(batch))
+
+
+def _documents(table: Table, file: str, source: str | None) -> Iterator[Document]:
+    keys = {folded(column.key): column.key for column in table.layout.columns}
+    voters, is_corrections = vote_keys(table), {"correction", "flaggedas"} <= set(keys)
+    source = source or ("corrections" if is_corrections else file.partition(".")[0] or file)
+    names = [f"{source} worker {number}" for number, _ in enumerate(voters, start=1)]
+    for row in table.rows():
+        ballots = zip(names, read_ballots(table, row, voters), strict=True)
+        yield Document(
+            before_defusing(table.text_of(row)),
+            source,
+            address=f"{file}#{row.number}",
+            parent=file,
+            reported_as=_correction(row, keys["correction"]) if is_corrections else None,
+            answers=[Answer(name, vote) for name, vote in ballots if vote],
+        )
+
+
+def _correction(row: Row, key: str) -> str:
+    said = as_text(row.cells.get(key)).lower()[:_LONGEST_CORRECTION]
+    return " ".join(filter(str.isalpha, said.split()))

@@ -1,0 +1,139 @@
+"""The spider for YouTube's comments and replies, through the Data API."""
+
+import asyncio
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from scrapy import Request
+from w3lib.url import add_or_replace_parameter, url_query_cleaner
+
+from biasly.corpus.collect.frontier import Findings, Visit
+from biasly.corpus.collect.manners import host_of
+from biasly.corpus.collect.spider import FrontierSpider
+from biasly.corpus.prepare.documents import Document
+from biasly.errors import BiaslyError
+
+_VIDEO = re.compile(r"(?:^|[?&]v=|youtu\.be/|/(?:shorts|embed|live)/)([\w-]{11})(?:$|[?&#/])", re.A)
+_CHANNEL = re.compile(r"(?:^|/channel/)(UC[\w-]{22})(?:$|[?/])", re.ASCII)
+_EVERY_CALL = {"maxResults": 100, "textFormat": "plainText"}
+_PASSED_OVER = {
+    "commentsDisabled": "has its comments switched off",
+    "videoNotFound": "was not found",
+    "channelNotFound": "was not found",
+    "commentNotFound": "was deleted",
+    "commentThreadNotFound": "was deleted",
+    "forbidden": "is not public",
+}
+_PASSING = ("rateLimitExceeded", "userRateLimitExceeded", "processingFailure", "backendError")
+_TRIES = 5
+_AS_AN_API: Any = {"ROBOTSTXT_OBEY": False, "REDIRECT_ENABLED": False, "RETRY_HTTP_CODES": []}
+
+
+def first_call(api: str, named: str) -> str:
+    """For a video or a channel, by its id or its address."""
+    if channel := _CHANNEL.search(named):
+        wanted = {"allThreadsRelatedToChannelId": channel[1]}
+    elif video := _VIDEO.search(named):
+        wanted = {"videoId": video[1]}
+    else:
+        raise BiaslyError(
+            f'"{named}" is not a video or a channel.\n'
+            "Give a video's address, or a channel's id, which starts with UC."
+        )
+    query = {"part": "snippet,replies", **wanted, "order": "time", **_EVERY_CALL}
+    return f"{api.rstrip('/')}/commentThreads?{urlencode(query)}"
+
+
+class YouTubeSpider(FrontierSpider):
+    name = "youtube"
+    custom_settings = _AS_AN_API
+    key: str
+
+    async def visit(self, visit: Visit) -> Findings:
+        call, _, video = visit.url.partition("#")  # the API does not say a reply's video
+        asked = dict(parse_qsl(urlsplit(call).query))
+        page, reason = await self._call(call)
+        if reason == "invalidPageToken" and "pageToken" in asked:  # it lapsed: walk from the top
+            call = url_query_cleaner(call, ["pageToken"], remove=True)
+            page, reason = await self._call(call)
+        if reason:
+            if reason not in _PASSED_OVER:
+                raise _refusal(reason)
+            named = asked.get("videoId") or asked.get("allThreadsRelatedToChannelId")
+            self.tell(f"{named or 'A comment'} {_PASSED_OVER[reason]}, and is passed over.")
+            return Findings(again=named is not None)
+        documents: list[Document] = []
+        links: list[str] = []
+        for item in page.get("items", []):
+            if "parentId" in asked:
+                documents.append(self._document(item, video, asked["parentId"]))
+            else:
+                documents += self._thread(item)
+                links += _further_replies(call, item)
+        if token := page.get("nextPageToken"):
+            links.append(f"{add_or_replace_parameter(call, 'pageToken', token)}#{video}")
+        return Findings(
+            documents, map(Visit, links), again=not {"pageToken", "parentId"} & {*asked}
+        )
+
+    async def _call(self, url: str) -> tuple[dict[str, Any], str | None]:
+        """The answer, and the reason if it is an error."""
+        for attempt in range(_TRIES):
+            request = Request(url, headers={"X-Goog-Api-Key": self.key})  # so it is never stored
+            try:
+                response = await self.crawler.engine.download_async(request)
+                page = json.loads(response.body) if response.status < 500 else {}
+            except Exception as error:  # Scrapy's failures to download share no other class
+                raise BiaslyError(
+                    f"{host_of(url)} gave no answer of the Data API ({error}).\n"
+                    "Check the network. The same command goes on from here."
+                ) from None
+            if response.status == 200:
+                return page, None
+            reason = _reason(page.get("error", {})) or f"status {response.status}"
+            if not (reason in _PASSING or response.status >= 500 or response.status == 429):
+                break
+            await asyncio.sleep(10 * self.settings.getfloat("DOWNLOAD_DELAY") * 2**attempt)
+        return {}, reason
+
+    def _thread(self, thread: dict[str, Any]) -> Iterator[Document]:
+        top, video = thread["snippet"]["topLevelComment"], thread["snippet"].get("videoId", "")
+        yield self._document(top, video, None)
+        for reply in thread.get("replies", {}).get("comments", []):
+            yield self._document(reply, video, top["id"])
+
+    def _document(self, comment: dict[str, Any], video: str, parent: str | None) -> Document:
+        watch = f"https://www.youtube.com/watch?v={video}"
+        text = comment["snippet"].get("textDisplay", "")
+        above = f"{watch}&lc={parent}" if parent else watch
+        return Document(text, self.source, f"{watch}&lc={comment['id']}", above)
+
+
+def _further_replies(call: str, thread: dict[str, Any]) -> Iterator[str]:
+    """A thread carries only some of its replies."""
+    about = thread["snippet"]
+    if about.get("totalReplyCount", 0) > len(thread.get("replies", {}).get("comments", [])):
+        query = {"part": "snippet", "parentId": about["topLevelComment"]["id"], **_EVERY_CALL}
+        api = call.partition("/commentThreads")[0]
+        yield f"{api}/comments?{urlencode(query)}#{about.get('videoId', '')}"
+
+
+def _reason(error: dict[str, Any]) -> str | None:
+    """A fault of the key is named in `details`, and all others in `errors`."""
+    named = (part.get("reason") for field in ("details", "errors") for part in error.get(field, []))
+    return next(filter(None, named), None)
+
+
+def _refusal(reason: str) -> BiaslyError:
+    if reason in ("quotaExceeded", "dailyLimitExceeded"):
+        return BiaslyError(
+            "The key's daily quota is used up. What came before is kept.\n"
+            "After midnight Pacific Time, the same command goes on from here."
+        )
+    return BiaslyError(
+        f"YouTube refused the call ({reason}).\nCheck the key, and that its project has the "
+        "YouTube Data API v3 enabled. The same command goes on from here."
+    )

@@ -1,0 +1,31 @@
+"""The answers in a table that is not in the store."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from biasly.corpus.answers import Answer
+from biasly.corpus.biascorp import read_ballots, vote_keys
+from biasly.corpus.labelling import turk
+from biasly.errors import BiaslyError
+from biasly.tables import Table
+from biasly.tables.text_column import listed
+
+
+def answers_in(table: Table) -> Iterator[Sequence[Answer | None]]:
+    """For each sentence. None is an annotator's column, left blank."""
+    if turk.holds_results(table):
+        by_sentence: dict[int, dict[str, Answer]] = defaultdict(dict)
+        for key, answer, is_rejected in turk.read_results(table):
+            if not is_rejected:
+                by_sentence[key].setdefault(answer.annotator, answer)
+        yield from (list(answers.values()) for answers in by_sentence.values())
+    elif voters := vote_keys(table):
+        for row in table.rows():
+            ballots = enumerate(read_ballots(table, row, voters), start=1)
+            yield [Answer(f"Worker{number}", vote) if vote else None for number, vote in ballots]
+    else:
+        raise BiaslyError(
+            f"{table.path.name} has no annotators' scores. Its columns are: "
+            f"{listed([column.key for column in table.layout.columns])}.\nEach annotator needs "
+            "a score and a confidence, as in answerForQ1.Worker1 and answerForQ2.Worker1."
+        )

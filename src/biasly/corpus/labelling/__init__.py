@@ -1,0 +1,1 @@
+"""Where people label: our own page, or Mechanical Turk."""

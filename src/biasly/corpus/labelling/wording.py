@@ -1,0 +1,18 @@
+"""What our page and Turk's task both ask."""
+
+from typing import Any
+
+from biasly.corpus.answers import FIRST_BIASED_SCORE, KINDS
+from biasly.measures.votes import CONFIDENCES
+from biasly.pages.template import fill
+
+_ASKED: dict[str, Any] = {
+    "scores": ["Harmless", "Rude", "Stereotype", "Derogation", "Dehumanising", "Threat"],
+    "confidences": CONFIDENCES,
+    "kinds": KINDS,
+    "first_biased_score": FIRST_BIASED_SCORE,
+}
+
+
+def filled(template: str) -> str:
+    return fill("biasly.corpus.labelling", {}, template, **_ASKED)

@@ -1,0 +1,1 @@
+"""From a collected text to sentences that are worth labelling."""

@@ -1,0 +1,77 @@
+"""A collected document, cleaned and cut into sentences, each with its sentiment."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from biasly.corpus.answers import Answer
+from biasly.corpus.prepare.cleaning import clean
+from biasly.corpus.prepare.likeness import digest, marks_of, words_of
+from biasly.detect.language import foreign_language
+from biasly.detect.sentences import split_sentences
+
+LONGEST_DOCUMENT = 1_000_000  # code points
+LONGEST_UNSPLIT = 10_000
+_FEWEST_WORDS = 2
+
+Tally = Counter[str]  # what became of a collection, in the words that the user is shown
+
+
+@dataclass(slots=True)
+class Document:
+    text: str
+    source: str
+    address: str | None = None
+    parent: str | None = None
+    reported_as: str | None = None  # feedback, which is labelled first
+    answers: Sequence[Answer] = ()  # given elsewhere, for the text as a whole
+
+    def __post_init__(self) -> None:
+        self.text = clean(self.text)
+
+    @property
+    def key(self) -> int:
+        return digest(self.text)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Someone has worked on it, so no part of it is thrown away."""
+        return bool(self.answers) or self.reported_as is not None
+
+
+class Sentence(NamedTuple):
+    key: int
+    start: int
+    text: str
+    marks: list[int]
+    sentiment: float  # VADER's compound score, -1 to 1
+
+
+def sentences_of(document: Document, keep_all: bool, tally: Tally) -> list[Sentence]:
+    text, keep_all = document.text, keep_all or document.is_vouched_for
+    if not text:
+        tally["empty texts left out"] += 1
+        return []
+    if not keep_all and foreign_language(text):
+        tally["documents left out as not English"] += 1
+        return []
+    found = []
+    for start, end in [(0, len(text))] if document.answers else split_sentences(text):
+        sentence = text[start:end]
+        words = words_of(sentence)
+        if len(words) < _FEWEST_WORDS and not keep_all:
+            tally["sentences left out as too short"] += 1
+            continue
+        sentiment = _vader().polarity_scores(sentence)["compound"]
+        key = digest(" ".join(words) or sentence)
+        found.append(Sentence(key, start, sentence, marks_of(words), sentiment))
+    return found
+
+
+@cache
+def _vader() -> SentimentIntensityAnalyzer:
+    return SentimentIntensityAnalyzer()

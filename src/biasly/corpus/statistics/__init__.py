@@ -1,0 +1,1 @@
+"""The Biasly paper's statistics and plots, for each source."""

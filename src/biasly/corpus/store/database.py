@@ -1,0 +1,146 @@
+"""Opens a corpus in SQLite or PostgreSQL, at today's format, and lends out transactions."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+
+from biasly.corpus.store.schema import metadata
+from biasly.errors import BiaslyError
+
+VERSIONING: dict[str, Any] = {"version_table": "biasly_version"}
+_MIGRATIONS = Path(__file__).parent / "migrations"
+_WRITERS_LOCK = int.from_bytes(b"biasly")
+_PRAGMAS = ("foreign_keys=ON", "secure_delete=ON", "cache_size=-65536")
+
+
+class StoreError(BiaslyError):
+    """The database cannot be reached, read or written."""
+
+
+class Corpus:
+    """`place` is a file's name or a database's URL. Threads may share it."""
+
+    def __init__(self, place: str, *, create: bool = False) -> None:
+        url = _url(place)
+        self.is_sqlite = url.drivername == "sqlite"
+        self.file = Path(str(url.database)) if self.is_sqlite else None
+        self.name = str(self.file or url.set(drivername="postgresql", query={}))  # no password
+        if self.file and not (create or self.file.exists()):
+            raise self._absent()
+        self._engine = create_engine(
+            url,
+            hide_parameters=True,  # they are users' texts
+            pool_pre_ping=not self.is_sqlite,
+            connect_args={"timeout": 60} if self.is_sqlite else {"connect_timeout": 10},
+        )
+        if self.is_sqlite:
+            event.listen(self._engine, "connect", _set_up_sqlite)
+        self._turn = threading.Lock()  # SQLite's own waiting is slow and unfair
+        self._migrate(create)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One moment's view, however long it is read for."""
+        with self._connected() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """Writers take turns, so what one has read stays true until it ends."""
+        with self._turn, self._connected() as connection:
+            wait = f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else wait)
+            yield connection
+            connection.commit()
+
+    def settle(self) -> None:
+        """After a large change: refresh the query planner, and drop SQLite's old pages."""
+        with self._connected() as connection:
+            tables = ", ".join(metadata.tables)
+            tidy = "PRAGMA wal_checkpoint(TRUNCATE)" if self.is_sqlite else f"ANALYZE {tables}"
+            connection.exec_driver_sql(tidy)
+            connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except IntegrityError:
+            raise
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise StoreError(
+                f"The corpus {self.name} cannot be used: {cause}.\n"
+                "Check --db, and that the database is running, writable and has space."
+            ) from None
+
+    def _migrate(self, create: bool) -> None:
+        config = Config()
+        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        known = [step.revision for step in ScriptDirectory.from_config(config).walk_revisions()]
+        with self.reading() as connection:
+            found = MigrationContext.configure(connection, opts=VERSIONING).get_current_revision()
+            tables = set(inspect(connection).get_table_names())
+        if found == known[0]:
+            return
+        if found and found not in known:
+            raise StoreError(f"{self.name} was written by a newer Biasly. Upgrade Biasly.")
+        if not found and (tables if self.is_sqlite else tables & set(metadata.tables)):
+            raise StoreError(f"{self.name} holds another program's tables. Give another --db.")
+        if not (found or create):
+            raise self._absent()
+        with self._connected() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")  # readers never wait
+        with self.writing() as connection:
+            config.attributes.update(VERSIONING, connection=connection)
+            command.upgrade(config, "head")
+
+    def _absent(self) -> StoreError:
+        return StoreError(
+            f"There is no corpus at {self.name}.\n"
+            "Name yours with --db, or start one with biasly corpus import, crawl or youtube."
+        )
+
+
+def insert_new(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    """Rows that the table has already are passed over."""
+    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
+    if rows:
+        connection.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+
+
+def _url(place: str) -> URL:
+    try:
+        url = make_url(place) if "://" in place else URL.create("sqlite", database=place)
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            return url.set(drivername="postgresql+psycopg")
+        if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+            return url
+    except (ArgumentError, ValueError):
+        pass
+    raise StoreError("--db takes a file's name, or a URL like postgresql://USER@HOST/DATABASE.")
+
+
+def _set_up_sqlite(connection: Any, _: Any) -> None:
+    connection.isolation_level = None  # `reading` and `writing` begin their own transactions
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

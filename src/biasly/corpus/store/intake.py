@@ -1,0 +1,126 @@
+"""Puts documents into the store. What it has already is passed over, so any run can be repeated."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, Table, bindparam, insert, select, update
+
+from biasly.corpus.answers import Answer
+from biasly.corpus.prepare.documents import Document, Sentence, Tally, sentences_of
+from biasly.corpus.prepare.likeness import is_near
+from biasly.corpus.store.batches import rows_where
+from biasly.corpus.store.database import Corpus, insert_new
+from biasly.corpus.store.judgements import add_judgements
+from biasly.corpus.store.priorities import REPORTED, shuffled
+from biasly.corpus.store.schema import JUDGES, deleted, documents, marks, sentences
+
+Prepared = list[tuple[Document, list[Sentence]]]
+
+_SENTENCES_IN_A_TRANSACTION = 3000
+
+
+class Intake:
+    def __init__(self, corpus: Corpus, *, keep_all: bool = False) -> None:
+        self.corpus, self._keep_all = corpus, keep_all
+        self.tally: Tally = Counter({"documents added": 0, "sentences added": 0})
+
+    def add(self, batch: Sequence[Document]) -> None:
+        prepared = self.prepare(batch)
+        while prepared:
+            size = count = 0
+            while count < len(prepared) and size < _SENTENCES_IN_A_TRANSACTION:
+                size, count = size + len(prepared[count][1]), count + 1
+            with self.corpus.writing() as connection:
+                self.store(connection, prepared[:count])
+            del prepared[:count]
+
+    def prepare(self, batch: Sequence[Document]) -> Prepared:
+        """The slow part, done while others may write."""
+        with self.corpus.reading() as connection:
+            query = select(documents.c.key)
+            keys = (document.key for document in batch)
+            known = {row.key for row in rows_where(connection, query, documents.c.key, keys)}
+        new = [one for one in batch if one.is_vouched_for or one.key not in known]
+        self.tally["documents left out as repeats"] += len(batch) - len(new)
+        return [(one, sentences_of(one, self._keep_all, self.tally)) for one in new]
+
+    def store(self, connection: Connection, prepared: Prepared) -> None:
+        keys = (document.key for document, _ in prepared)
+        gone = {row.key for row in rows_where(connection, select(deleted), deleted.c.key, keys)}
+        wanted = [pair for pair in prepared if pair[0].key not in gone]
+        self.tally["documents left out as deleted before"] += len(prepared) - len(wanted)
+        ids = _ids(connection, sentences, (one.key for _, found in wanted for one in found))
+        fresh = self._unseen(connection, wanted, set(ids))
+        ids |= self._insert(connection, fresh)
+
+        answers: list[tuple[int, Answer]] = []
+        reports = []
+        for document, found in wanted:
+            answers += [(ids[one.key], answer) for one in found for answer in document.answers]
+            if document.reported_as is not None:
+                reports += [{"which": ids[one.key], "said": document.reported_as} for one in found]
+        add_judgements(connection, answers, self.tally)
+        if reports:
+            reported = update(sentences).where(sentences.c.id == bindparam("which"))
+            changes = {"reported_as": bindparam("said"), "priority": REPORTED}
+            connection.execute(reported.values(changes), reports)
+            self.tally["sentences put first in the queue"] += len(reports)
+
+    def _unseen(self, connection: Connection, prepared: Prepared, seen: set[int]) -> Prepared:
+        query = select(marks.c.mark, sentences.c.text).join_from(marks, sentences)
+        wanted = (m for _, found in prepared for s in found if s.key not in seen for m in s.marks)
+        holders = dict(rows_where(connection, query, marks.c.mark, wanted))
+        fresh: Prepared = []
+        for document, found in prepared:
+            kept, keep_all = [], self._keep_all or document.is_vouched_for
+            for one in found:
+                earlier = {holders[mark] for mark in one.marks if mark in holders}
+                if one.key in seen:
+                    self.tally["sentences that were there already"] += 1
+                elif not keep_all and any(is_near(one.text, other) for other in earlier):
+                    self.tally["sentences left out as near repeats"] += 1
+                else:
+                    kept.append(one)
+                    seen.add(one.key)
+                    for mark in one.marks:
+                        holders.setdefault(mark, one.text)
+            if kept:
+                fresh.append((document, kept))
+        return fresh
+
+    def _insert(self, connection: Connection, fresh: Prepared) -> dict[int, int]:
+        """Gives the sentences' ids, by their keys."""
+        if not fresh:
+            return {}
+        now, fields = time.time(), ("key", "source", "address", "parent", "text")
+        rows = [{name: getattr(one, name) for name in fields} | {"added": now} for one, _ in fresh]
+        insert_new(connection, documents, rows)
+        owners = _ids(connection, documents, (one.key for one, _ in fresh))
+        rows = [
+            {
+                "key": one.key,
+                "document_id": owners[document.key],
+                "start": one.start,
+                "text": one.text,
+                "sentiment": one.sentiment,
+                "places": JUDGES,
+                "priority": shuffled(one.key),
+            }
+            for document, found in fresh
+            for one in found
+        ]
+        adding = insert(sentences).returning(sentences.c.key, sentences.c.id)
+        ids: dict[int, int] = dict(connection.execute(adding, rows).all())
+        firsts: dict[int, int] = {}
+        for one in (one for _, found in fresh for one in found):
+            for mark in one.marks:
+                firsts.setdefault(mark, ids[one.key])
+        insert_new(connection, marks, [{"mark": m, "sentence_id": n} for m, n in firsts.items()])
+        self.tally.update({"documents added": len(fresh), "sentences added": len(ids)})
+        return ids
+
+
+def _ids(connection: Connection, table: Table, keys: Iterable[int]) -> dict[int, int]:
+    query = select(table.c.key, table.c.id)
+    return dict(rows_where(connection, query, table.c.key, keys))

@@ -1,0 +1,112 @@
+import json
+import re
+import time
+from contextlib import closing
+from itertools import count
+
+import httpx
+import psycopg
+import pytest
+
+from benchmarks.postgres import find_postgres, running_postgres
+from biasly.corpus.store.database import Corpus
+from tests.corpus.sites import serving
+
+_numbers = count()
+
+
+@pytest.fixture(scope="package")
+def postgres(require):
+    require(find_postgres(), "Install PostgreSQL.")
+    with running_postgres(find_postgres()) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_place(request, tmp_path):
+    """Gives a place for one more corpus, in each kind of database."""
+
+    def new_place():
+        name = f"corpus{next(_numbers)}"
+        if request.param == "sqlite":
+            return str(tmp_path / f"{name}.db")
+        url = request.getfixturevalue("postgres")
+        with psycopg.connect(f"{url}postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return url + name
+
+    return new_place
+
+
+@pytest.fixture(autouse=True)
+def _at_home(_in_scratch_folder, tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("BIASLY_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.delenv("BIASLY_DB", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def corpus(new_place, monkeypatch):
+    """The one that commands use too."""
+    monkeypatch.setenv("BIASLY_DB", place := new_place())
+    with closing(Corpus(place, create=True)) as corpus:
+        yield corpus
+
+
+@pytest.fixture
+def run(biasly):
+    """A corpus command that must succeed."""
+
+    def run(*arguments):
+        result = biasly("corpus", *arguments)
+        assert result.exit_code == 0, result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def exported(run, tmp_path):
+    def exported(*flags):
+        run("export", "-o", tmp_path / "all.json", "--min-judgements", 0, *flags)
+        return json.loads((tmp_path / "all.json").read_text())
+
+    return exported
+
+
+@pytest.fixture
+def finish(start):
+    """A corpus command in a process of its own, as Scrapy needs: its status and all it said."""
+
+    def finish(*arguments):
+        process = start("corpus", *map(str, arguments), text=True)
+        said = "".join(process.communicate(timeout=120))
+        assert "Traceback" not in said
+        return process.returncode, said
+
+    return finish
+
+
+@pytest.fixture
+def site():
+    with serving() as site:
+        yield site
+
+
+@pytest.fixture
+def labelling(start, run):
+    """Start the labelling page, and give each name's link."""
+
+    def labelling(*names, flags=()):
+        process = start("corpus", "label", "--port", "0", *flags, text=True)
+        url = re.search(r"http\S+", process.stderr.readline())[0]
+        links = [line.split("\t")[1] for line in run("invite", "--url", url, *names).splitlines()]
+        for _ in range(600):
+            try:
+                httpx.get(url)
+                return links
+            except httpx.ConnectError:
+                time.sleep(0.05)
+        pytest.fail("The labelling page did not start.")
+
+    return labelling

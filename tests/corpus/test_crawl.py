@@ -1,0 +1,132 @@
+import gzip
+import threading
+from itertools import pairwise
+
+import pytest
+
+from biasly.corpus.collect.news import checked
+from biasly.corpus.collect.sites import SITES
+from tests.corpus.sites import article, sentence, serving
+
+
+def test_a_crawl_keeps_its_manners(site, finish, exported):
+    with serving() as elsewhere:
+        links = ["/a?utm_source=x", "/a#top", "/private/b", "/moved", "/hidden", "/photo", "/gone"]
+        site.pages = {
+            "/robots.txt": "User-agent: *\nDisallow: /private\nCrawl-delay: 0.1",
+            "/": article("home", links=[*links, f"{elsewhere.url}/linked"]),
+            "/a": article("a", [sentence(1), f"@someone {sentence(2)}"], ["/deep"]),
+            "/private/b": article("b"),
+            "/moved": (302, {"Location": f"{elsewhere.url}/redirected"}, ""),
+            "/hidden": article("hidden", head='<meta name="ROBOTS" content="noindex">'),
+            "/photo": (200, {"Content-Type": "image/png"}, b"\x89PNG\0"),
+            "/deep": article("deep"),
+        }
+        status, said = finish("crawl", site.url, "--delay", 0, "--depth", 1, "--source", "town")
+        assert (status, elsewhere.asked) == (0, []), said
+    assert site.asked == ["/robots.txt", "/", "/a", "/moved", "/hidden", "/photo", "/gone"]
+    assert min(later - earlier for earlier, later in pairwise(site.times)) > 0.05
+    assert "1 pages that robots.txt forbids" in said
+    rows = exported()
+    assert {row["address"].removeprefix(site.url) for row in rows} == {"/", "/a", "/a#1", "/a#2"}
+    assert [row["text"] for row in rows[-2:]] == [sentence(1), f"@user {sentence(2)}"]
+    assert (len(rows), rows[0]["source"]) == (14, "town")
+    assert "secret_name" not in str(rows)
+
+
+def test_feeds_and_sitemaps_are_read_and_a_later_crawl_fetches_what_is_new(site, finish, exported):
+    def feed(*paths):
+        items = "".join(f"<item><link>{site.url}{path}</link></item>" for path in paths)
+        return f'<?xml version="1.0"?><rss version="2.0"><channel>{items}</channel></rss>'
+
+    urls = "".join(f"<url><loc>{site.url}/{path}</loc></url>" for path in ("news/2", "about"))
+    maps = f"<sitemap><loc>{site.url}/1.xml.gz</loc></sitemap>"
+    site.pages = {
+        f"/news/{n}": article(n, [f"{sentence(n)}<br>{sentence(-n)}"]) for n in (1, 2, 3)
+    } | {
+        "/feed": feed("/news/1"),
+        "/sitemap.xml": f"<sitemapindex>{maps}</sitemapindex>",
+        "/1.xml.gz": gzip.compress(f"<urlset>{urls}</urlset>".encode()),
+        "/about": article("about"),
+    }
+    command = ["crawl", f"{site.url}/feed", f"{site.url}/sitemap.xml", "--delay", 0]
+    command += ["--articles", "/news/", "--comments", ".comment-content"]
+    assert finish(*command)[0] == 0
+    addresses = [row["address"].removeprefix(f"{site.url}/news/") for row in exported()]
+    assert addresses == ["1"] * 6 + ["1#1"] * 2 + ["2"] * 6 + ["2#1"] * 2
+    site.pages["/feed"] = feed("/news/3", "/news/1")
+    assert finish(*command)[0] == 0
+    assert (len(exported()), site.asked.count("/news/1")) == (24, 1)
+
+
+def test_a_killed_crawl_goes_on_to_the_same_corpus(site, new_place, start, finish, exported):
+    reached, killed = threading.Event(), threading.Event()
+    shared = sentence("shared", "long", "and", "much", "repeated", "wet", "spring")
+    for n in range(12):
+        comments = [sentence(n), shared.replace(".", f" {'x' * (n + 1)}.")]
+        site.pages[f"/{n}"] = article(n, comments, [f"/{2 * n + 1}", f"/{2 * n + 2}", "/0"])
+    page = site.pages["/5"]
+    site.pages["/5"] = lambda _: (reached.set(), killed.wait(60), page)[-1]
+    cut, whole = new_place(), new_place()
+    command = [
+        "crawl",
+        f"{site.url}/0",
+        "--delay",
+        "0",
+        "--depth",
+        "9",
+        "--max-pages",
+        "10",
+        "--db",
+    ]
+
+    process = start("corpus", *command, cut)
+    assert reached.wait(60)
+    process.kill()
+    process.wait()
+    killed.set()
+    assert "Going on after 5 pages" in finish(*command, cut)[1]
+    assert site.asked.count("/1") == 1
+    assert "9 sentences left out as near repeats" in finish(*command, whole)[1]
+    assert exported("--db", cut) == exported("--db", whole)
+
+
+@pytest.mark.parametrize(
+    ("pages", "complaint"),
+    [
+        ({"/robots.txt": (503, {}, "")}, "cannot be read (status 503)"),
+        ({"/": (429, {}, "")}, "longer --delay"),
+    ],
+)
+def test_a_site_in_trouble_is_left_alone(pages, complaint, site, finish):
+    site.pages = pages
+    status, said = finish("crawl", site.url, "--delay", 0)
+    assert (status, complaint in said) == (2, True), said
+    assert site.asked.count("/") == ("/" in pages)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["file:///notes.txt"], "not a web address"),
+        (["http://127.0.0.1:1", "--articles", "("], "regular expression"),
+        (["http://127.0.0.1:1", "--comments", "p >"], "CSS selector"),
+    ],
+)
+def test_a_mistake_is_named_before_any_request(arguments, complaint, biasly):
+    result = biasly("corpus", "crawl", *arguments)
+    assert (result.exit_code, complaint in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "story", "index"),
+    [
+        ("foxnews", "foxnews.com/politics/council-opens-library", "foxnews.com/category/us/a-b"),
+        ("breitbart", "breitbart.com/politics/2024/05/20/a-library/", "breitbart.com/politics/"),
+    ],
+)
+def test_ready_settings_tell_stories_from_lists(name, story, index):
+    site = checked(SITES[name])
+    assert f"{name}.com" in site.hosts
+    assert site.articles.search(f"https://www.{story}")
+    assert not site.articles.search(f"https://www.{index}")

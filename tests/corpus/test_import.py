@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from biasly.corpus.prepare.cleaning import clean
+from tests.corpus.sites import VOTERS, sentence
+
+LONG = "The council met on Friday and agreed to open the new library beside the old river bridge"
+
+
+@pytest.mark.parametrize(
+    ("raw", "cleaned"),
+    [
+        (
+            "Fish &amp;amp; chips<br/>are <b>good</b> <3 &nothing",
+            "Fish & chips\nare good <3 &nothing",
+        ),
+        ("a<U+00A0>b\x00 <U+0001F600>\ud83d  <sarcasm>", "a b 😀\ufffd <sarcasm>"),
+        (
+            "@@a.b-c, mail a.b@example.org or see https://example.org/a?b=c.",
+            "@user, mail [email] or see [link].",
+        ),
+    ],
+)
+def test_cleaning_leaves_what_a_person_would_read(raw, cleaned):
+    assert clean(raw) == cleaned
+
+
+@given(st.text(st.characters() | st.sampled_from("&#;<>@u+0 \n\0\ud800")))
+def test_any_text_cleans_to_one_that_a_database_takes(text):
+    assert b"\0" not in clean(text).encode()
+
+
+def test_rows_become_distinct_english_sentences_with_their_sentiment(corpus, run, exported):
+    texts = [
+        f"I love this garden. Wow! {LONG} soon.",
+        f"{LONG} now. i LOVE this garden",
+        "Die Bibliothek ist heute leider geschlossen und öffnet erst morgen wieder.",
+        "",
+        "The meeting was terrible.",
+        "The meeting was terrible.",
+    ]
+    Path("town.jsonl").write_text(
+        "\n".join(json.dumps({"author": "secret", "text": t}) for t in texts)
+    )
+    said = run("import", "town.jsonl")
+    for left_out in ("near repeats", "too short", "not English"):
+        assert f"left out as {left_out}" in said
+    rows = exported()
+    assert [row["text"] for row in rows] == ["I love this garden.", f"{LONG} soon.", texts[-1]]
+    assert [rows[n]["sentiment"] for n in (0, 2)] == [0.6369, -0.4767]
+    assert "added" not in run("import", "town.jsonl")
+    assert "2 sentences added" in run("import", "town.jsonl", "--keep-all")
+
+    figures = json.loads(run("stats", "--json", "-o", "stats.html"))["sources"]["town"]
+    assert (figures["sentences"], figures["sentiment"]["highest"]) == (5, 0.6369)
+    assert "garden" not in Path("stats.html").read_text()
+
+
+def test_a_biascorp_table_comes_out_as_it_went_in(corpus, run, exported):
+    lines = [
+        f"content,{VOTERS}",
+        "'=One. And two.,3,4,4,9,6,8",
+        "No,0,3,0,10,8,8",
+        "Two only,1,5,,2,2,",
+    ]
+    Path("in.csv").write_text("\n".join(lines))
+    run("import", "in.csv")
+    run("export", "-o", "out.csv", "--biascorp", "--min-judgements", 1)
+    assert Path("out.csv").read_text().splitlines() == lines
+    first, second, _ = exported()
+    names = ("score", "binary", "six_class", "weight", "share_4", "racism", "hate", "sexism")
+    assert [first[name] for name in names] == [3.6087, 1, 4, 0.7667, 0.6087, 1, 1, None]
+    assert [second[name] for name in names] == [0.9231, 0, 1, 0.8667, 0, 0, None, None]
+    figures = json.loads(run("stats", "--json"))
+    assert (figures["classes"], figures["positives"]) == ([0, 1, 0, 0, 1, 0], 1)
+    for name in ("out.xlsx", "out.parquet"):
+        assert "Wrote 2 sentences" in run("export", "-o", name)
+
+
+def test_a_bad_row_stops_an_import_before_anything_is_stored(biasly, run):
+    Path("a.csv").write_text(f"content,{VOTERS}\nOne here,1,1,1,5,5,5\nTwo here,1,1,7,5,5,5")
+    assert "line 3" in biasly("corpus", "import", "a.csv").stderr
+    assert json.loads(run("stats", "--json"))["sentences"] == 0
+    assert "nothing was written" in biasly("corpus", "export", "-o", "out.csv").stderr
+    Path("b.csv").write_text("a,b\n1,2")
+    assert "--text-column" in biasly("corpus", "import", "b.csv").stderr
+
+
+def test_splits_follow_the_document_and_never_move(run, exported):
+    for name, numbers in (("a.txt", range(200)), ("b.txt", range(200, 300))):
+        Path(name).write_text("\n".join(f"{sentence(n)} {sentence(-n - 1)}" for n in numbers))
+    run("import", "a.txt")
+    before = {row["text"]: row["split"] for row in exported()}
+    run("import", "b.txt", "a.txt", "--db", "other.db")
+    rows = exported("--db", "other.db")
+    assert before.items() <= {row["text"]: row["split"] for row in rows}.items()
+    assert len({(row["document_id"], row["split"]) for row in rows}) == 300
+    assert {row["split"] for row in rows} == {"train", "dev", "test"}

@@ -1,0 +1,144 @@
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+
+import httpx
+import pytest
+from sqlalchemy import select
+
+from biasly.corpus.store.annotators import annotator_ids
+from biasly.corpus.store.judged import judged_sentences
+from biasly.corpus.store.queue import Queue, TooLateError
+from biasly.corpus.store.schema import holds, sentences
+from biasly.measures.votes import Vote
+from tests.corpus.sites import sentence
+
+CALM = Vote(0, 9), ""
+
+
+@pytest.fixture
+def queues(corpus, run):
+    def queues(texts, people, hold=60):
+        Path("a.txt").write_text("\n".join(texts))
+        run("import", "a.txt")
+        with corpus.writing() as connection:
+            ids = annotator_ids(connection, [str(n) for n in range(people)])
+        return [Queue(corpus, number, hold) for number in ids.values()]
+
+    return queues
+
+
+def test_three_people_get_a_sentence_and_an_abandoned_place_returns(queues, monkeypatch):
+    first, second, third, fourth = queues([sentence(1)], 4)
+    assert [one.turn().sentence for one in (first, first, second, third, fourth)] == [
+        1,
+        1,
+        1,
+        1,
+        None,
+    ]
+    assert first.judge(1, *CALM).sentence is None
+    later = time.time() + 61
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert fourth.turn().sentence == 1
+    assert second.judge(1, *CALM).judged == 1  # late, but its place was still free
+    with pytest.raises(TooLateError):
+        third.judge(1, *CALM)
+
+
+def test_skip_and_undo_go_back_step_by_step(queues):
+    (mine,) = queues(map(sentence, range(3)), 1)
+    one = mine.turn().sentence
+    two = mine.judge(one, Vote(3, 7), "sexism").sentence
+    turn = mine.skip(two)
+    assert (turn.sentence in (one, two), turn.last) == (False, two)
+    assert mine.undo(two).sentence == two
+    turn = mine.undo(mine.turn().last)
+    assert (turn.sentence, turn.judged, turn.last) == (one, 0, None)
+    assert turn.withdrawn == {"score": 3, "confidence": 7, "kinds": "sexism"}
+
+
+def test_a_sentence_is_shown_with_a_bounded_part_of_its_document(queues):
+    texts = [sentence(n, "🌿") for n in range(30)]
+    (mine,) = queues([" ".join(texts)], 1)
+    parent, before, shown, after = mine.undo(15).passage
+    assert (parent, shown, before[0], after[-1]) == ("", texts[14], "…", "…")
+    assert before[1:] + shown + after[:-1] in " ".join(texts)
+    assert 250 < len(before) <= 301
+
+
+def test_corrections_come_first_and_then_what_the_model_doubts(queues, run, detector, exported):
+    texts = [*map(sentence, range(4)), "Women are too emotional to lead.", "Men never listen."]
+    (mine,) = queues(texts, 1)
+    Path("c.csv").write_text(
+        "\ufefftext,correction,flagged_as,site,model,time\r\n"
+        "'@home Fine,harmless,hate,a.example,m,t\r\n"
+    )
+    run("import", "c.csv")
+    assert "Ranked 6 more" in run("rank")
+    assert "Ranked 0 more" in run("rank")
+    turn, order = mine.turn(), []
+    while turn.sentence:
+        order.append(turn.passage.sentence)
+        turn = mine.skip(turn.sentence)
+    by_doubt = sorted(texts, key=lambda text: abs(detector.check(text).scores["hate"] - 0.5))
+    assert order == ["@user Fine", *by_doubt]
+    assert (exported()[-1]["reported_as"], exported()[-1]["score"]) == ("harmless", None)
+
+
+def test_revoking_can_return_an_annotators_sentences_to_the_queue(queues, run):
+    *three, fourth = queues([sentence(1)], 4)
+    for one in three:
+        one.judge(1, *CALM)
+    run("revoke", "0")
+    assert fourth.turn().sentence is None
+    assert "1 judgements are deleted" in run("revoke", "0", "--drop-judgements")
+    assert fourth.turn().sentence == 1
+
+
+def test_twenty_annotators_at_once_lose_and_double_nothing(corpus, queues, labelling):
+    queues(map(sentence, range(60)), 0)
+    names = [f"annotator {n}" for n in range(20)]
+    # Two servers, so that the database must keep them apart, and not one process's lock.
+    links = labelling(*names[:10]) + labelling(*names[10:])
+
+    def work(name, link):
+        url, _, token = link.partition("#")
+        random, given = Random(name), {}
+        with httpx.Client(
+            base_url=f"{url}api",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=60,
+            verify=False,
+        ) as api:
+
+            def post(path, **query):
+                turn = api.post(path, params=query).raise_for_status().json()
+                assert turn["notice"] is None
+                return turn
+
+            turn = post("turn")
+            while at := turn["sentence"]:
+                if (luck := random.random()) < 0.05:
+                    turn = post(f"sentences/{at}/skip")
+                elif luck < 0.15 and turn["last"]:
+                    given.pop(turn["last"], None)
+                    turn = post(f"sentences/{turn['last']}/undo")
+                else:
+                    vote = given[at] = Vote(random.randrange(6), random.randrange(11))
+                    for _ in range(1 + (luck > 0.8)):  # as when an answer is lost on its way back
+                        turn = post(f"sentences/{at}/judge", **vote._asdict(), kinds="other")
+        return [(at, name, vote) for at, vote in given.items()]
+
+    with ThreadPoolExecutor(20) as pool:
+        sent = [answer for answers in pool.map(work, names, links) for answer in answers]
+    with corpus.reading() as connection:
+        kept = [
+            (one.id, *answer[:2]) for one in judged_sentences(connection) for answer in one.answers
+        ]
+        assert connection.execute(select(holds)).all() == []
+        assert set(connection.scalars(select(sentences.c.places))) == {0}
+    assert sorted(kept) == sorted(sent)
+    assert Counter(at for at, _, _ in kept) == dict.fromkeys(range(1, 61), 3)

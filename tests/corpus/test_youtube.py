@@ -1,0 +1,98 @@
+"""Against a local server that pages and fails as the Data API's documentation says."""
+
+import json
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from biasly.corpus.collect.youtube import first_call
+from tests.corpus.sites import sentence
+
+VIDEO, CLOSED = "abcdefghijk", "closed_-123"
+
+
+def comment(name):
+    return {
+        "id": name,
+        "snippet": {"textDisplay": sentence(name), "authorDisplayName": "secret_name"},
+    }
+
+
+def thread(number):
+    total = {0: 130, 1: 2}.get(number, 0)
+    about = {"videoId": VIDEO, "topLevelComment": comment(f"t{number}"), "totalReplyCount": total}
+    replies = [comment(f"t{number}.{n}") for n in range(min(total, 5))]
+    return {"id": f"t{number}", "snippet": about} | (
+        {"replies": {"comments": replies}} if total else {}
+    )
+
+
+def failure(status, reason):
+    return status, {}, json.dumps({"error": {"code": status, "errors": [{"reason": reason}]}})
+
+
+@pytest.fixture
+def api(site):
+    site.faults = {}  # by the number of the call
+
+    def answer(request):
+        asked = dict(parse_qsl(urlsplit(request.path).query))
+        if request.headers["X-Goog-Api-Key"] != "right-key":
+            error = {
+                "errors": [{"reason": "badRequest"}],
+                "details": [{"reason": "API_KEY_INVALID"}],
+            }
+            return 400, {}, json.dumps({"error": error})
+        if len(site.asked) in site.faults:
+            return site.faults[len(site.asked)]
+        if asked.get("videoId") == CLOSED:
+            return failure(403, "commentsDisabled")
+        items = [thread(n) for n in range(250)]
+        if "parentId" in asked:
+            items = [comment(f"{asked['parentId']}.{n}") for n in range(130)]
+        first = int(asked.get("pageToken", 0))
+        end = first + int(asked.get("maxResults", 20))
+        return json.dumps(
+            {"items": items[first:end]} | ({"nextPageToken": str(end)} if items[end:] else {})
+        )
+
+    site.pages = {"/commentThreads": answer, "/comments": answer}
+    return site
+
+
+def test_every_comment_and_reply_arrives_through_quota_and_faults(api, finish, exported, run):
+    api.faults = {
+        2: failure(403, "rateLimitExceeded"),
+        3: (503, {}, "down"),
+        6: failure(403, "quotaExceeded"),
+        7: failure(400, "invalidPageToken"),
+    }
+    command = ["youtube", CLOSED, f"https://youtu.be/{VIDEO}?t=3", "--api", api.url, "--delay", 0]
+    command += ["--key", "right-key", "--keep-all"]
+    status, said = finish(*command)
+    assert (status, "switched off" in said, "midnight Pacific" in said) == (2, True, True), said
+    assert 0 < len(exported()) < 382
+    assert finish(*command)[0] == 0
+    assert len(exported()) == 250 + 130 + 2
+    stored = Path("corpus.db").read_bytes()
+    assert (b"secret_name" in stored, b"right-key" in stored) == (False, False)
+    said = run("delete", f"https://www.youtube.com/watch?v={VIDEO}&lc=t0", "--yes")
+    assert "Deleted 131 documents" in said
+
+
+def test_a_wrong_key_is_named(api, finish):
+    status, said = finish("youtube", VIDEO, "--api", api.url, "--key", "wrong-key")
+    assert (status, "API_KEY_INVALID" in said, "wrong-key" in said) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("named", "asked"),
+    [
+        (f"https://www.youtube.com/watch?list=x&v={VIDEO}&t=1", f"videoId={VIDEO}"),
+        (f"youtube.com/shorts/{VIDEO}", f"videoId={VIDEO}"),
+        (f"https://youtube.com/channel/UC{'a' * 22}/videos", f"ChannelId=UC{'a' * 22}"),
+    ],
+)
+def test_addresses_are_read_as_people_paste_them(named, asked):
+    assert f"{asked}&" in first_call("api", named)
