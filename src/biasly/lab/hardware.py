@@ -30,7 +30,7 @@ def has_fast_bf16() -> bool:
 
 
 def uses_bf16(model: Classifier) -> bool:
-    return model.encoder.is_transformer and has_fast_bf16()
+    return model.encoder.is_heavy and has_fast_bf16()
 
 
 def precision(model: Classifier) -> torch.autocast:

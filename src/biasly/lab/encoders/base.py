@@ -18,13 +18,17 @@ def preparing(steps: tuple[str, ...]) -> Callable[[str], str]:
     return lru_cache(_REMEMBERED_TEXTS)(preparation(steps)) if steps else str
 
 
+HEAVY_WIDTH = 256  # in narrower layers, converting to bf16 costs more than it saves
+
+
 class Encoder(nn.Module):
     """Turns each text's tokens into one vector."""
 
     width: int
     padding_id = 0
     unknown_id = 1
-    is_transformer = False  # only these gain from bf16 and int8
+    is_transformer = False  # only these gain from int8
+    is_heavy = False  # only these gain from bf16
 
     def __init__(self, settings: AnyModel, tokenizer: Tokenizer) -> None:
         super().__init__()

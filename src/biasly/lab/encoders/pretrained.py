@@ -30,7 +30,7 @@ def _loading(name: str) -> Iterator[None]:
 
 
 class PretrainedEncoder(Encoder):
-    is_transformer = True
+    is_transformer = is_heavy = True
 
     def __init__(self, settings: Pretrained, tokenizer: Tokenizer, masks: bool = False) -> None:
         super().__init__(settings, tokenizer)

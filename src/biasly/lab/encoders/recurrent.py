@@ -6,6 +6,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from biasly.lab.encoders.base import HEAVY_WIDTH
 from biasly.lab.encoders.sequence import RecurrentLayer
 from biasly.lab.encoders.words import WordEncoder
 from biasly.lab.settings.models import Recurrent
@@ -15,6 +16,7 @@ class RecurrentEncoder(WordEncoder):
     def __init__(self, settings: Recurrent, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         self.width = settings.hidden * (1 + settings.bidirectional)
+        self.is_heavy = settings.hidden >= HEAVY_WIDTH
         self.stack = nn.ModuleList(
             RecurrentLayer(settings.cell, inputs, settings.hidden, settings.bidirectional)
             for inputs in [self.vector_width] + [self.width] * (settings.layers - 1)

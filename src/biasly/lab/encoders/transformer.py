@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from biasly.lab.encoders.base import Encoder
+from biasly.lab.encoders.base import HEAVY_WIDTH, Encoder
 from biasly.lab.encoders.tim import TimLayer
 from biasly.lab.encoders.vocabulary import MASK_ID, of_byte_pairs
 from biasly.lab.settings.models import Transformer
@@ -20,7 +20,7 @@ class TransformerEncoder(Encoder):
 
     def __init__(self, settings: Transformer, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        self.width = settings.width
+        self.width, self.is_heavy = settings.width, settings.width >= HEAVY_WIDTH
         self.tokens = nn.Embedding(tokenizer.get_vocab_size(), self.width)
         self.positions = nn.Embedding(settings.positions, self.width)
         nn.init.normal_(self.tokens.weight, std=self.width**-0.5)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from biasly.lab.encoders.base import Encoder
+from biasly.lab.encoders.base import HEAVY_WIDTH, Encoder
 from biasly.lab.encoders.sequence import RecurrentLayer
 from biasly.lab.encoders.vocabulary import LETTER_IDS, of_letters
 from biasly.lab.settings.models import Speller, Tweet2Vec
@@ -29,6 +29,7 @@ class Tweet2VecEncoder(Encoder):
     def __init__(self, settings: Tweet2Vec, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         self.speller, self.width = LetterReader(settings, "gru"), settings.spelling_width
+        self.is_heavy = self.width >= HEAVY_WIDTH
 
     @staticmethod
     def vocabulary(settings: Tweet2Vec, texts: Sequence[str]) -> Tokenizer:
