@@ -9,7 +9,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint corpora model quality speed load thresholds bulk browser lock
+.PHONY: scan serve extension test lint corpora model quality speed load thresholds bulk browser workbench lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -21,7 +21,7 @@ extension: extension/node_modules/.package-lock.json
 	MODEL="$(MODEL)" npm --prefix extension run build
 
 test: lint $(if $(HAS_NODE),extension)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed $(if $(HAS_NODE),extension/node_modules/.package-lock.json)
 	$(BIN)/ruff check
@@ -40,6 +40,9 @@ model: corpora
 browser: extension
 quality speed load thresholds bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
+
+workbench: corpora
+	$(BIN)/python -m benchmarks.workbench
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand.
 lock:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 
-_BIASLY = [sys.executable, "-m", "biasly"]
+BIASLY = [sys.executable, "-m", "biasly"]
 
 
 def cold_start_seconds(options: Sequence[str]) -> float:
@@ -22,7 +22,7 @@ def cold_start_seconds(options: Sequence[str]) -> float:
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        command = [*_BIASLY, "check", "The meeting ran late again.", *options]
+        command = [*BIASLY, "check", "The meeting ran late again.", *options]
         subprocess.run(command, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
     return median(times)
@@ -37,25 +37,28 @@ def install_megabytes() -> float:
         return sum(path.lstat().st_size for path in Path(folder).rglob("*")) / 1e6
 
 
-class ScanCost(NamedTuple):
+class Cost(NamedTuple):
     rows: int
     seconds: float  # from launch to exit
     megabytes: float  # the peak of resident memory, sampled
 
 
-def measure_scan(texts: Sequence[str], options: Sequence[str]) -> ScanCost:
+def measure_scan(texts: Sequence[str], options: Sequence[str]) -> Cost:
     """From CSV to CSV."""
     with TemporaryDirectory() as folder:
         source = Path(folder, "comments.csv")
         with source.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-        start = time.perf_counter()
-        command = [*_BIASLY, "scan", str(source), "-o", f"{folder}/scanned.csv", *options]
-        scan, peak = psutil.Popen(command, stderr=subprocess.DEVNULL), 0
-        while scan.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, scan.memory_info().rss)
-            time.sleep(0.05)
-        if scan.returncode:
-            raise subprocess.CalledProcessError(scan.returncode, command)
-        return ScanCost(len(texts), time.perf_counter() - start, peak / 1e6)
+        return measure(["scan", str(source), "-o", f"{folder}/scanned.csv", *options], len(texts))
+
+
+def measure(arguments: Sequence[str], rows: int) -> Cost:
+    start, command = time.perf_counter(), [*BIASLY, *arguments]
+    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.05)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(rows, time.perf_counter() - start, peak / 1e6)

@@ -58,6 +58,7 @@ def test_a_clean_install_scans_with_its_own_model(
     assert "torch" not in run(environment / "pip", "list")
 
     for extra, command in {
+        "corpus": ["corpus", "import", table],
         "lab": ["lab", "train", "a.toml"],
         "report": ["report", table, "-o", tmp_path / "report.html"],
         "server": ["serve", "--port", "0"],

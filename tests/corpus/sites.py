@@ -17,7 +17,7 @@ def sentence(seed, *cues):
 
 
 def article(seed, comments=(), links=(), head=""):
-    paragraphs = "".join(f"<p>{sentence((seed, n))} {sentence((n, seed))}</p>" for n in range(3))
+    paragraphs = "".join(f"<p>{sentence((seed, n))} {sentence((seed, n, 2))}</p>" for n in range(3))
     said = "".join(
         f'<li class="comment"><div class="comment-author"><b>secret_name_{n}</b> says:</div>'
         f'<div class="comment-content"><p>{text}</p></div></li>'

@@ -59,7 +59,7 @@ def test_the_page_works_by_keyboard_alone(browser, run, labelling, exported):
 
 def test_from_a_crawl_to_a_verdict(browser, site, finish, run, labelling, biasly):
     """In this toy world, sentences about moths are "sexist"."""
-    comments = [sentence(n, *["moths", "flutter"] * (n % 2)) for n in range(60)]
+    comments = [sentence(n, *["moths", "flutter"] * (1 - n % 2)) for n in range(60)]
     site.pages["/"] = article("home", comments)
     assert finish("crawl", site.url, "--delay", 0)[0] == 0
     pages = [begin(browser, link) for link in labelling("first", "second", "third")]

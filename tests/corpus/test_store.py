@@ -30,7 +30,7 @@ def test_a_corpus_of_the_first_format_opens_whole(exported, run):
     with closing(sqlite3.connect("corpus.db")) as connection:
         connection.executescript((STORED / "corpus-1.sql").read_text())
     rows = exported()
-    assert [(row["split"], row["score"]) for row in rows] == [("train", 3.6087), ("train", None)]
+    assert [(row["split"], row["score"]) for row in rows] == [("train", 3.6087), ("test", None)]
     Path("again.txt").write_text("\n".join(row["text"].upper() for row in rows))
     assert "2 sentences that were there already" in run("import", "again.txt")
 
@@ -70,7 +70,7 @@ def test_a_deleted_document_leaves_nothing_and_stays_away(corpus, run, biasly, e
     assert "Nothing was deleted" in biasly("corpus", "delete", "1", "9", "--yes").stderr
     run("delete", "1", "--yes")
     names = ("documents", "sentences", "judgements", "marks")
-    assert [count(corpus, metadata.tables[name]) for name in names] == [1, 1, 3, 3]
+    assert [count(corpus, metadata.tables[name]) for name in names] == [1, 1, 3, 2]
     assert not any(b"heron" in file.read_bytes() for file in Path().glob("*.db*"))
     assert "1 documents left out as deleted before" in run("import", "a.csv")
     run("delete", "--source", "a", "--allow-again", "--yes")

@@ -53,11 +53,14 @@ class YouTubeSpider(FrontierSpider):
     key: str
 
     async def visit(self, visit: Visit) -> Findings:
-        call, _, video = visit.url.partition("#")  # the API does not say a reply's video
+        # The fragment holds what the call does not say: a reply's video, and which walk this is.
+        call, _, noted = visit.url.partition("#")
+        video, walk = noted.partition("/")[0], visit.depth
         asked = dict(parse_qsl(urlsplit(call).query))
         page, reason = await self._call(call)
-        if reason == "invalidPageToken" and "pageToken" in asked:  # it lapsed: walk from the top
-            call = url_query_cleaner(call, ["pageToken"], remove=True)
+        if reason == "invalidPageToken" and "pageToken" in asked and walk < _TRIES:
+            # It lapsed. Walk again from the top, through pages whose tokens may be the same.
+            call, walk = url_query_cleaner(call, ["pageToken"], remove=True), walk + 1
             page, reason = await self._call(call)
         if reason:
             if reason not in _PASSED_OVER:
@@ -66,18 +69,17 @@ class YouTubeSpider(FrontierSpider):
             self.tell(f"{named or 'A comment'} {_PASSED_OVER[reason]}, and is passed over.")
             return Findings(again=named is not None)
         documents: list[Document] = []
-        links: list[str] = []
+        links: list[Visit] = []
         for item in page.get("items", []):
             if "parentId" in asked:
                 documents.append(self._document(item, video, asked["parentId"]))
             else:
                 documents += self._thread(item)
-                links += _further_replies(call, item)
+                links += map(Visit, _further_replies(call, item))
         if token := page.get("nextPageToken"):
-            links.append(f"{add_or_replace_parameter(call, 'pageToken', token)}#{video}")
-        return Findings(
-            documents, map(Visit, links), again=not {"pageToken", "parentId"} & {*asked}
-        )
+            following = add_or_replace_parameter(call, "pageToken", token)
+            links.append(Visit(f"{following}#{video}/{walk}", walk))
+        return Findings(documents, links, again=not {"pageToken", "parentId"} & {*asked})
 
     async def _call(self, url: str) -> tuple[dict[str, Any], str | None]:
         """The answer, and the reason if it is an error."""

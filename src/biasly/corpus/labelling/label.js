@@ -2,6 +2,7 @@
 const token = location.hash.slice(1);
 const find = (id) => document.getElementById(id);
 const form = find("answer");
+const group = (name) => find(`${name}-group`); // with a bare id, it would count among its boxes
 const boxes = (name) => [...form.elements[name]];
 
 let turn = null;
@@ -55,13 +56,13 @@ function show(next) {
 }
 
 function offerKinds() {
-  find("kinds").disabled = Number(form.elements.score.value) < Number(find("kinds").dataset.from);
+  group("kinds").disabled = Number(form.elements.score.value) < Number(group("kinds").dataset.from);
 }
 
 /** The first digit is the score. Those after it are the confidence, where 1 then 0 is 10. */
 function takeDigit(digit) {
   const { score, confidence } = form.elements;
-  if (!score.value || find("score").contains(document.activeElement)) {
+  if (!score.value || group("score").contains(document.activeElement)) {
     if (!score[digit]) return tell("Give the score first, from 0 to 5.");
     score[digit].checked = true;
     for (const box of confidence) box.checked = false;
@@ -77,15 +78,15 @@ function takeDigit(digit) {
 
 form.addEventListener("change", offerKinds);
 form.addEventListener("reset", () => {
-  find("kinds").disabled = true;
+  group("kinds").disabled = true;
   boxes("score")[0].focus({ preventScroll: true });
 });
 // A score given with the mouse moves on to the confidence, as a typed one does.
-find("score").addEventListener("pointerup", () => setTimeout(() => boxes("confidence")[0].focus()));
+group("score").addEventListener("pointerup", () => setTimeout(() => boxes("confidence")[0].focus()));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const answer = new URLSearchParams(new FormData(form));
-  const wanted = ["score", "confidence", ...(find("kinds").disabled ? [] : ["kinds"])];
+  const wanted = ["score", "confidence", ...(group("kinds").disabled ? [] : ["kinds"])];
   const missing = wanted.find((name) => !answer.has(name));
   if (!missing) return void step(`sentences/${turn.sentence}/judge?${answer}`);
   tell(`Give the ${missing.replace("kinds", "kind of bias")} too.`);

@@ -50,7 +50,8 @@ def judged_sentences(connection: Connection, fewest_answers: int = 0) -> Iterato
 
 def extent(connection: Connection, fewest_answers: int) -> tuple[int, int]:
     """How many sentences have that many answers, and the most that any has."""
-    each = select(func.count().label("answers")).group_by(judgements.c.sentence_id).subquery()
+    answers = func.count(judgements.c.id).label("answers")
+    each = select(answers).group_by(judgements.c.sentence_id).subquery()
     query = select(func.count(), func.max(each.c.answers)).where(each.c.answers >= fewest_answers)
     count, most = connection.execute(query).one()
     if not fewest_answers:
