@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from biasly.corpus.statistics.figures import Counts, table
 from biasly.measures.votes import SCORES
@@ -33,6 +33,7 @@ def _draw(counts: Counts, figure: Figure) -> None:
         (scores, counts.scores, np.linspace(-0.125, 5.125, 22), "Merged score"),
     ):
         axes.set(xlabel=label, xlim=(edges[0], edges[-1]))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))  # whole percents
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         shares = [size / counted.total() for size in counted.values()]
         values = np.minimum(list(counted), edges[-1])
