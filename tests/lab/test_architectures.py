@@ -73,6 +73,17 @@ def test_the_papers_parameter_counts(vocabulary, counts):
     assert [sum(weight.numel() for weight in one.parameters()) for one in encoders] == counts
 
 
+def test_the_first_layer_starts_by_looking_at_neighbours():
+    torch.manual_seed(0)
+    settings = Transformer(encoder="transformer", layers=1, heads=4, width=64, feed_forward=8)
+    encoder = TransformerEncoder(settings, of_words(map(str, range(50))))
+    states = encoder.norm(encoder.tokens(torch.arange(30)) + encoder.positions(torch.arange(30)))
+    query, key, _ = encoder.layers()[0].project(states).view(30, 3, 4, 16).permute(1, 2, 0, 3)
+    attention = (query @ key.mT / 4).softmax(2)
+    shares = [attention[head].diagonal(offset).mean() for head, offset in enumerate([-1, 1, -2, 2])]
+    assert min(shares) > 0.5
+
+
 def test_one_mechanism_is_pytorchs_own_layer():
     ours = TimLayer(8, 2, 16).eval()
     theirs = torch.nn.TransformerEncoderLayer(8, 2, 16, activation="gelu", batch_first=True).eval()

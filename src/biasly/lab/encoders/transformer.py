@@ -13,6 +13,8 @@ from biasly.lab.encoders.tim import TimLayer
 from biasly.lab.encoders.vocabulary import MASK_ID, of_byte_pairs
 from biasly.lab.settings.models import Transformer
 
+_FOCUS = 2.5
+
 
 class TransformerEncoder(Encoder):
     is_transformer = True
@@ -37,6 +39,23 @@ class TransformerEncoder(Encoder):
             for number in range(1, settings.layers + 1)
         )
         self.token_bias = nn.Parameter(torch.zeros(tokenizer.get_vocab_size()))
+        if 1 not in settings.tim_layers:
+            self._look_at_neighbours(self.layers()[0])
+
+    @torch.no_grad()
+    def _look_at_neighbours(self, layer: TimLayer) -> None:
+        """Start the heads on the tokens before and after, at -1, 1, -2, 2 and so on.
+
+        From random weights, a small corpus is read many times before any head finds them.
+        """
+        size = self.width // layer.heads
+        waves = self.positions.weight[:, :size]
+        self.tokens.weight[:, :size] = 0
+        queries, keys, _ = layer.project.weight.view(3, layer.heads, size, self.width)
+        for head, (query, key) in enumerate(zip(queries, keys, strict=True)):
+            offset = (head // 2 + 1) * (1 if head % 2 else -1)
+            shift = torch.linalg.pinv(waves) @ waves.roll(-offset, 0)
+            query[:, :size], key[:, :size] = _FOCUS * shift.T, _FOCUS * torch.eye(size)
 
     @staticmethod
     def vocabulary(settings: Transformer, texts: Sequence[str]) -> Tokenizer:
