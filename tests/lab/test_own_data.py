@@ -4,8 +4,11 @@ from pathlib import Path
 import pytest
 
 from biasly import BiaslyError
+from biasly.lab.corpora.example import Example
 from biasly.lab.corpora.own import load_own
 from biasly.lab.settings.experiment import Source
+from biasly.lab.tasks.kinds import Kinds
+from biasly.lab.training import train
 
 SVM = Path(__file__).parents[2] / "experiments" / "erased-svm.toml"
 
@@ -28,6 +31,21 @@ def labels(content, **settings):
             "text,action\na,Removed\nb,kept\n",
             {"columns": {"hate": "action"}, "positive": ["removed"]},
             [(1, None, None), (0, None, None)],
+        ),
+        (
+            "text,action\na,2\nb,\n",
+            {"columns": {"hate": "action"}, "positive": 2},
+            [(1, None, None), (0, None, None)],
+        ),
+        (
+            "text,sort\na,racism\nb,sexism\nc,none\n",
+            {"columns": {"hate": "sort"}},
+            [(1, 1, 0), (1, 0, 1), (0, 0, 0)],
+        ),
+        (
+            "content,answerForQ1.Worker1,answerForQ2.Worker1\na,3.0e+00,1e1\n",
+            {},
+            [(None, 1, None)],
         ),
     ],
 )
@@ -55,7 +73,9 @@ def test_a_table_becomes_a_model_that_owns_up_to_its_labels(biasly, toy_files):
     figures = json.loads(biasly("lab", "train", SVM, "--data", "mine.csv", "--json").stdout)
     assert figures["weighted_f1"] > 0.95 > figures["majority"]["weighted_f1"]
     assert (figures["rows"]["test"], figures["reported_on"]) == (30, "test")
-    assert biasly("lab", "export", SVM, "--data", "mine.csv", "-o", "model").exit_code == 0
+    exported = biasly("lab", "export", SVM, "--data", "mine.csv", "-o", "model")
+    assert "| sexism | 0.5 | 100.0% | 100.0% |" in exported.stderr
+    assert "Under 30 of those rows have sexism" in exported.stderr
     assert str(Path.cwd()) not in Path("model/config.json").read_text()
     verdict = json.loads(biasly("check", "--model", "model", "--json", "the moths").stdout)
     assert (verdict["flagged"], verdict["scores"]["racism"]) == (True, None)
@@ -68,7 +88,10 @@ def test_a_table_becomes_a_model_that_owns_up_to_its_labels(biasly, toy_files):
 @pytest.mark.parametrize(
     ("rows", "flags", "complaint"),
     [
-        ("a,0\nb,0\n", [], "rows with a label and rows without"),
+        ("a,0\nb,0\n", [], "two classes or more among the training rows"),
+        ("a,0\nb,1\n", ["--set", "corpora.own.positive=remvoed"], "That column has: 0 (1), 1 (1)"),
+        ("a,0\nb,1\n", ["--set", "model.C=2"], 'Is it "c"'),
+        ("a,0\nb,0\nc,0\nd,1\ne,1\n", [], "development rows need two classes or more"),
         ("a,0\nb,1\n", ["--set", "task=six"], "annotators' scores"),
         ("a,0\nb,1\n", ["--set", "model.clasifier=svm"], 'Is it "classifier"'),
         ("a,0\nb,1\n", ["--set", "epochs"], "training.epochs=5"),
@@ -79,3 +102,46 @@ def test_what_cannot_be_trained_is_explained(rows, flags, complaint, biasly):
     Path("a.csv").write_text(f"text,label\n{rows}")
     result = biasly("lab", "train", SVM, "--data", "a.csv", *flags)
     assert (result.exit_code, complaint in result.stderr) == (2, True), result.stderr
+
+
+def write_table(header, cells, copies=1):
+    rows = [f"{'abcdefghij'[n % 10]} {'klmnopqrst'[n // 10]},{cells(n)}" for n in range(100)]
+    Path("a.csv").write_text("\n".join([f"text,{header}", *rows * copies]))
+
+
+def test_a_papers_leak_does_not_reach_a_users_table(biasly):
+    write_table("label", lambda n: n % 2, copies=4)
+    figures = json.loads(biasly("lab", "train", SVM, "--data", "a.csv", "--json").stdout)
+    assert figures["duplicates"] == 0
+
+
+def test_one_class_for_each_row_owns_up_to_what_it_leaves_out(biasly):
+    write_table("racism,sexism", lambda n: ["1,1", "0,1", "0,0", "0,", "1,0"][n % 5])
+    said = biasly("lab", "train", SVM, "--data", "a.csv").stderr
+    assert "Training rows by class: none (" in said
+    assert "leaves out sexism in 16 rows" in said
+    assert "The figures will be rough" in said
+
+
+def test_a_blank_is_no_evidence_of_none():
+    task = Kinds("kinds", ["none", "racism", "sexism"], ["racism", "sexism"])
+    said = [{"racism": 0}, {"racism": 0, "sexism": 0}, {"hate": 0, "racism": 0}, {"sexism": 1}]
+    assert [task.kind(Example("a", "train", **labels)) for labels in said] == [None, 0, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "complaint"),
+    [
+        ("label", lambda n: int(n < 3), "test rows need two classes or more, and have: none"),
+        ("label,split", lambda n: f"{n % 2},{'test' if n < 20 else 'train'}", "every fold"),
+    ],
+)
+def test_folds_that_would_mislead_are_refused(header, cells, complaint, biasly):
+    write_table(header, cells)
+    assert complaint in biasly("lab", "compare", SVM, "--data", "a.csv", "--folds", 5).stderr
+
+
+def test_vectors_for_other_words_are_refused(toy, console, tmp_path):
+    (tmp_path / "other.txt").write_text("ein 0.1 0.2\nzwei 0.3 0.4")
+    with pytest.raises(BiaslyError, match="none of the training rows' tokens"):
+        train(toy({"encoder": "mean", "vectors": str(tmp_path / "other.txt")}), console)

@@ -20,11 +20,14 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 
 
-def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs = [text.partition("=") for text in given]
     if not all(name.strip() and sign for name, sign, _ in pairs):
         raise click.BadParameter("give a setting and its value, as in training.epochs=5")
-    return {name.strip(): value.strip() for name, _, value in pairs}
+    values = {name.strip(): value.strip() for name, _, value in pairs}
+    if option.name == "sweeps" and len(values) < len(pairs):
+        raise click.BadParameter("name each setting once, with all of its values")
+    return values
 
 
 def _changes(command: Command) -> Command:
@@ -138,10 +141,15 @@ def compare(
 
         from biasly.lab.comparison.page import write_page
         from biasly.lab.comparison.table import as_text, summarise
+        from biasly.lab.runs import Run
         from biasly.lab.training import train
 
     console = _console()
-    runs = {name: [train(one, console) for one in repeats] for name, repeats in entries.items()}
+    runs: dict[str, list[Run]] = {name: [] for name in entries}
+    planned = [(name, one) for name, repeats in entries.items() for one in repeats]
+    for number, (name, one) in enumerate(planned, start=1):
+        console.print(f"Run {number} of {len(planned)}: {name}")
+        runs[name].append(train(one, console))
     lines = summarise(runs)
     click.echo(json.dumps([asdict(line) for line in lines]) if as_json else as_text(lines))
     if output:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from biasly.errors import BiaslyError
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
@@ -10,7 +11,6 @@ from biasly.tables.cells import as_text
 from biasly.tables.text_column import folded
 
 _ANSWER = re.compile(r"answerforq([12])\.?worker(\d+)")
-_WHOLE = re.compile(r"(\d{1,2})(?:[.,]0+)?")
 
 VoteKeys = Sequence[tuple[str, str]]  # each annotator's score column and confidence column
 
@@ -54,9 +54,9 @@ def vote_columns(annotators: int) -> list[str]:
 
 
 def _whole(table: Table, row: Row, key: str, allowed: range) -> int:
-    match = _WHOLE.fullmatch(as_text(row.cells.get(key)).strip())
-    if not match or int(match[1]) not in allowed:
-        raise table.error_at(
-            row, f'"{key}" is not a whole number from 0 to {allowed[-1]}.\nCorrect that cell.'
-        )
-    return int(match[1])
+    with suppress(ValueError):
+        if (number := float(as_text(row.cells.get(key)).replace(",", "."))) in allowed:
+            return int(number)
+    raise table.error_at(
+        row, f'"{key}" is not a whole number from 0 to {allowed[-1]}.\nCorrect that cell.'
+    )

@@ -7,6 +7,7 @@ from random import Random
 import torch
 
 from biasly.errors import BiaslyError
+from biasly.lab.census import check_classes
 from biasly.lab.classifier import Classifier
 from biasly.lab.encoders import ENCODERS
 from biasly.lab.encoders.base import Encoder, preparing
@@ -27,6 +28,7 @@ def read_rows(experiment: Experiment) -> tuple[Task, Splits]:
     ):
         raise BiaslyError("The teacher learnt other classes. Train both on the same labels.")
     splits = admitted(splits, task.admit)
+    check_classes(task, splits)
     if limit := experiment.training.drop_near_duplicates:
         kept = iter(distinct([row.text for rows in splits.train.values() for row in rows], limit))
         train = {

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 CARD = "README.md"
+_FEWEST_TO_TRUST = 30
 _MARK = "<!-- An export rewrites what is above this line, and keeps what is below. -->"
 
 
@@ -25,6 +26,13 @@ def _describe(config: dict[str, Any]) -> str:
         "These figures are from the development splits that also chose the thresholds. Where a "
         "label is rarer than its base rate, precision is lower and scores run high.",
         "",
+        *error_table(config),
+    ]
+    return "\n".join([*lines, ""])
+
+
+def error_table(config: dict[str, Any]) -> list[str]:
+    lines = [
         "| Label | Threshold | Precision | Recall | False alarms | Base rate | Rows |",
         "|---|---|---|---|---|---|---|",
     ]
@@ -34,4 +42,14 @@ def _describe(config: dict[str, Any]) -> str:
             f"| {rates['recall']:.1%} | {rates['false_alarm_rate']:.1%} "
             f"| {config['calibration']['base_rates'][label]:.1%} | {rates['rows']:,} |"
         )
-    return "\n".join([*lines, ""])
+    if rough := [
+        label
+        for label, rates in config["error_rates"].items()
+        if rates["rows"] * config["calibration"]["base_rates"][label] < _FEWEST_TO_TRUST
+    ]:
+        lines += [
+            "",
+            f"Under {_FEWEST_TO_TRUST} of those rows have {' or '.join(rough)}, so the threshold "
+            "and the figures are rough. Label more rows before you rely on this model.",
+        ]
+    return lines

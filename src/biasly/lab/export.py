@@ -19,7 +19,7 @@ from biasly.detect.runtime import Runtime
 from biasly.detect.sentences import RULE
 from biasly.errors import BiaslyError
 from biasly.lab.calibration import calibrate
-from biasly.lab.card import CARD, updated_card
+from biasly.lab.card import CARD, error_table, updated_card
 from biasly.lab.encoders.base import preparing
 from biasly.lab.graph import NamedScores, write_graph
 from biasly.lab.judging import Judges, choose_judges
@@ -95,6 +95,7 @@ def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> st
         output.mkdir(parents=True, exist_ok=True)
         for file in draft.iterdir():
             shutil.copyfile(file, output / file.name)
+    console.print("\n".join(["On the development rows:", *error_table(config)]))
     return str(config["id"])
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from biasly.detect.verdict import LABELS
+from biasly.errors import BiaslyError
 from biasly.lab.corpora.example import Example
 from biasly.lab.corpora.example import Split as Part
 from biasly.lab.corpora.overlap import text_key
@@ -27,11 +28,17 @@ def deal(rows: Sequence[Example], settings: Split, with_test: bool = True) -> li
         kept = 0
         for number, copies in enumerate(of_a_class):
             part: Part = "test"
-            if not with_test or number % settings.folds != settings.fold - 1:
+            if (
+                not with_test
+                or len(of_a_class) == 1
+                or number % settings.folds != settings.fold - 1
+            ):
                 # The second, so that a class of very few is still trained on.
                 part = "dev" if kept % _ONE_FOR_DEVELOPMENT_IN == 1 else "train"
                 kept += 1
             dealt += [replace(row, split=part) for row in copies]
+    if with_test and settings.fold > 1 and not any(row.split == "test" for row in dealt):
+        raise BiaslyError(f"Fold {settings.fold} has no rows. Give more rows, or fewer folds.")
     return dealt
 
 

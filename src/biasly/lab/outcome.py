@@ -37,10 +37,10 @@ def conclude(run: Run, splits: Splits, chunks: Chunks) -> Figures:
     is_new = np.array([text_key(row.text) not in trained for row in rows])
     if questions:
         figures["majority"] = mean_figures(questions, majority_answer)
-        figures["without_duplicates"] = mean_figures(
-            [_only(one, is_new[one.rows]) for one in questions if is_new[one.rows].any()],
-            lambda one: one.probabilities.argmax(axis=1),
-        )
+        if new := [_only(one, is_new[one.rows]) for one in questions if is_new[one.rows].any()]:
+            figures["without_duplicates"] = mean_figures(
+                new, lambda one: one.probabilities.argmax(axis=1)
+            )
         _save_answers(run, model, questions, rows)
     if len(questions) == 1 and len(questions[0].classes) == 2:
         hits = 2 * (questions[0].truth * questions[0].probabilities.argmax(axis=1)).sum()

@@ -91,6 +91,11 @@ def admitted(splits: Splits, admit: Callable[[Example], Example | None]) -> Spli
 def _dealt_own(rows: list[Example], settings: Split | None) -> list[Example]:
     """A table's own test rows stay test rows, whatever the experiment says."""
     parts = {row.split for row in rows}
+    if settings and settings.fold > 1 and parts != {"train"}:
+        raise BiaslyError(
+            'The table\'s "split" column fixes its splits, so every fold would be the same.\n'
+            "To cross-validate, take that column out."
+        )
     if "dev" in parts:
         return rows
     test = [row for row in rows if row.split == "test"]

@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader
 from biasly.errors import BiaslyError
 from biasly.lab.batches import Chunk, Chunks
 from biasly.lab.beginning import new_model, read_rows
+from biasly.lab.census import census
 from biasly.lab.figures import Figures, judge
 from biasly.lab.hardware import best_device, on_device, uses_bf16
 from biasly.lab.objective import losses
@@ -72,6 +73,8 @@ class Trainer:
             self.done, self.losses, self.epochs = state["done"], state["losses"], state["epochs"]
 
     def fit(self, console: Console) -> None:
+        for line in census(self.model.task, self.splits):
+            console.print(line)
         precision = "bf16" if uses_bf16(self.model) else "fp32"
         console.print(
             f"{'Resuming' if self.done else 'Training'} {self.experiment.title} "

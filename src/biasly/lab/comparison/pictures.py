@@ -32,6 +32,7 @@ def learning_curves(figures: Figures) -> str:
             curves += [
                 (right, "weighted_f1", "weighted F1", ACCENT),
                 (right, "macro_f1", "macro F1", INK),
+                (right, "auroc", "AUROC", PALE),
             ]
         for axes, key, label, colour in curves:
             values = [epoch[key] for epoch in epochs]

@@ -74,7 +74,8 @@ def as_text(lines: Sequence[Line]) -> str:
 def describe(figures: Figures) -> str:
     """One run, for people."""
     part, majority = figures["reported_on"], figures.get("majority", {})
-    said = [f"Epoch {figures['epoch']} was best. On the {figures['rows'][part]:,} {part} rows:"]
+    best = f"Epoch {figures['epoch']} was best. " if len(figures["epochs"]) > 1 else ""
+    said = [f"{best}On the {figures['rows'][part]:,} {part} rows:"]
     for key in (key for key in HEADINGS if key in figures):
         beside = f"   (majority class: {_shown(key, majority[key])})" if key in majority else ""
         said.append(f"  {HEADINGS[key]:<13}{_shown(key, figures[key]):>6}{beside}")
@@ -82,11 +83,9 @@ def describe(figures: Figures) -> str:
         said.append("Those are means. AUROC for each corpus and label:")
         said += [f"  {name:<26}{_shown('auroc', value)}" for name, value in aurocs.items()]
     if figures["duplicates"] and majority:
-        without = _shown("weighted_f1", figures["without_duplicates"]["weighted_f1"])
-        said.append(
-            f"{figures['duplicates']:,} of those rows repeat a training row. "
-            f"Without them, weighted F1 is {without}."
-        )
+        said.append(f"{figures['duplicates']:,} of those rows repeat a training row.")
+        if without := figures.get("without_duplicates"):
+            said.append(f"Without them, weighted F1 is {100 * without['weighted_f1']:.2f}.")
     return "\n".join(said)
 
 

@@ -48,6 +48,8 @@ def load_own(name: str, source: Source) -> list[Example]:
         for flag, setting in _AS_SETTINGS.items():
             if flag in str(error):
                 error.add_note(f"Here, in place of {flag} X, give: --set {setting.format(name)}=X")
+        if "--no-header" in str(error):
+            error.add_note("The lab has no --no-header. Add a first row that names the columns.")
         raise
 
 
@@ -65,13 +67,16 @@ def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> R
             f"{table.path.name} has no column that is plainly its labels. Its columns are: "
             f"{listed(keys)}.\nName one, as in: --set corpora.{name}.columns.hate=COLUMN"
         )
-    if not columns and not source.positive:
-        kinds = {_KINDS.get(folded(as_text(row.cells.get(plain[0])))) for row in table.rows()}
+    columns = columns or {"hate": plain[0]}
+    if list(columns) == ["hate"] and not (source.positive or voters):
+        kinds = {
+            _KINDS.get(folded(as_text(row.cells.get(columns["hate"])))) for row in table.rows()
+        }
         if named := {kind for kind in kinds if kind}:
-            return _checked(table, name, plain[0], lambda cell: _kind(cell, named))
+            return _checked(table, name, columns["hate"], lambda cell: _kind(cell, named))
     readers = [
-        _checked(table, name, key, _yes_or_no(label, source.positive))
-        for label, key in (columns or {"hate": plain[0]}).items()
+        _checked(table, name, key, _yes_or_no(table, key, label, source.positive))
+        for label, key in columns.items()
     ]
     if voters:
         readers.append(lambda row: _voted_on_hate(read_ballots(table, row, voters)))
@@ -87,7 +92,7 @@ def _checked(
         except UnknownLabelError:
             raise table.error_at(
                 row,
-                f'"{key}" is not yes, no or the name of a label. Its values are: '
+                f'its "{key}" is not yes, no or the name of a label. That column has: '
                 f"{values_in(table, key)}.\nCorrect that cell, or list the values that mean yes, "
                 f"as in: --set 'corpora.{name}.positive=[\"removed\"]'",
             ) from None
@@ -95,10 +100,23 @@ def _checked(
     return read_row
 
 
-def _yes_or_no(label: Label, positive: list[str]) -> Callable[[Cell], dict[str, Any]]:
+def _yes_or_no(
+    table: Table, key: str, label: Label, positive: list[str]
+) -> Callable[[Cell], dict[str, Any]]:
+    blank: dict[str, Any] = {}
+    if positive:
+        found = {read_truth(row.cells.get(key), label, positive) for row in table.rows()}
+        if True not in found:
+            raise BiaslyError(
+                f'No "{key}" in {table.path.name} is {" or ".join(positive)}. That column has: '
+                f"{values_in(table, key)}.\nCheck the spelling of the positive values."
+            )
+        if False not in found:  # a log that marks only what was removed
+            blank = {label: 0.0}
+
     def read(cell: Cell) -> dict[str, Any]:
         truth = read_truth(cell, label, positive)
-        return {} if truth is None else {label: float(truth)}
+        return blank if truth is None else {label: float(truth)}
 
     return read
 

@@ -19,6 +19,7 @@ from biasly.lab.encoders.vocabulary import LETTER_IDS, of_letters, of_words
 from biasly.lab.settings.models import OverVectors
 
 _LEARNT_START = 0.1
+_NO_VECTORS = "model.vectors has none of the training rows' tokens. Give another file, or none."
 
 
 class WordEncoder(Encoder):
@@ -53,7 +54,11 @@ class WordEncoder(Encoder):
         least = 1 if settings.vectors else 2
         words = [word for word, count in counts.most_common(settings.most_words) if count >= least]
         if settings.vectors:
-            words += VectorFile(settings.vectors).read(settings.most_words)
+            file = VectorFile(settings.vectors)
+            commonest = file.read(settings.most_words)
+            if counts.keys().isdisjoint(commonest) and not file.read(0, counts):
+                raise BiaslyError(_NO_VECTORS)
+            words += commonest
         return of_words(words, spelled=settings.spelling != "none")
 
     @torch.no_grad()
@@ -63,7 +68,7 @@ class WordEncoder(Encoder):
         ids = self.tokenizer.get_vocab()
         found = {word: vector for word, vector in self._file.read(0, ids).items() if word in ids}
         if not found:
-            raise BiaslyError("model.vectors has none of the tokens. Give another file, or none.")
+            raise BiaslyError(_NO_VECTORS)
         vectors = torch.from_numpy(np.stack(list(found.values())))
         self.table.weight[[ids[word] for word in found]] = vectors
         if self._settings.spelling == "trigrams":

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -40,6 +41,10 @@ _AFTER_TRAINING = {"export": True, "paper": True}
 _OF_OTHERS: dict[str, Any] = {name: {"experiment": _AFTER_TRAINING} for name in NAMING_ANOTHER}
 
 
+def _as_cells(values: Any) -> list[str]:
+    return list(map(str, values if isinstance(values, list) else [values]))
+
+
 class Source(Section):
     repeat: PositiveFloat = 1  # times that each row is seen in an epoch, on average
     trust: dict[Label, Share] = {}  # the weight of this corpus's labels; 1 where not given
@@ -47,7 +52,7 @@ class Source(Section):
     file: File | None = None
     text_column: str | None = None
     columns: dict[Label, str] = {}
-    positive: list[str] = []
+    positive: Annotated[list[str], BeforeValidator(_as_cells)] = []
     sheet: str | None = None
     encoding: str = "utf-8"
 

@@ -30,8 +30,9 @@ def read_experiment(
         return Experiment.model_validate(_settings(path, changes or {}, data, waiting=()))
     except ValidationError as error:
         faults = map(_describe, error.errors())
+        what = f"{path}, as changed by this command," if changes else path
         raise BiaslyError(
-            "\n".join([f"{path} has mistakes:", *faults, "docs/experiments.md lists the settings."])
+            "\n".join([f"{what} has mistakes:", *faults, "docs/experiments.md lists the settings."])
         ) from None
 
 
@@ -56,6 +57,8 @@ def _settings(
         own = {"corpora": {"own": {"file": str(data.absolute())}}}
         export: Settings = _section(written, "export") | {"judged_on": {}, "max_flagged": {}}
         settings = written | own | {"export": export, "paper": {}}
+        if split := _section(written, "split"):  # a paper's leak is no part of a user's run
+            settings["split"] = split | {"copies": "together"}
     for name, value in changes.items():
         for step in reversed(name.split(".")):
             value = {step: value}
@@ -86,9 +89,12 @@ def _extended(path: Path, waiting: tuple[Path, ...]) -> Settings:
     try:
         settings: Settings = _anchored(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
     except (OSError, ValueError) as error:
-        raise BiaslyError(f"{path} cannot be read as a TOML experiment: {error}") from None
-    if not isinstance(settings.get("extends"), str):
+        named = f", which {waiting[-1].name} names," if waiting else ""
+        raise BiaslyError(f"{path}{named} cannot be read as a TOML experiment: {error}") from None
+    if "extends" not in settings:
         return settings
+    if not isinstance(settings["extends"], str):
+        raise BiaslyError(f'In {path}, extends takes one file, as in: extends = "base.toml"')
     base = _extended(Path(settings.pop("extends")), (*waiting, path.resolve()))
     base.pop("paper", None)
     before = _section(base, "model").get(
@@ -137,8 +143,14 @@ def _describe(fault: ErrorDetails) -> str:
         place, problem = f"{place}.encoder", f"give one of {', '.join(sorted(_ENCODERS))}"
     if fault["type"] == "missing" and place == "corpora":
         problem = "name some, or give a labelled table with --data"
+    if fault["type"] == "missing" and place == "model.name":
+        problem = "name a Hugging Face encoder, or give model.encoder for another kind"
+    if fault["type"] in ("model_type", "model_attributes_type", "dict_type"):
+        problem = f"this is a section, so give its settings, as in {place}.SETTING"
+    if fault["type"] == "list_type":
+        problem = "give a list, in square brackets"
     if fault["type"] == "extra_forbidden":
-        near = get_close_matches(steps[-1], _names(Section) - {steps[-1]}, n=1, cutoff=0.75)
+        near = get_close_matches(steps[-1].lower(), _names(Section) - {steps[-1]}, n=1, cutoff=0.75)
         problem = "no such setting here" + "".join(f'. Is it "{name}"?' for name in near)
     return f"  {place}: {problem}" if place else f"  {problem}"
 

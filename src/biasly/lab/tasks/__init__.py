@@ -39,8 +39,8 @@ def task_for(name: TaskName, rows: Sequence[Example]) -> Task:
             "mlm": "texts of two words or more",
         }
         raise BiaslyError(
-            f'The task "{name}" needs {wanted.get(name, "rows with a label and rows without")} '
-            "among the training rows.\nAdd some, or check the labels' column."
+            f'The task "{name}" needs {wanted.get(name, "two classes or more")} among the '
+            f"training rows, which number {len(rows):,}.\nAdd some, or check the labels' column."
         )
     return task
 

@@ -32,6 +32,9 @@ class Kinds(Task):
 
     def kind(self, row: Example) -> int | None:
         kind = kind_of(row, self.labels)
+        is_settled = kind in ("racism", "sexism") or (kind == NONE and row.hate is not None)
+        if not is_settled and any(getattr(row, label) is None for label in self.classes[1:]):
+            return None  # the blank could hide another class
         return self.classes.index(kind) if kind in self.classes else None
 
     def scores(self, raw: Tensor) -> dict[str, Tensor]:

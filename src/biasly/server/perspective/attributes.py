@@ -28,3 +28,8 @@ def label_of(attribute: str, labels: Collection[Label]) -> Label | None:
         raise Refusal(f"Unknown requested attribute: {attribute[:80]}")
     label = _SCORED_AS.get(base)
     return label if label in labels else None
+
+
+def scored_attributes(labels: Collection[Label]) -> list[str]:
+    """The first name for each of a model's labels."""
+    return [next(name for name in _SCORED_AS if _SCORED_AS[name] == label) for label in labels]

@@ -8,7 +8,7 @@ from biasly.detect.judge import Judge
 from biasly.detect.language import foreign_language
 from biasly.detect.steps import Steps
 from biasly.detect.verdict import Label, Scores, Span
-from biasly.server.perspective.attributes import label_of
+from biasly.server.perspective.attributes import label_of, scored_attributes
 from biasly.server.perspective.errors import AnalyzerRefusal
 from biasly.server.perspective.messages import AnalyzeRequest, CommentRequest, SuggestRequest
 from biasly.server.refusal import Refusal
@@ -73,7 +73,8 @@ def _labels(asked: AnalyzeRequest, service: Service) -> dict[str, Label]:
         raise _unsupported([*labels, *unscored][0], foreign, "")
     drops = asked.drop_unsupported_attributes or service.settings.drop_unsupported
     if unscored and not (drops and labels):
-        advice = ". Biasly does not score it in any language. Ask for TOXICITY or IDENTITY_ATTACK"
+        offered = " or ".join(scored_attributes(service.judge.thresholds))
+        advice = f". This model does not score it in any language. Ask for {offered}"
         raise _unsupported(unscored[0], languages, f"{advice}, and drop unsupported attributes.")
     return labels
 
