@@ -25,7 +25,7 @@ def test_a_crawl_keeps_its_manners(site, finish, exported):
         assert (status, elsewhere.asked) == (0, []), said
     assert site.asked == ["/robots.txt", "/", "/a", "/moved", "/hidden", "/photo", "/gone"]
     assert site.times[-1] - site.times[0] > 0.4  # five delays between the six pages
-    assert "1 pages that robots.txt forbids" in said
+    assert "Pages that robots.txt forbids: 1" in said
     rows = exported()
     assert {row["address"].removeprefix(site.url) for row in rows} == {"/", "/a", "/a#1", "/a#2"}
     assert [row["text"] for row in rows[-2:]] == [sentence(1), f"@user {sentence(2)}"]
@@ -49,13 +49,17 @@ def test_feeds_and_sitemaps_are_read_and_a_later_crawl_fetches_what_is_new(site,
         "/about": article("about"),
     }
     command = ["crawl", f"{site.url}/feed", f"{site.url}/sitemap.xml", "--delay", 0]
+    assert "does not match --articles: 3" in finish(*command, "--articles", "/mistaken/")[1]
     command += ["--articles", "/news/", "--comments", ".comment-content"]
-    assert finish(*command)[0] == 0
+    status, said = finish(*command)
+    assert (status, "Warning" in said) == (0, False)
     addresses = [row["address"].removeprefix(f"{site.url}/news/") for row in exported()]
     assert addresses == ["1"] * 6 + ["1#1"] * 2 + ["2"] * 6 + ["2#1"] * 2
     site.pages["/feed"] = feed("/news/3", "/news/1")
     assert finish(*command)[0] == 0
-    assert (len(exported()), site.asked.count("/news/1")) == (24, 1)
+    assert (len(exported()), site.asked.count("/news/1")) == (24, 2)
+    site.pages["/news/1"] = article(1, [sentence("later")])
+    assert "Sentences added: 1" in finish(*command, "--refetch")[1]
 
 
 def test_a_killed_crawl_goes_on_to_the_same_corpus(site, new_place, start, finish, exported):
@@ -86,7 +90,7 @@ def test_a_killed_crawl_goes_on_to_the_same_corpus(site, new_place, start, finis
     killed.set()
     assert "Going on after 5 pages" in finish(*command, cut)[1]
     assert site.asked.count("/1") == 1
-    assert "9 sentences left out as near repeats" in finish(*command, whole)[1]
+    assert "Sentences left out as near repeats: 9" in finish(*command, whole)[1]
     assert exported("--db", cut) == exported("--db", whole)
 
 
@@ -95,6 +99,7 @@ def test_a_killed_crawl_goes_on_to_the_same_corpus(site, new_place, start, finis
     [
         ({"/robots.txt": (503, {}, "")}, "cannot be read (status 503)"),
         ({"/": (429, {}, "")}, "longer --delay"),
+        ({"/": (404, {}, "")}, "Check that address"),
     ],
 )
 def test_a_site_in_trouble_is_left_alone(pages, complaint, site, finish):

@@ -53,7 +53,7 @@ def test_rows_become_distinct_english_sentences_with_their_sentiment(corpus, run
     assert [row["text"] for row in rows] == ["I love this garden.", f"{LONG} soon.", texts[-1]]
     assert [rows[n]["sentiment"] for n in (0, 2)] == [0.6369, -0.4767]
     assert "added" not in run("import", "town.jsonl")
-    assert "2 sentences added" in run("import", "town.jsonl", "--keep-all")
+    assert "Sentences added: 2" in run("import", "town.jsonl", "--keep-all")
 
     figures = json.loads(run("stats", "--json", "-o", "stats.html"))["sources"]["town"]
     assert (figures["sentences"], figures["sentiment"]["highest"]) == (5, 0.6369)
@@ -100,3 +100,19 @@ def test_splits_follow_the_document_and_never_move(run, exported):
     assert before.items() <= {row["text"]: row["split"] for row in rows}.items()
     assert len({(row["document_id"], row["split"]) for row in rows}) == 300
     assert {row["split"] for row in rows} == {"train", "dev", "test"}
+
+
+def test_a_copy_of_a_table_adds_no_judges(corpus, run, exported):
+    for name in ("a.csv", "copy.csv"):
+        Path(name).write_text(f"content,{VOTERS}\n{sentence(1)},1,2,3,4,5,6")
+    assert "Judgements left out as repeats: 3" in run("import", "a.csv", "copy.csv")
+    Path("a.csv").write_text(f"content,{VOTERS}\n{sentence(1)},5,2,3,4,5,6")
+    assert "first answered otherwise: 1" in run("import", "a.csv")
+    Path("other.csv").write_text(f"content,{VOTERS}\n{sentence(1)},1,,,4,,")
+    assert "Judgements added: 1" in run("import", "other.csv")
+    assert [exported()[0][f"answerForQ1.Worker{n}"] for n in range(1, 5)] == [1, 2, 3, 1]
+
+
+def test_merged_labels_are_not_taken_for_racism(biasly):
+    Path("a.csv").write_text(f"text,sexism,{VOTERS}\n{sentence(1)},1,3,3,3,9,9,9")
+    assert "has merged labels" in biasly("corpus", "import", "a.csv").stderr

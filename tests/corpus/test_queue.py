@@ -94,7 +94,7 @@ def test_revoking_can_return_an_annotators_sentences_to_the_queue(queues, run):
         one.judge(1, *CALM)
     run("revoke", "0")
     assert fourth.turn().sentence is None
-    assert "1 judgements are deleted" in run("revoke", "0", "--drop-judgements")
+    assert "Deleted 1 judgement." in run("revoke", "0", "--drop-judgements")
     assert fourth.turn().sentence == 1
 
 

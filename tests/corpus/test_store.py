@@ -32,7 +32,7 @@ def test_a_corpus_of_the_first_format_opens_whole(exported, run):
     rows = exported()
     assert [(row["split"], row["score"]) for row in rows] == [("train", 3.6087), ("test", None)]
     Path("again.txt").write_text("\n".join(row["text"].upper() for row in rows))
-    assert "2 sentences that were there already" in run("import", "again.txt")
+    assert "Sentences that were there already: 2" in run("import", "again.txt")
 
 
 def test_a_corpus_from_a_newer_release_is_left_alone(corpus, biasly):
@@ -66,13 +66,13 @@ def test_a_deleted_document_leaves_nothing_and_stays_away(corpus, run, biasly, e
     )
     run("import", "a.csv")
     assert run("find", "HERON").startswith("1\ta\ta.csv#2\n")
-    assert "1 documents and 3 judgements" in biasly("corpus", "delete", "1").stderr
+    assert "1 document and 3 judgements" in biasly("corpus", "delete", "1").stderr
     assert "Nothing was deleted" in biasly("corpus", "delete", "1", "9", "--yes").stderr
     run("delete", "1", "--yes")
     names = ("documents", "sentences", "judgements", "marks")
     assert [count(corpus, metadata.tables[name]) for name in names] == [1, 1, 3, 2]
     assert not any(b"heron" in file.read_bytes() for file in Path().glob("*.db*"))
-    assert "1 documents left out as deleted before" in run("import", "a.csv")
+    assert "Documents left out as deleted before: 1" in run("import", "a.csv")
     run("delete", "--source", "a", "--allow-again", "--yes")
     run("import", "a.csv")
     assert [row["text"] for row in exported()] == [sentence(2)]
@@ -95,3 +95,12 @@ def test_a_killed_import_goes_on_to_the_same_corpus(corpus, new_place, start, ru
         for flags in ([], ["--db", whole])
     )
     assert (len(resumed), resumed) == (6500, unbroken)
+
+
+def test_a_shared_address_deletes_nothing(corpus, run, biasly):
+    for month in ("jan", "café"):
+        Path(month).mkdir()
+        Path(month, "a.csv").write_text(f"text\n{sentence(1, month)}")
+        run("import", f"{month}/a.csv")
+    assert "by its id: 1 or 2" in biasly("corpus", "delete", "a.csv#2", "--yes").stderr
+    assert run("find", "CAFÉ").startswith("2\t")

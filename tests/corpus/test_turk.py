@@ -39,7 +39,7 @@ def test_the_task_shows_a_text_as_text_and_asks_what_the_import_reads(run, brows
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_results_come_back_as_judgements(is_packed, corpus, run, biasly, exported):
     tasks = batch(run, map(sentence, range(3)), 2)
-    assert "Wrote 1 sentences" in run("turk", "-o", "next.csv")
+    assert "Wrote 1 sentence " in run("turk", "-o", "next.csv")
     assert "Collect more" in biasly("corpus", "turk", "-o", "last.csv").stderr
 
     def assignment(task, worker):
@@ -55,9 +55,15 @@ def test_results_come_back_as_judgements(is_packed, corpus, run, biasly, exporte
     rows = [assignment(task, worker) for task in tasks for worker in range(3)]
     write_results(rows)
     assert json.loads(run("agreement", "results.csv", "--json"))["sentences"] == 2
-    assert "6 judgements added" in run("import", "results.csv")
+    assert "Judgements added: 6" in run("import", "results.csv")
     rows[0]["AssignmentStatus"] = "Rejected"
     write_results(rows)
-    assert "added" not in run("import", "results.csv")
+    assert "Judgements taken out as rejected: 1" in run("import", "results.csv")
     labelled = [(row["score"], row["sexism"]) for row in exported() if row["score"]]
     assert sorted(labelled) == [(3, 1), (3.5, 1)]
+    run("revoke", "turk A1", "--drop-judgements")
+    assert "annotator's were dropped: 2" in run("import", "results.csv")
+
+    assert "Import its results" in biasly("corpus", "import", "batch.csv").stderr
+    write_results([{name: cell for name, cell in rows[0].items() if name != "WorkerId"}])
+    assert "no column WorkerId" in biasly("corpus", "import", "results.csv").stderr

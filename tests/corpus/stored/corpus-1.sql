@@ -3,13 +3,14 @@ CREATE TABLE annotators (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	name TEXT NOT NULL, 
 	token_digest TEXT, 
+	is_dropped BOOLEAN NOT NULL, 
 	UNIQUE (name), 
 	UNIQUE (token_digest)
 );
-INSERT INTO "annotators" VALUES(1,'a worker 1',NULL);
-INSERT INTO "annotators" VALUES(2,'a worker 2',NULL);
-INSERT INTO "annotators" VALUES(3,'a worker 3',NULL);
-INSERT INTO "annotators" VALUES(4,'first','e91284f1dbfa4e2f6b492718f3113b46cb87b48986591c72c8c13535e95f71a6');
+INSERT INTO "annotators" VALUES(1,'a worker 1',NULL,0);
+INSERT INTO "annotators" VALUES(2,'a worker 2',NULL,0);
+INSERT INTO "annotators" VALUES(3,'a worker 3',NULL,0);
+INSERT INTO "annotators" VALUES(4,'first','e91284f1dbfa4e2f6b492718f3113b46cb87b48986591c72c8c13535e95f71a6',0);
 CREATE TABLE biasly_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT biasly_version_pkc PRIMARY KEY (version_num)

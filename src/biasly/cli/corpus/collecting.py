@@ -1,5 +1,6 @@
 """`biasly corpus import`, `crawl` and `youtube`"""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from biasly.tables import ReadOptions
 
 _SECONDS = click.FloatRange(0, 3600)
+_REFETCH = click.option(
+    "--refetch", is_flag=True, help="Fetch the pages of earlier runs too, for newer comments."
+)
 
 
 def _intake_options(command: Command) -> Command:
@@ -74,6 +78,7 @@ def import_tables(
 @click.option("--depth", type=click.IntRange(0, 100), help="Links to follow.  [default: 2]")
 @click.option("--max-pages", default=500, type=click.IntRange(min=1), help="Pages to fetch.")
 @click.option("--delay", default=1.0, type=_SECONDS, help="Seconds between requests to a host.")
+@_REFETCH
 @_intake_options
 def crawl(
     starts: tuple[str, ...],
@@ -103,7 +108,7 @@ def crawl(
     site = replace(site, hosts=[*site.hosts, *hosts], articles=pattern, comments=comments)
     site = checked(site if depth is None else replace(site, depth=depth))
     source = source or (ready if ready in SITES else host_of(site.starts[0]))
-    _run(NewsSpider, source, site.starts, site.hosts, site=site, **limits)
+    _run(NewsSpider, source, site.starts, site.hosts, site.rules, site=site, **limits)
 
 
 @click.command(context_settings={"show_default": True})
@@ -119,6 +124,7 @@ def crawl(
 )
 @click.option("--delay", default=0.1, type=_SECONDS, help="Seconds between calls.")
 @click.option("--api", default="https://www.googleapis.com/youtube/v3", help="The API's address.")
+@_REFETCH
 @_intake_options
 def youtube(videos: tuple[str, ...], key: str, api: str, source: str | None, **limits: Any) -> None:
     """Collect the comments and replies under VIDEOS: addresses, ids, or channels' ids.
@@ -134,7 +140,7 @@ def youtube(videos: tuple[str, ...], key: str, api: str, source: str | None, **l
     if not host_of(api):
         raise BiaslyError("--api is not a web address. Leave it out to use YouTube's.")
     starts = [first_call(api, video) for video in videos]
-    _run(YouTubeSpider, source or "youtube", starts, [host_of(api)], key=key, **limits)
+    _run(YouTubeSpider, source or "youtube", starts, [host_of(api)], [], key=key, **limits)
 
 
 def _run(
@@ -142,7 +148,9 @@ def _run(
     source: str,
     starts: Sequence[str],
     hosts: Sequence[str],
+    rules: Sequence[object],
     *,
+    refetch: bool,
     db: str,
     keep_all: bool,
     max_pages: int,
@@ -152,7 +160,8 @@ def _run(
     from biasly.corpus.collect.frontier import Frontier
 
     with _taking(db, keep_all) as intake, progress() as display:
-        frontier = Frontier(intake, source, starts, max_pages)
+        described = json.dumps([source, keep_all, *rules])
+        frontier = Frontier(intake, described, starts, max_pages, refetch=refetch)
         if frontier.fetched:
             say(f"Going on after {frontier.fetched:,} pages.", err=True)
         task = display.add_task("Fetching", total=max_pages, completed=frontier.fetched)
@@ -176,7 +185,7 @@ def _taking(db: str, keep_all: bool) -> Iterator["Intake"]:
                 say("Nothing new was found.")
         finally:
             for what, count in (+intake.tally).items():
-                say(f"{count:>9,} {what}")
+                say(f"{what[0].upper()}{what[1:]}: {count:,}")
 
 
 def _is_corpus(db: str, path: Path) -> bool:

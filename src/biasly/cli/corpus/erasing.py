@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from biasly.cli.corpus.shared import database_option, opened, plain_name, say
+from biasly.cli.corpus.shared import counted, database_option, opened, plain_name, say
 from biasly.errors import BiaslyError
 
 _MOST_FOUND, _SHOWN = 50, 200
@@ -43,9 +43,9 @@ def delete(
         from biasly.corpus.store.erasure import erase, reach
 
         ids, judged = reach(corpus, documents, source)
-        what = f"{len(ids):,} documents and {judged:,} judgements"
+        what = f"{counted(len(ids), 'document')} and {counted(judged, 'judgement')}"
         if not (yes or sys.stdin.isatty()):
             raise BiaslyError(f"That would delete {what}. To go ahead, add --yes.")
-        if yes or click.confirm(f"Delete {what}?"):
+        if yes or click.confirm(f"Delete {what}? It cannot be undone."):
             erase(corpus, ids, for_good=not allow_again)
             say(f"Deleted {what}. Exports and models made earlier still hold them.")

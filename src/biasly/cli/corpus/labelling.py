@@ -7,7 +7,15 @@ from pathlib import Path
 
 import click
 
-from biasly.cli.corpus.shared import database_option, opened, plain_name, progress, say, say_table
+from biasly.cli.corpus.shared import (
+    counted,
+    database_option,
+    opened,
+    plain_name,
+    progress,
+    say,
+    say_table,
+)
 from biasly.cli.reading import ANY_PATH
 from biasly.errors import BiaslyError
 
@@ -107,7 +115,7 @@ def turk(output: Path, size: int, days: int, db: str) -> None:
         from biasly.corpus.labelling.turk import write_batch
 
         count = write_batch(corpus, output, template, size, days)
-    say(f"Wrote {count:,} sentences to {output}, and the task's layout to {template}.")
+    say(f"Wrote {counted(count, 'sentence')} to {output}, and the task's layout to {template}.")
     say("Ask for 3 assignments a task. Then give the results to: biasly corpus import")
 
 
@@ -132,5 +140,9 @@ def revoke(name: str, drop_judgements: bool, db: str) -> None:
         from biasly.corpus.store import judgements
 
         dropped = judgements.revoke(corpus, name, drop_judgements=drop_judgements)
-    kept = f"{dropped:,} judgements are deleted" if drop_judgements else "Their judgements are kept"
+    kept = (
+        f"Deleted {counted(dropped, 'judgement')}"
+        if drop_judgements
+        else "Their judgements are kept"
+    )
     say(f"{name} cannot sign in. {kept}.")

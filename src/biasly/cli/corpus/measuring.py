@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from biasly.cli.corpus.shared import database_option, opened, say, say_table
+from biasly.cli.corpus.shared import counted, database_option, opened, say, say_table
 from biasly.cli.exits import needing_extra
 from biasly.cli.reading import ANY_PATH, reading_options
 from biasly.errors import BiaslyError
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from biasly.tables import ReadOptions
 
 _AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+_FEWEST_TO_LEARN_FROM = 1000
 _VARIANTS = {"A1": "A1, scores", "A2": "A2, merged pairs", "A3": "A3, yes, no or unsure"}
 _VIEW = {
     "judgements": ("Judgements", ","),
@@ -106,17 +107,21 @@ def export(output: Path, min_judgements: int, biascorp: bool, db: str) -> None:
 
         check_output(output, sources=filter(None, [corpus.file]))
         splits = export(corpus, output, min_judgements, as_biascorp=biascorp)
+    if not (splits or min_judgements):
+        raise BiaslyError("The corpus is empty, so nothing was written. Collect some texts first.")
     if not splits:
         raise BiaslyError(
             f"No sentence has {min_judgements} judgements, so nothing was written.\n"
             "Label some more, or lower --min-judgements."
         )
-    say(f"Wrote {splits.total():,} sentences to {output}.")
+    say(f"Wrote {counted(splits.total(), 'sentence')} to {output}.")
     if min_judgements and not biascorp:
         say(f"Splits: train {splits['train']:,}, dev {splits['dev']:,}, test {splits['test']:,}.")
         if len(splits) < 3:
             say("That is too few documents to train on and judge by. Collect and label more.")
         else:
+            if splits.total() < _FEWEST_TO_LEARN_FROM:
+                say("That is enough for a trial. A useful model needs some thousands.")
             data = shlex.quote(str(output))
             say(f"Train with: biasly lab train experiments/own-data.toml --data {data}")
 

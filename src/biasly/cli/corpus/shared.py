@@ -48,6 +48,10 @@ def progress() -> "Progress":
     return Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def say(message: str, *, err: bool = False) -> None:
     click.echo(printable(message), err=err)
 

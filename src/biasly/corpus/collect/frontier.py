@@ -32,15 +32,19 @@ class Findings:
 class Frontier:
     """A round ends when no page waits, or at `most_pages`. A run that is cut short ends none."""
 
-    def __init__(self, intake: Intake, source: str, starts: Sequence[str], most_pages: int) -> None:
+    def __init__(
+        self, intake: Intake, rules: str, starts: Sequence[str], most_pages: int, *, refetch: bool
+    ) -> None:
+        """Under other `rules` a page would give other texts, so those are another crawl."""
         self.intake, self._corpus, self._most_pages = intake, intake.corpus, most_pages
-        name = f"{digest(' '.join([source, *sorted(starts)])):x}"
+        name = f"{digest(' '.join([rules, *sorted(starts)])):x}"
         with self._corpus.writing() as connection:
             insert_new(connection, crawls, [{"name": name}])
             self._id, _, fetched = connection.execute(select(crawls).filter_by(name=name)).one()
             self.fetched: int = fetched or 0
             if fetched is None:
-                due = update(visits).filter_by(crawl_id=self._id, again=True)
+                seen = update(visits).filter_by(crawl_id=self._id)
+                due = seen if refetch else seen.filter_by(again=True)
                 connection.execute(due.values(waiting=True))
                 self._count(connection, 0)
             self._add(connection, map(Visit, starts))

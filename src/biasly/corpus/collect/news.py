@@ -16,6 +16,7 @@ from biasly.corpus.collect.manners import host_of
 from biasly.corpus.collect.pages import documents_in, listed_links
 from biasly.corpus.collect.sites import SITES, Site
 from biasly.corpus.collect.spider import FrontierSpider
+from biasly.corpus.prepare.documents import Document
 from biasly.errors import BiaslyError
 
 _LONGEST_URL = 2000
@@ -93,13 +94,23 @@ class NewsSpider(FrontierSpider):
             links = [
                 link.url for link in LinkExtractor().extract_links(response) if not link.nofollow
             ]
-        is_article = not self.site.articles or self.site.articles.search(response.url)
-        wanted = is_article and "noindex" not in rules
         return Findings(
-            list(documents_in(response, self.source, self.site.comments)) if wanted else [],
+            self._documents(response, rules),
             list(self._visits(response, links, visit.depth + 1)),
             again=visit.depth == 0,
         )
+
+    def _documents(self, page: HtmlResponse, rules: str) -> list[Document]:
+        tally, site = self.frontier.intake.tally, self.site
+        if site.articles and not site.articles.search(page.url):
+            tally["pages whose address does not match --articles"] += 1
+            return []
+        if "noindex" in rules:
+            tally["pages left out as noindex"] += 1
+            return []
+        if site.comments and not page.css(site.comments):
+            tally["articles in which --comments matches nothing"] += 1
+        return list(documents_in(page, self.source, site.comments))
 
     def _visits(self, page: Response, links: Iterable[str], depth: int) -> Iterator[Visit]:
         for link in links:
@@ -111,7 +122,10 @@ class NewsSpider(FrontierSpider):
                 yield Visit(url, depth)
 
     def _passed(self, visit: Visit, among: str, *, again: bool) -> Findings:
-        self.frontier.intake.tally[among] += 1
         if visit.depth == 0:
-            self.tell(f"Nothing came of {visit.url}, which is among the {among}.")
+            said = f"Nothing came of {visit.url}, which is among the {among}."
+            if len(self.site.starts) == 1 and self.frontier.left() == 1:
+                raise BiaslyError(f"{said}\nCheck that address, or start from another.")
+            self.tell(said)
+        self.frontier.intake.tally[among] += 1
         return Findings(again=again)

@@ -2,15 +2,18 @@
 
 import io
 import re
+import warnings
 from collections.abc import Iterator
 
 import feedparser
-import trafilatura
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
 from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, Document
+
+with warnings.catch_warnings(action="ignore"):  # of SOCKS, for its own downloader
+    import trafilatura
 
 _LARGEST_LIST = 50 * 2**20
 _ROOT = re.compile(rb"<(?:\w+:)?(html|urlset|sitemapindex|rss|feed|RDF)[\s>]", re.IGNORECASE)

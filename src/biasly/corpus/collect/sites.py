@@ -13,6 +13,11 @@ class Site:
     comments: str | None = None  # a CSS selector for each comment's text
     depth: int = 2  # links to follow from a start; those in feeds and sitemaps count as one
 
+    @property
+    def rules(self) -> list[object]:
+        articles = self.articles and self.articles.pattern
+        return [sorted(set(self.hosts)), articles, self.comments, self.depth]
+
 
 _FOX_SECTIONS = ("politics", "us", "world", "opinion", "media")
 

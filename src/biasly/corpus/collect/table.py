@@ -7,10 +7,12 @@ from pathlib import Path
 
 from biasly.corpus.answers import Answer
 from biasly.corpus.biascorp import read_ballots, vote_keys
+from biasly.corpus.label_columns import label_named
 from biasly.corpus.labelling import turk
 from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, LONGEST_UNSPLIT, Document
 from biasly.corpus.store.batches import batched
 from biasly.corpus.store.intake import Intake
+from biasly.errors import BiaslyError
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text, as_unicode
 from biasly.tables.formulas import before_defusing
@@ -40,18 +42,31 @@ def import_table(
     if turk.holds_results(table):
         turk.import_results(intake, table)
         return
-    if voters := vote_keys(table):
-        for row in table.rows():
-            if any(read_ballots(table, row, voters)) and len(table.text_of(row)) > LONGEST_UNSPLIT:
-                problem = (
-                    f"a labelled text is over {LONGEST_UNSPLIT:,} characters.\nRemove that row."
-                )
-                raise table.error_at(row, problem)
+    if turk.is_a_batch(table):
+        raise BiaslyError(f"{table.path.name} is a batch for Turk. Import its results instead.")
+    _check_votes(table)
     length = 1 + table.layout.characters // max(1, table.layout.row_count)
     size = max(1, min(_ROWS_AT_A_TIME, _CHARACTERS_AT_A_TIME // length))
     for batch in batched(_documents(table, as_unicode(table.path.name), source), size):
         intake.add(batch)
         on_rows(len(batch))
+
+
+def _check_votes(table: Table) -> None:
+    voters = vote_keys(table)
+    has_kinds = any(label_named(one.key) in ("hate", "sexism") for one in table.layout.columns)
+    for row in table.rows() if voters else ():
+        if not any(read_ballots(table, row, voters)):
+            continue
+        if has_kinds:
+            raise BiaslyError(
+                f"{table.path.name} has merged labels, which cannot be turned back into each "
+                "person's answers.\nTo train on it beside yours, give biasly lab train: "
+                "--set corpora.other.file=FILE"
+            )
+        if len(table.text_of(row)) > LONGEST_UNSPLIT:
+            problem = f"a labelled text is over {LONGEST_UNSPLIT:,} characters.\nRemove that row."
+            raise table.error_at(row, problem)
 
 
 def _documents(table: Table, file: str, source: str | None) -> Iterator[Document]:

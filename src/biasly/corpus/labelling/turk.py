@@ -30,6 +30,7 @@ from biasly.tables.text_column import folded
 _UNSAFE = re.compile(r"[^A-Za-z0-9 .,!?:;()/]")
 _KEY = re.compile(r"s([0-7][\da-f]{15})")
 _WORKER = re.compile(r"\w{1,64}", re.ASCII)
+_OF_AN_ASSIGNMENT = ("WorkerId", "AssignmentStatus", "Input.key")
 _ASKED = ("score", "confidence", "kind")
 
 
@@ -53,15 +54,20 @@ def write_batch(corpus: Corpus, path: Path, template: Path, size: int, days: flo
     return len(chosen)
 
 
+def is_a_batch(table: Table) -> bool:
+    return [folded(column.key) for column in table.layout.columns] == ["key", *Passage._fields]
+
+
 def holds_results(table: Table) -> bool:
-    return {"workerid", "assignmentstatus"} <= {folded(one.key) for one in table.layout.columns}
+    names = {folded(column.key) for column in table.layout.columns}
+    return len(names.intersection(map(folded, _OF_AN_ASSIGNMENT))) > 1
 
 
 def read_results(table: Table) -> Iterator[tuple[int, Answer, bool]]:
     """Each assignment's sentence key and answer, and whether it was rejected."""
     keys = {folded(column.key): column.key for column in table.layout.columns}
     packed = keys.get("answer.taskanswers")
-    for name in ("Input.key", *(f"Answer.{name}" for name in _ASKED if not packed)):
+    for name in (*_OF_AN_ASSIGNMENT, *(f"Answer.{name}" for name in _ASKED if not packed)):
         if folded(name) not in keys:
             raise BiaslyError(
                 f"{table.path.name} has no column {name}.\n"
@@ -82,7 +88,12 @@ def read_results(table: Table) -> Iterator[tuple[int, Answer, bool]]:
         is_rejected = cells["assignmentstatus"].lower() == "rejected"
         if is_rejected:  # perhaps for being blank
             said |= {"score": 0, "confidence": 0}
-        vote = read_vote(table, Row(row.number, said), "score", "confidence")
+        try:
+            vote = read_vote(table, Row(row.number, said), "score", "confidence")
+        except BiaslyError:
+            problem = "the worker's score or confidence is blank or off the scale."
+            advice = "Reject that assignment and download the file again, or remove the row."
+            raise table.error_at(row, f"{problem}\n{advice}") from None
         named = [kind for kind in KINDS if kind in as_text(said["kind"]).lower()]
         # Turk's form cannot insist on a kind, and a score without one is still hate.
         kinds = spelled_kinds(vote.score, named) or "other" * (vote.score >= FIRST_BIASED_SCORE)
@@ -102,9 +113,9 @@ def import_results(intake: Intake, table: Table) -> None:
                 if key not in ids:
                     tally["answers left out, since their sentence is not in this corpus"] += 1
                 elif is_rejected:
-                    tally["answers left out as rejected"] += 1
-                    who = people[answer.annotator]
-                    remove(connection, judgements, sentence_id=ids[key], annotator_id=who)
+                    theirs = {"sentence_id": ids[key], "annotator_id": people[answer.annotator]}
+                    was_stored = remove(connection, judgements, **theirs)
+                    tally[f"judgements {'taken' if was_stored else 'left'} out as rejected"] += 1
                 else:
                     accepted.append((ids[key], answer))
             add_judgements(connection, accepted, tally)

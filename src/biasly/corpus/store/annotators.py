@@ -27,7 +27,7 @@ def invite(corpus: Corpus, name: str) -> str:
     with corpus.writing() as connection:
         annotator_ids(connection, [name])
         named = update(annotators).where(annotators.c.name == name)
-        connection.execute(named.values(token_digest=_digest(token)))
+        connection.execute(named.values(token_digest=_digest(token), is_dropped=False))
     return token
 
 

@@ -1,6 +1,7 @@
 """Finding documents, and deleting them with all that came from them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
@@ -16,10 +17,11 @@ _NAMING = select(documents.c.id, documents.c.address)
 
 
 def find(corpus: Corpus, words: str, most: int) -> Sequence[Row[*tuple[Any, ...]]]:
-    has_them = documents.c.text.icontains(clean(words), autoescape=True)
-    with corpus.reading() as connection:
-        query = select(documents).where(has_them).order_by(documents.c.id).limit(most)
-        return connection.execute(query).all()
+    """Matched here, since neither database is sure to ignore the case of an accented letter."""
+    wanted = clean(words).casefold()
+    query = select(documents).order_by(documents.c.id).execution_options(yield_per=100)
+    with corpus.reading() as connection, connection.execute(query) as rows:
+        return list(islice((row for row in rows if wanted in row.text.casefold()), most))
 
 
 def reach(corpus: Corpus, names: Iterable[str], source: str | None) -> tuple[set[int], int]:
@@ -54,7 +56,13 @@ def _named(connection: Connection, name: str) -> Sequence[Row[*tuple[Any, ...]]]
         query = _NAMING.filter_by(id=int(name))
     else:
         query = _NAMING.where((documents.c.address == name) | (documents.c.parent == name))
-    if rows := connection.execute(query).all():
+    rows = connection.execute(query).all()
+    if "://" not in name and len(alike := [str(row.id) for row in rows if row.address == name]) > 1:
+        raise BiaslyError(
+            f'Files of one name gave several documents the address "{name}". Nothing was deleted.\n'
+            f"Name the one that you mean by its id: {' or '.join(alike)}."
+        )
+    if rows:
         return rows
     raise BiaslyError(
         f'No document has the id or address "{name}". Nothing was deleted.\n'

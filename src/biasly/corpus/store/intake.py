@@ -11,9 +11,10 @@ from biasly.corpus.prepare.documents import Document, Sentence, Tally, sentences
 from biasly.corpus.prepare.likeness import is_near
 from biasly.corpus.store.batches import rows_where
 from biasly.corpus.store.database import Corpus, insert_new
-from biasly.corpus.store.judgements import add_judgements
+from biasly.corpus.store.judgements import add_judgements, votes_on
 from biasly.corpus.store.priorities import REPORTED, shuffled
 from biasly.corpus.store.schema import JUDGES, deleted, documents, marks, sentences
+from biasly.measures.votes import Vote
 
 Prepared = list[tuple[Document, list[Sentence]]]
 
@@ -51,13 +52,18 @@ class Intake:
         wanted = [pair for pair in prepared if pair[0].key not in gone]
         self.tally["documents left out as deleted before"] += len(prepared) - len(wanted)
         ids = _ids(connection, sentences, (one.key for _, found in wanted for one in found))
+        given = votes_on(connection, ids.values())
         fresh = self._unseen(connection, wanted, set(ids))
         ids |= self._insert(connection, fresh)
 
         answers: list[tuple[int, Answer]] = []
         reports = []
         for document, found in wanted:
-            answers += [(ids[one.key], answer) for one in found for answer in document.answers]
+            for one in found if document.answers else ():
+                if _is_a_copy(document.answers, given[ids[one.key]].values()):
+                    self.tally["judgements left out as repeats"] += len(document.answers)
+                else:
+                    answers += [(ids[one.key], answer) for answer in document.answers]
             if document.reported_as is not None:
                 reports += [{"which": ids[one.key], "said": document.reported_as} for one in found]
         add_judgements(connection, answers, self.tally)
@@ -119,6 +125,11 @@ class Intake:
         insert_new(connection, marks, [{"mark": m, "sentence_id": n} for m, n in firsts.items()])
         self.tally.update({"documents added": len(fresh), "sentences added": len(ids)})
         return ids
+
+
+def _is_a_copy(answers: Sequence[Answer], stored: Iterable[Vote]) -> bool:
+    """A table names nobody, so its copy is known by its votes. One alone may agree by chance."""
+    return len(answers) > 1 and Counter(answer.vote for answer in answers) <= Counter(stored)
 
 
 def _ids(connection: Connection, table: Table, keys: Iterable[int]) -> dict[int, int]:

@@ -1,6 +1,7 @@
 """Adding and removing judgements in bulk, with each sentence's free places kept true."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
@@ -11,6 +12,7 @@ from biasly.corpus.store.annotators import annotator_ids, id_of
 from biasly.corpus.store.batches import batched, rows_where
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import JUDGES, annotators, holds, judgements, sentences
+from biasly.measures.votes import Vote
 
 _FILLED = select(func.count()).where(judgements.c.sentence_id == sentences.c.id)
 _HELD = select(func.coalesce(func.sum(holds.c.places), 0)).where(
@@ -42,26 +44,44 @@ def add_judgements(
 ) -> None:
     """By sentence id. An annotator's first answer on a sentence stands."""
     people = annotator_ids(connection, {answer.annotator for _, answer in answers})
-    query = select(judgements.c.sentence_id, judgements.c.annotator_id)
+    dropped = set(connection.scalars(select(annotators.c.id).filter_by(is_dropped=True)))
     ids = [sentence for sentence, _ in answers]
-    given = set(map(tuple, rows_where(connection, query, judgements.c.sentence_id, ids)))
+    given = votes_on(connection, ids)
     rows, now = [], time.time()
     for sentence, (name, vote, kinds) in answers:
-        if (sentence, people[name]) not in given:
-            given.add((sentence, people[name]))
-            whose = {"sentence_id": sentence, "annotator_id": people[name]}
+        if (annotator := people[name]) in dropped:
+            tally["judgements left out, since their annotator's were dropped"] += 1
+        elif annotator not in given[sentence]:
+            given[sentence][annotator] = vote
+            whose = {"sentence_id": sentence, "annotator_id": annotator}
             rows.append({**whose, **vote._asdict(), "kinds": kinds, "made": now})
+        elif given[sentence][annotator] == vote:
+            tally["judgements left out as repeats"] += 1
+        else:
+            tally["judgements left out, since their annotator first answered otherwise"] += 1
     if rows:
         connection.execute(insert(judgements), rows)
         recount(connection, ids)
     tally["judgements added"] += len(rows)
-    tally["judgements left out as repeats"] += len(answers) - len(rows)
+
+
+def votes_on(connection: Connection, sentence_ids: Iterable[int]) -> dict[int, dict[int, Vote]]:
+    """By sentence, then by annotator."""
+    query = select(*judgements.c["sentence_id", "annotator_id", "score", "confidence"])
+    votes: dict[int, dict[int, Vote]] = defaultdict(dict)
+    for row in rows_where(connection, query, judgements.c.sentence_id, sentence_ids):
+        votes[row.sentence_id][row.annotator_id] = Vote(row.score, row.confidence)
+    return votes
 
 
 def revoke(corpus: Corpus, name: str, *, drop_judgements: bool) -> int:
     """End an annotator's link. Gives how many judgements were dropped."""
     with corpus.writing() as connection:
         annotator = id_of(connection, name)
-        connection.execute(update(annotators).filter_by(id=annotator).values(token_digest=None))
+        theirs = update(annotators).filter_by(id=annotator)
+        connection.execute(theirs.values(token_digest=None))
         remove(connection, holds, annotator_id=annotator)
-        return remove(connection, judgements, annotator_id=annotator) if drop_judgements else 0
+        if not drop_judgements:
+            return 0
+        connection.execute(theirs.values(is_dropped=True))
+        return remove(connection, judgements, annotator_id=annotator)

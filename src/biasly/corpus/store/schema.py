@@ -82,6 +82,7 @@ annotators = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("token_digest", Text, unique=True),  # null for one who cannot sign in
+    Column("is_dropped", Boolean, nullable=False, default=False),  # so no import brings them back
     sqlite_autoincrement=True,
 )
 
@@ -123,7 +124,7 @@ crawls = Table(
     "crawls",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False, unique=True),  # a digest of its source and starts
+    Column("name", Text, nullable=False, unique=True),  # a digest of its source, starts and rules
     Column("fetched", Integer),  # in the round under way; null between rounds
 )
 
