@@ -13,6 +13,9 @@ from benchmarks.chromium import find_chromium
 from biasly import Detector
 from biasly.cli import main
 
+# Tests run side by side, where PyTorch's threads spend more time waiting than working.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

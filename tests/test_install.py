@@ -33,7 +33,7 @@ def repository(tmp_path_factory):
 @pytest.fixture
 def environment(tmp_path_factory):
     folder = tmp_path_factory.mktemp("environment")
-    run(sys.executable, "-m", "venv", folder)
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
     return folder / "bin"
 
 
@@ -46,7 +46,8 @@ def test_a_clean_install_scans_with_its_own_model(
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", tmp_path, repository)
         arguments = ["--constraint", ROOT / "constraints.txt", *tmp_path.glob("*.whl")]
-    run(environment / "pip", "install", *arguments)
+    pip = [sys.executable, "-m", "pip", "--python", environment / "python"]
+    run(*pip, "install", "--no-compile", *arguments)
 
     table = ROOT / "examples" / "comments.csv"
     for name in ("a.xlsx", "b.parquet", "c.tsv", "d.json"):
@@ -55,7 +56,7 @@ def test_a_clean_install_scans_with_its_own_model(
     rows = json.loads(table.read_text())
     assert [row["id"] for row in rows if row["biasly"]["flagged"]] == ["0002", "0004"]
     assert rows[0]["biasly"]["model"] == detector.model
-    assert "torch" not in run(environment / "pip", "list")
+    assert "torch" not in run(*pip, "list")
 
     for extra, command in {
         "corpus": ["corpus", "import", table],

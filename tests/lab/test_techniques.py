@@ -118,15 +118,18 @@ def test_eda_deletes_swaps_replaces_and_inserts(tmp_path):
     assert not any("slow" in text for text in texts)
 
 
-def test_near_duplicates_are_dropped_by_bleu(trainer):
+def test_near_duplicates_are_dropped_by_bleu(trainer, toy_files, tmp_path):
     text = "the long meeting in our garden ran very late again on friday night as usual"
     texts = [text, text.replace("usual", "ever"), text.replace("very late", "short"), text.upper()]
     assert distinct(texts, 0.8) == [True, False, True, False]
-    sizes = [
-        len(flat(one.splits.train))
-        for one in (trainer(), trainer(training__drop_near_duplicates=0.4))
+    copies = "".join(f"\n{text} {word},none" for word in "abcdefgh")
+    (tmp_path / "a.csv").write_text((toy_files / "kinds.csv").read_text() + copies)
+    kept = [
+        sum(row.text.startswith(text) for row in flat(one.splits.train))
+        for limit in ({}, {"training__drop_near_duplicates": 0.8})
+        for one in [trainer(corpora__toy__file=str(tmp_path / "a.csv"), **limit)]
     ]
-    assert sizes[1] < sizes[0]
+    assert kept[0] > kept[1] == 1
 
 
 def test_raw_text_skips_the_cleaning(trainer):

@@ -79,7 +79,7 @@ def test_a_worker_that_dies_loses_and_doubles_nothing(cluster, start, biasly):
     kill(worker)
     _, said = scan.communicate(timeout=300)
     assert scan.returncode == 0, said
-    biasly("scan", "a.txt", "-o", "plain.csv")
+    biasly("scan", "a.txt", "-o", "plain.csv", "--threads", 1)
     assert Path("ray.csv").read_bytes() == Path("plain.csv").read_bytes()
 
 

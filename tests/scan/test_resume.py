@@ -84,7 +84,8 @@ def test_a_stopped_scan_resumes_to_the_same_file(stop, scanning, biasly, unbroke
         assert scanning.wait() == 128 + stop
     scanning.wait()
     assert not Path("out.csv").exists()
-    assert 0 < resumed_after(biasly("scan", "a.csv", "-o", "out.csv", "--resume")) < ROWS
+    resumed = biasly("scan", "a.csv", "-o", "out.csv", "--resume", "--threads", 1)
+    assert 0 < resumed_after(resumed) < ROWS
     assert Path("out.csv").read_bytes() == unbroken
     assert sorted(map(str, Path().iterdir())) == ["a.csv", "out.csv"]
 
