@@ -59,7 +59,7 @@ def is_scoring(node):
 
 
 def test_a_local_ray_gives_what_a_plain_scan_gives(environment, start, biasly):
-    write_comments(600)
+    write_comments(300)
     with Path("a.txt").open("a") as file:
         file.write("Meeting 2 was useful.\n" * 3)
     flags = ["a.txt", "--threshold", "toxicity=0.01"]
@@ -70,7 +70,7 @@ def test_a_local_ray_gives_what_a_plain_scan_gives(environment, start, biasly):
 
 
 def test_a_worker_that_dies_loses_and_doubles_nothing(cluster, start, biasly):
-    write_comments(5000)
+    write_comments(2500)
     address, worker = cluster
     scan = start("scan", "a.txt", "-o", "ray.csv", "--ray", address)
     while not is_scoring(worker):

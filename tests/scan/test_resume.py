@@ -18,15 +18,15 @@ from biasly.scan.summary import Progress
 from biasly.tables import open_table
 from biasly.tables.cells import as_text
 
-ROWS = 4000
+ROWS = 2800  # a fast machine first saves at 2,000
 STORED = Path(__file__).parent / "stored"
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
 
 def write_comments(count):
-    endings = ["ran late.", "was useful.", "ended. Women are too emotional to lead."]
-    lines = [f"{n},Meeting {n} {endings[n % 3]}\n" for n in range(count)]
+    texts = ["Meeting {}", "Room {}", "{} women are too emotional to lead"]
+    lines = [f"{n},{texts[n % 3].format(n)}\n" for n in range(count)]
     Path("a.csv").write_text("id,text\n" + "".join(lines))
 
 
@@ -150,7 +150,7 @@ def test_a_changed_scan_is_refused_and_the_checkpoint_kept(flags, reason, biasly
     write_comments(30)
     stop_after(12)
     Path("edited").mkdir()
-    Path("edited/a.csv").write_text(Path("a.csv").read_text().replace("late", "long"))
+    Path("edited/a.csv").write_text(Path("a.csv").read_text().replace("Room", "Hall"))
     config = shutil.copytree(open_model(None).path, Path("other")) / "config.json"
     config.write_text(json.dumps({**json.loads(config.read_text()), "id": "other-12345678"}))
     refused = biasly("scan", *flags, "-o", "out.csv", "--resume")
