@@ -85,13 +85,15 @@ CREATE TABLE sentences (
 	sentiment DOUBLE NOT NULL, 
 	reported_as TEXT, 
 	places INTEGER NOT NULL, 
+	first_judge INTEGER, 
+	last_judge INTEGER, 
 	priority DOUBLE NOT NULL, 
 	ranked_by TEXT, 
 	FOREIGN KEY(document_id) REFERENCES documents (id) ON DELETE CASCADE, 
 	UNIQUE ("key")
 );
-INSERT INTO "sentences" VALUES(1,7659484749706386470,1,0,'Women are too emotional to lead.',0.1531,NULL,0,1.83044300057512554502e+00,NULL);
-INSERT INTO "sentences" VALUES(2,7047757445277135601,2,0,'The meeting ran late again.',0.0,NULL,3,1.76411939333203582336e+00,NULL);
+INSERT INTO "sentences" VALUES(1,7659484749706386470,1,0,'Women are too emotional to lead.',0.1531,NULL,0,1,3,1.83044300057512554502e+00,NULL);
+INSERT INTO "sentences" VALUES(2,7047757445277135601,2,0,'The meeting ran late again.',0.0,NULL,3,NULL,NULL,1.76411939333203582336e+00,NULL);
 CREATE TABLE skips (
 	sentence_id INTEGER NOT NULL, 
 	annotator_id INTEGER NOT NULL, 
@@ -114,7 +116,7 @@ CREATE TABLE visits (
 CREATE INDEX ix_documents_address ON documents (address);
 CREATE INDEX ix_documents_parent ON documents (parent);
 CREATE INDEX ix_sentences_document_id ON sentences (document_id);
-CREATE INDEX ix_sentences_queue ON sentences (priority, id) WHERE places > 0;
+CREATE INDEX ix_sentences_queue ON sentences (priority, id, first_judge, last_judge) WHERE places > 0;
 CREATE INDEX ix_visits_next ON visits (crawl_id, waiting, id);
 CREATE INDEX ix_holds_annotator_id ON holds (annotator_id);
 CREATE INDEX ix_holds_until ON holds (until);

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from biasly.corpus.answers import Answer
@@ -10,15 +11,14 @@ from biasly.corpus.biascorp import read_ballots, vote_keys
 from biasly.corpus.label_columns import label_named
 from biasly.corpus.labelling import turk
 from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, LONGEST_UNSPLIT, Document
-from biasly.corpus.store.batches import batched
-from biasly.corpus.store.intake import Intake
+from biasly.corpus.store.intake import SENTENCES_IN_A_TRANSACTION, Intake
 from biasly.errors import BiaslyError
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text, as_unicode
 from biasly.tables.formulas import before_defusing
 from biasly.tables.text_column import folded
 
-_ROWS_AT_A_TIME = 3000
+_FIRST_ROWS = 2000  # then twice as many each time, so that a small table shows progress too
 _CHARACTERS_AT_A_TIME = 2_000_000
 _LONGEST_CORRECTION = 40
 
@@ -46,8 +46,10 @@ def import_table(
         raise BiaslyError(f"{table.path.name} is a batch for Turk. Import its results instead.")
     _check_votes(table)
     length = 1 + table.layout.characters // max(1, table.layout.row_count)
-    size = max(1, min(_ROWS_AT_A_TIME, _CHARACTERS_AT_A_TIME // length))
-    for batch in batched(_documents(table, as_unicode(table.path.name), source), size):
+    most = max(1, min(SENTENCES_IN_A_TRANSACTION, _CHARACTERS_AT_A_TIME // length))
+    size, documents = min(_FIRST_ROWS, most), _documents(table, as_unicode(table.path.name), source)
+    while batch := list(islice(documents, size)):
+        size = min(2 * size, most)
         intake.add(batch)
         on_rows(len(batch))
 

@@ -10,9 +10,9 @@ Item = TypeVar("Item")
 _MOST_VALUES = 900
 
 
-def batched(items: Iterable[Item], size: int = _MOST_VALUES) -> Iterator[list[Item]]:
+def batched(items: Iterable[Item]) -> Iterator[list[Item]]:
     remaining = iter(items)
-    while batch := list(islice(remaining, size)):
+    while batch := list(islice(remaining, _MOST_VALUES)):
         yield batch
 
 

@@ -68,12 +68,13 @@ class Corpus:
             connection.commit()
 
     def settle(self) -> None:
-        """After a large change: refresh the query planner, and drop SQLite's old pages."""
+        """After a large change: drop the old rows and pages, and refresh the query planner."""
         with self._connected() as connection:
-            tables = ", ".join(metadata.tables)
-            tidy = "PRAGMA wal_checkpoint(TRUNCATE)" if self.is_sqlite else f"ANALYZE {tables}"
-            connection.exec_driver_sql(tidy)
-            connection.commit()
+            if self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
+                connection.exec_driver_sql(f"VACUUM ANALYZE {', '.join(metadata.tables)}")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -18,7 +18,8 @@ from biasly.measures.votes import Vote
 
 Prepared = list[tuple[Document, list[Sentence]]]
 
-_SENTENCES_IN_A_TRANSACTION = 3000
+# Each commit rewrites most pages of the hashed indexes, so small ones slow as the corpus grows.
+SENTENCES_IN_A_TRANSACTION = 16_000
 
 
 class Intake:
@@ -30,7 +31,7 @@ class Intake:
         prepared = self.prepare(batch)
         while prepared:
             size = count = 0
-            while count < len(prepared) and size < _SENTENCES_IN_A_TRANSACTION:
+            while count < len(prepared) and size < SENTENCES_IN_A_TRANSACTION:
                 size, count = size + len(prepared[count][1]), count + 1
             with self.corpus.writing() as connection:
                 self.store(connection, prepared[:count])

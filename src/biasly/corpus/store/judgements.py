@@ -14,14 +14,23 @@ from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import JUDGES, annotators, holds, judgements, sentences
 from biasly.measures.votes import Vote
 
-_FILLED = select(func.count()).where(judgements.c.sentence_id == sentences.c.id)
+_OF_ITS_JUDGES = {
+    summary: select(getattr(func, summary)(judgements.c.annotator_id))
+    .where(judgements.c.sentence_id == sentences.c.id)
+    .scalar_subquery()
+    for summary in ("count", "min", "max")
+}
 _HELD = select(func.coalesce(func.sum(holds.c.places), 0)).where(
     holds.c.sentence_id == sentences.c.id
 )
 _RECOUNT = (
     update(sentences)
     .where(sentences.c.id.in_(bindparam("ids", expanding=True)))
-    .values(places=JUDGES - _FILLED.scalar_subquery() - _HELD.scalar_subquery())
+    .values(
+        places=JUDGES - _OF_ITS_JUDGES["count"] - _HELD.scalar_subquery(),
+        first_judge=_OF_ITS_JUDGES["min"],
+        last_judge=_OF_ITS_JUDGES["max"],
+    )
 )
 
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, Integer, bindparam, delete, exists, func, insert, select, update
 from sqlalchemy import text as literal_sql
 
 from biasly.corpus.store.context import Passage, passage_of
@@ -15,16 +15,16 @@ from biasly.corpus.store.schema import holds, judgements, sentences, skips
 from biasly.errors import BiaslyError
 from biasly.measures.votes import Vote
 
-
-def _not_met_in(table: Table) -> Any:
-    mine = table.c.annotator_id == bindparam("annotator")
-    return ~exists().where(table.c.sentence_id == sentences.c.id, mine)
-
-
+_ME = bindparam("annotator", type_=Integer)
 _NEXT = (
     select(sentences.c.id)
-    # Spelt out, since a partial index is not used for a parameter.
-    .where(literal_sql("places > 0"), _not_met_in(judgements), _not_met_in(skips))
+    .where(
+        literal_sql("places > 0"),  # spelt out, since a partial index is not used for a parameter
+        # Read from that index, since someone far ahead of the rest passes thousands of their own.
+        sentences.c.first_judge.is_distinct_from(_ME),
+        sentences.c.last_judge.is_distinct_from(_ME),
+        ~exists().where(skips.c.sentence_id == sentences.c.id, skips.c.annotator_id == _ME),
+    )
     .order_by(sentences.c.priority, sentences.c.id)
     .limit(1)
 )

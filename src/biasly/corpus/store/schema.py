@@ -50,12 +50,17 @@ sentences = Table(
     Column("sentiment", Double, nullable=False),
     Column("reported_as", Text),  # by whoever sent it as feedback
     Column("places", Integer, nullable=False),  # for judges, neither filled nor held
+    # The lowest and highest id among its judges, who are all of them while it has a place.
+    Column("first_judge", Integer),
+    Column("last_judge", Integer),
     Column("priority", Double, nullable=False),  # the lowest is labelled first
     Column("ranked_by", Text),  # the model that set the priority
     Index(
         "ix_sentences_queue",
         "priority",
         "id",
+        "first_judge",
+        "last_judge",
         sqlite_where=text("places > 0"),
         postgresql_where=text("places > 0"),
     ),

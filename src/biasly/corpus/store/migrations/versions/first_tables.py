@@ -57,6 +57,8 @@ def upgrade() -> None:
         sa.Column("sentiment", sa.Double(), nullable=False),
         sa.Column("reported_as", sa.Text(), nullable=True),
         sa.Column("places", sa.Integer(), nullable=False),
+        sa.Column("first_judge", sa.Integer(), nullable=True),
+        sa.Column("last_judge", sa.Integer(), nullable=True),
         sa.Column("priority", sa.Double(), nullable=False),
         sa.Column("ranked_by", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["document_id"], ["documents.id"], ondelete="CASCADE"),
@@ -68,7 +70,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_sentences_queue",
         "sentences",
-        ["priority", "id"],
+        ["priority", "id", "first_judge", "last_judge"],
         sqlite_where=sa.text("places > 0"),
         postgresql_where=sa.text("places > 0"),
     )
