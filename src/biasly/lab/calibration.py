@@ -14,6 +14,8 @@ from biasly.lab.judging import Judges
 from biasly.lab.targets import Targets
 from biasly.lab.tasks.base import Task
 
+_STEPS = 100
+
 
 class Calibration(NamedTuple):
     scale: Tensor
@@ -53,15 +55,12 @@ def calibrate(model: Classifier, judges: Judges) -> Calibration:
 
 def fit(task: Task, raw: Tensor, targets: Targets) -> Calibration:
     log_scale, shift = (torch.zeros(task.outputs, requires_grad=True) for _ in range(2))
-    optimizer = torch.optim.LBFGS([log_scale, shift], max_iter=200, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
+    # No line search, which would stall: the loss holds parts that pass back no gradient.
+    optimizer = torch.optim.Rprop([log_scale, shift])
+    for _ in range(_STEPS):
         optimizer.zero_grad()
         # One row's worth of pull towards no change keeps a small split from running away.
         prior = (log_scale.square().sum() + shift.square().sum()) / (2 * len(raw))
-        total = task.loss(raw * log_scale.exp() + shift, targets) + prior
-        torch.autograd.backward(total)
-        return total
-
-    optimizer.step(loss)
+        torch.autograd.backward(task.loss(raw * log_scale.exp() + shift, targets) + prior)
+        optimizer.step()
     return Calibration(log_scale.detach().exp(), shift.detach())
