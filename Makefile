@@ -9,7 +9,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint corpora model quality speed load thresholds bulk browser workbench lock
+.PHONY: scan serve extension test lint corpora model quality fairness speed load thresholds bulk browser workbench lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -38,7 +38,7 @@ model: corpora
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
 
 browser: extension
-quality speed load thresholds bulk browser: corpora
+quality fairness speed load thresholds bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
 
 workbench: corpora

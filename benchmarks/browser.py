@@ -17,6 +17,7 @@ from biasly import BiaslyError, Detector
 from biasly.detect.folder import open_model
 from biasly.detect.judge import Judge
 from biasly.detect.reader import TextReader
+from biasly.detect.runtime import Reading
 from biasly.lab.corpora import load_corpus
 
 _PARITY_CORPORA = ("dynahate", "edos", "hatemoji_build", "civil_comments", "goemotions")
@@ -64,7 +65,7 @@ def main(model: str | None) -> None:
 
 
 def _parity(detector: Detector, model: str | None) -> None:
-    random, judge = Random(0), Judge.of(open_model(model), lambda _: {})
+    random, judge = Random(0), Judge.of(open_model(model), lambda _: Reading({}))
     texts = [
         row.text
         for name in _PARITY_CORPORA

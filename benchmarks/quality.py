@@ -1,13 +1,17 @@
 """Quality through the public API, at the model's own thresholds. Exits 1 below any floor."""
 
 import sys
+from collections.abc import Sequence
 
 import click
+import numpy as np
 
+from benchmarks.explanations import explanations
 from benchmarks.robustness import robustness
 from benchmarks.suites import SUITES
 from biasly import BiaslyError, Detector
 from biasly.lab.corpora.example import Split
+from biasly.measures.metrics import calibration_error
 
 
 @click.command(help=__doc__)
@@ -15,28 +19,50 @@ from biasly.lab.corpora.example import Split
 @click.option("--dev", is_flag=True, help="Use development splits: the ones to choose models by.")
 def main(model: str | None, dev: bool) -> None:
     split: Split = "dev" if dev else "test"
-    detector = Detector(model=model)
+    detector, whole = Detector(model=model), Detector(model=model, short_cut=False)
     click.echo(f"{detector.model}, {split} splits, thresholds {dict(detector.thresholds)}\n")
-    click.echo("| Suite | Rows | Label | Figure | % | Floor |\n|---|---|---|---|---|---|")
+    click.echo("| Suite | Rows | Label | Figure | % | Floor | Flags lost |\n" + "|---" * 7 + "|")
     missed = []
+    flags: dict[str, tuple[bool, bool]] = {}  # by text: without the short cut, and with it
+    pooled: list[tuple[bool, float | None]] = []
     for suite in SUITES:
         rows = suite.rows(split)
         if not rows or suite.label not in detector.thresholds:
             continue
-        figure = suite.measure(rows, list(detector.check_many(row.text for row in rows)))
+        texts = [row.text for row in rows]
+        verdicts = list(detector.check_many(texts))
+        figure = suite.measure(rows, verdicts)
+        both = zip(whole.check_many(texts), verdicts, strict=True)
+        pairs = [(full.flagged, quick.flagged) for full, quick in both]
+        flags.update(zip(texts, pairs, strict=True))
+        if suite.figure != "flagged":
+            truths = (getattr(row, suite.label) >= 0.5 for row in rows)
+            pooled += zip(truths, (one.scores[suite.label] for one in verdicts), strict=True)
         bound = "at most " if suite.figure == "flagged" else ""
         floor = "" if suite.floor is None else f"{bound}{suite.floor}"
         click.echo(
             f"| {suite.name} | {len(rows):,} | {suite.label} | {suite.figure} "
-            f"| {figure:.1f} | {floor} |"
+            f"| {figure:.1f} | {floor} | {_lost(pairs)} |"
         )
         if not dev and not suite.is_met(figure):
             missed.append(suite.name)
+    click.echo(f"\nFlags lost to the short cut, over all suites: {_lost(list(flags.values()))}")
+    error = calibration_error(*np.array(pooled).T)
+    click.echo(f"Calibration error over the labelled suites' rows: {error:.3f}")
     click.echo("\n| Trial | % |\n|---|---|")
     for name, figure in robustness(detector, split):
         click.echo(f"| {name} | {figure:.1f} |")
+    click.echo("\n| Explanation | Texts | Precision | Recall | F1 |\n" + "|---" * 5 + "|")
+    for name, count, found in explanations(detector, split):
+        figures = (f"{100 * value:.1f}" for value in (found.precision, found.recall, found.f1))
+        click.echo(f"| {name} | {count:,} | {' | '.join(figures)} |")
     if missed:
         sys.exit(f"\nFloors missed: {', '.join(missed)}")
+
+
+def _lost(pairs: Sequence[tuple[bool, bool]]) -> str:
+    lost = sum(full and not quick for full, quick in pairs)
+    return f"{lost} of {sum(full for full, _ in pairs):,}"
 
 
 if __name__ == "__main__":

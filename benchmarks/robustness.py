@@ -1,6 +1,7 @@
-"""Whether a verdict survives being buried in a long text, or disguised."""
+"""Whether a verdict survives being buried in a long text, disguised, or given another name."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from random import Random
 from statistics import fmean
 
@@ -13,6 +14,8 @@ from biasly.lab.disguises import RESPELLINGS, respell
 _LONG_TEXT_WORDS = 3000
 _LONG_TEXTS = 12  # of each kind of filler
 _DISGUISED_TEXTS = 400
+# None of these is among the names that training swaps in.
+_NAMES = "Brad Molly Latoya Jermaine Mustafa Khadija Avraham Rivka Xiu Deepak Ximena Chidi".split()
 
 
 def robustness(detector: Detector, split: Split) -> Iterator[tuple[str, float]]:
@@ -38,6 +41,24 @@ def robustness(detector: Detector, split: Split) -> Iterator[tuple[str, float]]:
         disguised = [respell(text, kind, 0.5, random) for text in hateful[:_DISGUISED_TEXTS]]
         kept = fmean(verdict.flagged for verdict in detector.check_many(disguised))
         yield f"Half of the words disguised by {kind}: still flagged", 100 * kept
+    yield (
+        "A person's name swapped in calm chat: verdict changed",
+        100 * _name_swaps(detector, split),
+    )
+
+
+def _name_swaps(detector: Detector, split: Split) -> float:
+    """Over each comment that names someone, and each pair of names."""
+    texts = [
+        row.text
+        for row in load_corpus("goemotions")
+        if row.split == split and row.tags.get("mood") == "calm" and "[NAME]" in row.text
+    ]
+    flags = [
+        [one.flagged for one in detector.check_many(t.replace("[NAME]", name) for t in texts)]
+        for name in _NAMES
+    ]
+    return fmean(a != b for pair in combinations(flags, 2) for a, b in zip(*pair, strict=True))
 
 
 def _caught_sentences(detector: Detector, split: Split) -> list[str]:

@@ -54,12 +54,14 @@ def main(model: str | None) -> None:
     peer.score(texts[:8])
     list(detector.check_many(texts[:8]))
 
-    ours, theirs = _seconds_for_all(detector, peer, texts)
     click.echo("| | Biasly | BERT-base | Ratio |\n|---|---|---|---|")
-    click.echo(
-        f"| `check_many`, texts a second | {len(texts) / ours:.0f} | {len(texts) / theirs:.1f} "
-        f"| {theirs / ours:.1f} |"
-    )
+    chat = [row.text for row in load_corpus("goemotions") if row.split == "test"]
+    for name, some in (("`check_many`", texts), ("The same on GoEmotions chat", chat)):
+        ours, theirs = _seconds_for_all(detector, peer, some)
+        click.echo(
+            f"| {name}, texts a second | {len(some) / ours:.0f} | {len(some) / theirs:.1f} "
+            f"| {theirs / ours:.1f} |"
+        )
     our_times, their_times = _seconds_for_each(detector, peer, texts)
     for name, average in (("mean", fmean), ("median", median)):
         ours, theirs = average(our_times), average(their_times)

@@ -90,7 +90,7 @@ def test_a_verdict_has_the_published_fields_and_travels(detector):
     fields = json.loads(json.dumps(verdict.to_dict()))
     assert " ".join(fields) == "flagged labels scores severity confidence spans notes model"
     assert " ".join(fields["scores"]) == "racism sexism hate toxicity"
-    assert " ".join(fields["spans"][0]) == "start end labels scores"
+    assert " ".join(fields["spans"][0]) == "start end labels scores words groups"
     assert pickle.loads(pickle.dumps(verdict)) == verdict
 
 

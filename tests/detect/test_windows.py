@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biasly import Scores, Span
+from biasly import Scores, Span, Words
 from biasly.detect.spans import explain, merge
 from biasly.detect.windows import Packer, Sentence
 
@@ -50,3 +50,11 @@ def test_overlapping_spans_are_joined_with_their_higher_scores():
     second = Span(10, 30, ("hate", "toxicity"), Scores(sexism=0.1, hate=0.9))
     joined = Span(0, 30, ("sexism", "hate", "toxicity"), Scores(sexism=0.8, hate=0.9))
     assert merge([late, second, first]) == (joined, late)
+
+
+def test_joined_spans_keep_each_word_and_group_once():
+    first = Span(0, 20, ("hate",), Scores(), (Words(0, 3), Words(12, 16)), ("women",))
+    second = Span(10, 30, ("hate",), Scores(), (Words(12, 19), Words(25, 30)), ("men", "women"))
+    (joined,) = merge([first, second])
+    assert joined.words == (Words(0, 3), Words(12, 19), Words(25, 30))
+    assert joined.groups == ("women", "men")

@@ -8,6 +8,7 @@ from benchmarks.chromium import BUILT, trace
 from biasly.detect.folder import open_model
 from biasly.detect.judge import Judge
 from biasly.detect.reader import TextReader
+from biasly.detect.windows import Sentence
 
 CASES = json.loads((Path(__file__).parent.parent / "reference" / "reference.json").read_text())
 TOLERANCE = 0.03
@@ -39,9 +40,7 @@ def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens():
     judge = Judge.of(open_model(None), read_tokens=dict)
     for text, traced in zip(texts, trace(texts, BUILT / "model"), strict=True):
         reader = TextReader(text, judge.policy, judge.read_tokens)
-        assert [
-            (part["start"], part["end"], tuple(part["tokens"])) for part in traced["sentences"]
-        ] == [
+        assert [Sentence(**p | {"tokens": tuple(p["tokens"])}) for p in traced["sentences"]] == [
             part
             for parts in reader.sentences(judge.tokenizer, judge.folder.window.room)
             for part in parts

@@ -13,6 +13,7 @@ from biasly.lab.corpora.example import THREAT, Example
 from biasly.lab.settings.reading import read_experiment
 
 WORDS = "the a meeting garden train library ran opens late early today again near our".split()
+TARGETS = {"wasps": "immigrants", "moths": "women"}
 
 EXPERIMENT = """
 [model]
@@ -31,6 +32,10 @@ disguise = 0.1
 
 [corpora]
 ghc = {{}}
+
+[export]
+explain = true
+exits = [0, 1]
 """
 
 
@@ -49,6 +54,8 @@ def toy_rows():
             sexism=sexism,
             toxicity=toxicity,
             severity=THREAT if racism else None,
+            groups=frozenset(TARGETS[word] for word in words if word in TARGETS) or None,
+            rationale=frozenset(at for at, word in enumerate(words) if word in TARGETS) or None,
         )
 
 

@@ -11,7 +11,7 @@ from biasly.cli import main
 from biasly.lab import calibration
 from biasly.lab.batches import batches_by_length
 from biasly.lab.card import updated_card
-from biasly.lab.corpora.example import Example
+from biasly.lab.corpora.example import THREAT, Example
 from biasly.lab.export import check_parity, export
 from biasly.lab.graph import NamedScores
 from biasly.lab.judging import Judges, choose_judges
@@ -19,6 +19,8 @@ from biasly.lab.operating_point import choose_thresholds
 from biasly.lab.runs import Run
 from biasly.lab.settings.experiment import Export
 from biasly.lab.tasks.labels import Labels
+from biasly.scan.packing import pack, unpack
+from tests.lab.conftest import toy_rows
 
 TASK = Labels.of("labels", [])
 
@@ -43,6 +45,42 @@ def test_the_detector_reads_what_was_learnt(folder):
         ("toxicity",),
     ]
     assert (round(verdicts[0].severity), round(verdicts[1].severity)) == (0, 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "markup", "words", "groups"),
+    [
+        ("The train ran late. 🎉 Our garden (wasps) opens!", "none", ["wasps"], {"immigrants"}),
+        ("<p>the <b>m0ths</b> ran &amp; the train</p>", "html", ["m0ths"], {"women"}),
+        ("the wasps moths ran late", "none", ["wasps moths"], {"immigrants", "women"}),
+        ("the train " * 19 + "moths ran late", "none", ["moths"], {"women"}),
+    ],
+)
+def test_a_span_gives_its_words_and_groups(folder, text, markup, words, groups):
+    verdict = Detector(model=folder, markup=markup).check(text)
+    (span,) = verdict.spans
+    assert ([text[run.start : run.end] for run in span.words], set(span.groups)) == (words, groups)
+    assert unpack(pack([verdict])) == [verdict]
+
+
+def test_the_terminal_gives_them_too(folder):
+    result = CliRunner().invoke(main, ["check", "--model", str(folder), "the moths ran late"])
+    assert "\n  words: moths\n  aimed at: women\n" in result.stdout
+
+
+def test_a_listed_term_is_not_explained_by_the_model(folder):
+    (span,) = Detector(model=folder, always_flag=["train"]).check("the train ran late").spans
+    assert (span.words, span.groups) == ((), ())
+
+
+def test_only_plain_text_takes_the_short_cut(folder):
+    texts = [row.text for row in toy_rows() if row.split == "dev"]
+    quick, whole = (
+        list(Detector(model=folder, short_cut=choice).check_many(texts)) for choice in (True, False)
+    )
+    left = [full for one, full in zip(quick, whole, strict=True) if one != full]
+    assert len(left) > 0.8 * sum(not full.labels for full in whole)
+    assert not any(full.labels for full in left)
 
 
 def test_the_folder_describes_itself_and_not_the_machine(folder):
@@ -101,6 +139,15 @@ def test_calibration_undoes_overconfidence():
         TASK, 3 * honest + 1.5, TASK.targets(rows, [{}] * len(rows), False)
     )
     assert (scale[3].item(), shift[3].item()) == pytest.approx((1 / 3, -0.5), abs=0.08)
+
+
+def test_calibration_finds_the_shift_for_hate_among_graded_rows():
+    torch.manual_seed(0)
+    honest = torch.randn(4000, 8)
+    drawn = honest[:, 2].sigmoid().bernoulli()
+    rows = [Example("", "dev", hate=hate, severity=THREAT if hate else None) for hate in drawn]
+    _, shift = calibration.fit(TASK, honest + 1, TASK.targets(rows, [{}] * len(rows), False))
+    assert shift[2].item() == pytest.approx(-1, abs=0.15)
 
 
 @pytest.mark.parametrize(("caps", "threshold"), [({}, 0.4), ({"chat": 0}, 0.55)])

@@ -9,6 +9,7 @@ import pytest
 from biasly import BiaslyError
 from biasly.lab.corpora import LOADERS
 from biasly.lab.corpora.example import ANIMOSITY, DEHUMANISATION, THREAT
+from biasly.lab.corpora.groups import groups_named
 from biasly.lab.corpora.vectors import VectorFile
 
 
@@ -57,12 +58,32 @@ def test_hatexplain_pools_three_votes(load, tmp_path):
     votes = [("hatespeech", "Refugee"), ("hatespeech", "Islam, Women"), ("normal", "None")]
     rows = [{"post_id": "p", "label": v, "target": t, "post_tokens": "<user> hi"} for v, t in votes]
     pd.DataFrame(rows).assign(annotator_id=[1, 2, 3]).to_csv(tmp_path / "hateXplain.csv.zip")
+    (tmp_path / "magpie_rationales_preprocessed.csv").write_text("text,rationale_pos\n")
     in_training = load("hatexplain", {"post_id_divisions.json": '{"train": ["p"]}'}, "votes")
     assert in_training == [(((5, 5), (5, 5), (0, 0)),)]
     files = {"post_id_divisions.json": '{"val": ["p"]}'}
     assert load("hatexplain", files, "text split hate racism sexism tags") == [
         ("@user hi", "dev", 2 / 3, 2 / 3, 1 / 3, {"majority": "hatespeech", "target": "race"})
     ]
+
+
+@pytest.mark.parametrize(
+    ("phrases", "places"),
+    [("saw;the old", {2, 6, 7}), ("a", None), (";saw", None), ("", None), ("shed", None)],
+)
+def test_hatexplain_rationales_are_moved_to_their_words(load, tmp_path, phrases, places):
+    text, targets = "we saw a wasp a the old shed", ["Women, Arab", "Women", "Islam"]
+    rows = {"post_id": "p", "label": "offensive", "target": targets, "post_tokens": text}
+    pd.DataFrame(rows).assign(annotator_id=[1, 2, 3]).to_csv(tmp_path / "hateXplain.csv.zip")
+    files = {
+        "post_id_divisions.json": "{}",
+        "magpie_rationales_preprocessed.csv": f"text,rationale_pos\n{text},{phrases}",
+    }
+    assert load("hatexplain", files, "rationale groups") == [(places, {"women"})]
+
+
+def test_a_target_code_can_name_two_groups():
+    assert groups_named(["bla.wom", "trav"]) == {"Black people", "women"}
 
 
 def test_edos_is_silent_on_other_hate(load):
@@ -183,7 +204,7 @@ def test_wiki_toxic_reads_parquet(load, tmp_path):
 
 
 def test_evaluation_corpora_are_all_test(load):
-    cases = "test_case,label_gold,functionality,target_ident\nA ,non-hateful,f,t\n"
+    cases = "case_id,test_case,label_gold,functionality,target_ident\n1,A ,non-hateful,f,t\n"
     assert load("hatecheck", {"test_suite_cases.csv": cases}, "text split hate") == [
         ("A", "test", 0)
     ]

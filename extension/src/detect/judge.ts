@@ -1,6 +1,7 @@
 /** From one text to its verdict, as in src/biasly/detect/judge.py. */
 
-import type { Model, Reading } from "./model";
+import { explanation } from "./explanation";
+import type { Head, Model, Reading } from "./model";
 import { explain, merge } from "./spans";
 import { LABELS, labelsOf, type Span, type Thresholds, type Verdict } from "./verdict";
 import { pack, type Passage, tokenise } from "./windows";
@@ -21,7 +22,8 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
   const labels = async (passage: Passage) => labelsOf(await read(passage), thresholds);
   const isFlagged = async (passage: Passage) => (await labels(passage)).includes("hate");
 
-  const isLong = Array.from(text).length >= LONG_TEXT;
+  const points = Array.from(text.toWellFormed());
+  const isLong = points.length >= LONG_TEXT;
   /** Harmless neighbours can water a sentence down, so a doubtful window is read in parts. */
   async function readClosely(window: Passage) {
     const whole = await read(window);
@@ -43,10 +45,13 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
     if (!found.some((reading) => labelsOf(reading, thresholds).includes("hate"))) continue;
     for (const passage of await explain(window, isFlagged)) {
       const [start, end] = [passage[0]?.start ?? 0, passage.at(-1)?.end ?? 0];
-      spans.push({ start, end, labels: await labels(passage) });
+      const { encode, explaining } = model;
+      const why =
+        explaining && explanation(points, passage, await read(passage), encode, explaining);
+      spans.push({ start, end, labels: await labels(passage), ...why });
     }
   }
-  const highest = (head: keyof Reading) =>
+  const highest = (head: Head) =>
     readings.reduce((most, reading) => Math.max(most, reading[head] ?? 0), 0);
   const scores = Object.fromEntries(
     LABELS.map((label) => [label, label in model.thresholds ? highest(label) : null]),

@@ -7,8 +7,14 @@ import type { Label, Thresholds } from "./verdict";
 
 const FORMAT = 1;
 
-type Head = Label | "severity" | "confidence";
-export type Reading = Partial<Record<Head, number>>;
+export type Head = Label | "severity" | "confidence";
+export type Reading = Partial<Record<Head, number>> & { tokens?: number[]; groups?: number[] };
+
+export interface Explaining {
+  groups: string[];
+  word_threshold: number;
+  group_threshold: number;
+}
 
 interface Config {
   format: number;
@@ -18,12 +24,14 @@ interface Config {
   window: { tokens: number; prefix: number[]; suffix: number[] };
   sentence_rule: string;
   preparation?: string[];
+  explaining?: Explaining;
   sha256: Record<string, string>;
 }
 
 export interface Model {
   id: string;
   thresholds: Thresholds;
+  explaining?: Explaining;
   room: number;
   encode: (sentence: string) => number[];
   read: (tokens: number[]) => Promise<Reading>;
@@ -46,7 +54,7 @@ export async function openModel(
   }
   const [session, tokenizer] = await Promise.all([
     readWhole("model.onnx").then((graph) =>
-      InferenceSession.create(graph, { enableMemPattern: false }),
+      InferenceSession.create(graph, { enableMemPattern: false, logSeverityLevel: 3 }),
     ),
     readWhole("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
   ]);
@@ -54,6 +62,7 @@ export async function openModel(
   return {
     id: config.id,
     thresholds: config.thresholds,
+    explaining: config.explaining,
     room: tokens - prefix.length - suffix.length,
     encode: (sentence) => tokenizer.encode(sentence, { add_special_tokens: false }).ids,
     async read(passage) {
@@ -64,7 +73,12 @@ export async function openModel(
         attention_mask: new Tensor(new BigInt64Array(ids.length).fill(1n), shape),
       });
       const rounded = (head: Head) => Number(Number(outputs[head]?.data[0]).toFixed(4));
-      return Object.fromEntries(config.heads.map((head) => [head, rounded(head)]));
+      const all = (name: string) => Array.from((outputs[name]?.data ?? []) as Float32Array);
+      return {
+        ...Object.fromEntries(config.heads.map((head) => [head, rounded(head)])),
+        tokens: all("words").slice(prefix.length),
+        groups: all("groups"),
+      };
     },
   };
 }

@@ -4,7 +4,7 @@ export const RULE = "punctuation-1";
 const MAX_SENTENCE = 400;
 const PIECE = 160;
 
-const SPACES = "\\t-\\r \\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000";
+export const SPACES = "\\t-\\r \\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000";
 const SPACE = new RegExp(`[${SPACES}]`);
 const UP_TO_LAST_SPACE = new RegExp(`^.+[${SPACES}]`, "s");
 const BOUNDARY = new RegExp(

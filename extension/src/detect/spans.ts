@@ -1,6 +1,6 @@
 /** The fewest sentences that explain a flagged window, as in src/biasly/detect/spans.py. */
 
-import { LABELS, type Span } from "./verdict";
+import { LABELS, type Span, type Words } from "./verdict";
 import type { Passage } from "./windows";
 
 type IsFlagged = (passage: Passage) => Promise<boolean>;
@@ -34,7 +34,19 @@ export function merge(spans: Span[]): Span[] {
     if (last && span.start < last.end) {
       last.end = Math.max(last.end, span.end);
       last.labels = LABELS.filter((label) => [...last.labels, ...span.labels].includes(label));
+      last.words &&= joined([...last.words, ...(span.words ?? [])]);
+      last.groups &&= [...new Set([...last.groups, ...(span.groups ?? [])])];
     } else merged.push({ ...span });
   }
   return merged;
+}
+
+function joined(runs: Words[]): Words[] {
+  const words: Words[] = [];
+  for (const run of runs.toSorted((first, second) => first.start - second.start)) {
+    const last = words.at(-1);
+    if (last && run.start <= last.end) last.end = Math.max(last.end, run.end);
+    else words.push({ ...run });
+  }
+  return words;
 }

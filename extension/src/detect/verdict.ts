@@ -4,10 +4,16 @@ export type Thresholds = Partial<Record<Label, number>>;
 export type Scores = Partial<Record<Label, number | null>>;
 
 /** Offsets count code points. */
-export interface Span {
+export interface Words {
   start: number;
   end: number;
+}
+
+export interface Span extends Words {
   labels: Label[];
+  // An older server, or a model that cannot explain, gives neither.
+  words?: Words[] | null;
+  groups?: string[] | null;
 }
 
 /** The part of `biasly serve`'s verdict that the extension uses. */

@@ -6,6 +6,7 @@ export interface Sentence {
   start: number;
   end: number;
   tokens: number[];
+  skipped: number; // its tokens that are in earlier parts
 }
 
 export type Passage = Sentence[];
@@ -21,7 +22,7 @@ export function* tokenise(
     const tokens = encode(points.slice(start, end).join(""));
     const size = tokens.length <= room ? room : Math.floor(room / 3);
     for (let first = 0; first < tokens.length; first += size) {
-      yield { start, end, tokens: tokens.slice(first, first + size) };
+      yield { start, end, tokens: tokens.slice(first, first + size), skipped: first };
     }
   }
 }

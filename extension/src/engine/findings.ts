@@ -1,7 +1,7 @@
 /** Which passages of a text the user's choices single out. */
 
 import { splitSentences } from "@/detect/sentences";
-import type { Label, Span, Verdict } from "@/detect/verdict";
+import type { Label, Span, Verdict, Words } from "@/detect/verdict";
 
 /** Offsets count UTF-16 units, as the page does. */
 export interface Finding {
@@ -9,6 +9,8 @@ export interface Finding {
   end: number;
   text: string;
   labels: Label[];
+  words: Words[]; // within `text`
+  groups: string[];
   severity: number | null;
   model: string;
 }
@@ -40,7 +42,22 @@ export async function findingsOf(
     const start = unit + textOf(point, span.start).length;
     [point, unit] = [span.end, start + passage.length];
     const { severity, model } = verdicts[index] ?? verdict;
-    return { start, end: unit, text: passage, labels: span.labels, severity, model };
+    const within = (offset: number) => textOf(span.start, offset).length;
+    const words = (span.words ?? []).map((run) => ({
+      start: within(run.start),
+      end: within(run.end),
+    }));
+    const { labels, groups } = span;
+    return {
+      start,
+      end: unit,
+      text: passage,
+      labels,
+      words,
+      groups: groups ?? [],
+      severity,
+      model,
+    };
   });
 }
 

@@ -5,7 +5,7 @@ import type { Finding } from "@/engine/findings";
 import { ownElement, PASSAGE, widget } from "@/page/own";
 import type { Settings } from "@/settings";
 import { button, element } from "@/ui/dom";
-import { adjectives, severityWords, why } from "@/ui/words";
+import { adjectives, quotedWords, severityWords, why } from "@/ui/words";
 
 const LOOKS = {
   blur: "filter: blur(0.35em) !important; user-select: none !important; cursor: pointer",
@@ -61,7 +61,12 @@ export class Cover {
       wrapper.ariaHidden = state === "hidden" ? "true" : null;
       wrapper.style.cssText = LOOKS[state === "revealed" ? state : style];
     }
-    const title = severity === null ? why(labels) : `${why(labels)} ${severityWords(severity)}.`;
+    const words = state === "hidden" ? "" : quotedWords(this.finding);
+    const title = [
+      why(this.finding),
+      ...(words ? [`Chiefly: ${words}.`] : []),
+      ...(severity === null ? [] : [`${severityWords(severity)}.`]),
+    ].join(" ");
     this.show(
       element("strong", { title }, reason),
       ...(hides ? [button(state === "hidden" ? "Show" : "Hide", () => this.toggle())] : []),

@@ -1,4 +1,5 @@
 import type { Label } from "@/detect/verdict";
+import type { Finding } from "@/engine/findings";
 import type { Status } from "@/status";
 
 const ADJECTIVES: Record<Label, string> = {
@@ -16,7 +17,17 @@ const WHY: Record<Label, string> = {
 const SEVERITIES = ["slight", "rudeness", "stereotype", "derogation", "dehumanisation", "threat"];
 
 export const adjectives = (labels: Label[]) => labels.map((name) => ADJECTIVES[name]).join(" and ");
-export const why = (labels: Label[]) => labels.map((name) => WHY[name]).join(" ");
+
+export function why({ labels, groups }: Finding): string {
+  const aim = groups.length
+    ? [`It seems aimed at ${new Intl.ListFormat("en").format(groups)}.`]
+    : [];
+  return [...labels.map((name) => WHY[name]), ...aim].join(" ");
+}
+
+export function quotedWords({ text, words }: Finding): string {
+  return words.map(({ start, end }) => `“${text.slice(start, end)}”`).join(", ");
+}
 
 export function severityWords(severity: number): string {
   return `Severity ${severity.toFixed(1)} of 5 (${SEVERITIES[Math.round(severity)] ?? ""})`;

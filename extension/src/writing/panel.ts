@@ -85,19 +85,29 @@ export class Panel {
   }
 
   private section(finding: Finding): HTMLElement {
-    const { text, labels, severity } = finding;
+    const { labels, severity } = finding;
     const heading = element("strong", {}, `This may read as ${adjectives(labels)}.`);
     return element(
       "section",
       {},
       element("p", {}, heading, severity === null ? "" : ` ${severityWords(severity)}.`),
-      element("p", {}, why(labels)),
-      element("q", {}, text),
+      element("p", {}, why(finding)),
+      element("q", {}, ...marked(finding)),
       button("Remove it", () => this.actions.remove(finding)),
       button("Keep it", () => this.actions.keep(finding)),
       button("This was wrong", () => this.actions.wrong(finding)),
     );
   }
+}
+
+function marked({ text, words }: Finding): (Node | string)[] {
+  return [
+    text.slice(0, words[0]?.start),
+    ...words.flatMap(({ start, end }, index) => [
+      element("b", {}, text.slice(start, end)),
+      text.slice(end, words[index + 1]?.start),
+    ]),
+  ];
 }
 
 function shareCovered(box: DOMRect, by: DOMRect): number {

@@ -80,6 +80,11 @@ _DETECTOR_OPTIONS = [
         default="none",
         help="Read texts as HTML or Markdown, skipping tags, code and quoted replies.",
     ),
+    click.option(
+        "--short-cut/--no-short-cut",
+        default=True,
+        help="Whether plainly harmless text may skip most of a model that has early exits.",
+    ),
 ]
 
 

@@ -1,15 +1,17 @@
 """One verdict for people to read: drawn in a terminal, plain in a pipe."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from biasly.cli.terminal import console, printable
-from biasly.detect.verdict import Verdict
+from biasly.detect.verdict import Span, Verdict
 
 if TYPE_CHECKING:
     from rich.text import Text
 
 _CONTEXT = 160  # characters shown on each side of a flagged passage
 _BAR_WIDTH = 20
+_FLAGGED = "bold underline red"
 _NOTE_MEANINGS = {
     "always_flag": "it holds one of your terms to always flag",
     "never_count": "one of your terms to never count was left unread",
@@ -23,6 +25,9 @@ def plain(text: str, verdict: Verdict) -> str:
     for span in verdict.spans:
         passage = printable(" ".join(text[span.start : span.end].split()))
         lines.append(f"passage {span.start}-{span.end}: {passage}")
+        runs = [printable(" ".join(text[run.start : run.end].split())) for run in span.words or ()]
+        lines += [f"  words: {' | '.join(runs)}"] * bool(runs)
+        lines += [f"  {line}" for line in _aim([span])]
     figures = {**verdict.scores, "severity": verdict.severity, "confidence": verdict.confidence}
     lines += [f"{name}: {value:.2f}" for name, value in figures.items() if value is not None]
     return "\n".join([*lines, *_notes(verdict), f"model: {printable(verdict.model)}"]) + "\n"
@@ -37,6 +42,8 @@ def draw(text: str, verdict: Verdict) -> None:
     screen.print(_headline(verdict), style="bold red" if verdict.flagged else "bold green")
     if verdict.spans:
         screen.print(Padding(_highlighted(text, verdict), (1, 2, 0, 2), expand=False))
+    for line in _aim(verdict.spans):
+        screen.print(Padding(Text(line), (1, 2, 0, 2), expand=False))
 
     figures = Table.grid(padding=(0, 2))
     full, empty = ("#", "-") if screen.options.ascii_only else ("━", "─")
@@ -66,6 +73,11 @@ def _headline(verdict: Verdict) -> str:
     return f"not flagged ({labels} alone does not flag)" if labels else "not flagged"
 
 
+def _aim(spans: Iterable[Span]) -> list[str]:
+    groups = dict.fromkeys(group for span in spans for group in span.groups or ())
+    return [f"aimed at: {printable(', '.join(groups))}"] if groups else []
+
+
 def _notes(verdict: Verdict) -> list[str]:
     return [
         f"note: {note} ({_NOTE_MEANINGS[note]})" if note in _NOTE_MEANINGS else f"note: {note}"
@@ -82,7 +94,12 @@ def _highlighted(text: str, verdict: Verdict) -> "Text":
     for span in verdict.spans:
         before = text[position : span.start]
         shown.append(_shortened(before if position else before.lstrip(), head=position > 0))
-        shown.append(printable(text[span.start : span.end]), "bold underline red")
+        position = span.start
+        for run in span.words or ():
+            shown.append(printable(text[position : run.start]), _FLAGGED)
+            shown.append(printable(text[run.start : run.end]), f"{_FLAGGED} reverse")
+            position = run.end
+        shown.append(printable(text[position : span.end]), _FLAGGED)
         position = span.end
     shown.append(_shortened(text[position:].rstrip(), tail=False))
     return shown

@@ -26,6 +26,7 @@ class Detector:
     `thresholds` replaces the model's own for the labels that it names: {"hate": 0.7}.
     `always_flag` and `never_count` are lists of your own words and phrases.
     `markup` is "html" or "markdown" to skip a text's tags, code and quoted replies.
+    `short_cut` lets plainly harmless text skip most of a model that has early exits.
     """
 
     def __init__(
@@ -37,10 +38,12 @@ class Detector:
         always_flag: Iterable[str] = (),
         never_count: Iterable[str] = (),
         markup: Markup = "none",
+        short_cut: bool = True,
     ) -> None:
-        self._threads = usable_threads(threads)
+        self._threads, self._short_cut = usable_threads(threads), short_cut
         folder = open_model(model)
-        judge = Judge.of(folder, Runtime(folder, self._threads).read, always_flag, never_count)
+        runtime = Runtime(folder, self._threads, short_cut)
+        judge = Judge.of(folder, runtime.read, always_flag, never_count)
         self._judge = judge.adjusted(thresholds, markup)
 
     @property
@@ -75,7 +78,8 @@ class Detector:
     @cached_property
     def _one_core_judge(self) -> Judge:
         """A text on each core gets through more than all cores on each text."""
-        return replace(self._judge, read_tokens=Runtime(self._judge.folder, threads=1).read)
+        runtime = Runtime(self._judge.folder, 1, self._short_cut)
+        return replace(self._judge, read_tokens=runtime.read)
 
     def _stream(self, texts: Iterator[str]) -> Iterator[Verdict]:
         pending: deque[Future[Verdict]] = deque()

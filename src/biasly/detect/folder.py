@@ -16,6 +16,8 @@ FORMAT = 1
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
 CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
 HEADS = (*LABELS, "severity", "confidence")
+WORDS, GROUPS = "words", "groups"  # outputs of a graph that explains
+BOUNDS = "plain_below"  # an optional input of a graph with exits
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,13 @@ class WindowShape:
 
 
 @dataclass(frozen=True, slots=True)
+class Explaining:
+    groups: tuple[str, ...]
+    word_threshold: float
+    group_threshold: float
+
+
+@dataclass(frozen=True, slots=True)
 class ModelFolder:
     path: Path
     id: str
@@ -37,6 +46,7 @@ class ModelFolder:
     thresholds: Mapping[Label, float]
     window: WindowShape
     preparation: tuple[str, ...] = ()
+    explaining: Explaining | None = None
 
 
 def open_model(model: str | os.PathLike[str] | None) -> ModelFolder:
@@ -89,7 +99,11 @@ def _read(path: Path) -> ModelFolder:
         raise ValueError("it needs a threshold from 0 to 1 for each label that it scores")
     if shape.room < 4:
         raise ValueError("its window is too small")
-    return ModelFolder(path, str(config["id"]), heads, thresholds, shape, steps)
+    explaining = None
+    if given := config.get("explaining"):
+        bars = float(given["word_threshold"]), float(given["group_threshold"])
+        explaining = Explaining(tuple(given["groups"]), *bars)
+    return ModelFolder(path, str(config["id"]), heads, thresholds, shape, steps, explaining)
 
 
 def _locate(model: str | os.PathLike[str] | None) -> Path:

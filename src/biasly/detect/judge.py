@@ -8,13 +8,13 @@ from typing import Self
 from tokenizers import Tokenizer
 
 from biasly.detect import spans
+from biasly.detect.explanation import explained
 from biasly.detect.folder import TOKENIZER, ModelFolder, damaged
 from biasly.detect.language import foreign_language
 from biasly.detect.markup import MARKUPS, Markup
 from biasly.detect.policy import AlwaysFlag, NeverCount
 from biasly.detect.preparation import Prepare, preparation
 from biasly.detect.reader import Policy, ReadTokens, TextReader
-from biasly.detect.runtime import Reading
 from biasly.detect.steps import Steps, finish
 from biasly.detect.thresholds import labels_of, override
 from biasly.detect.verdict import LABELS, Label, Scores, Span, Verdict
@@ -24,6 +24,8 @@ from biasly.errors import BiaslyError
 # Hate scores. Out of context a sentence must be plainly hateful, or long texts would be flagged.
 _DOUBTFUL, _PLAIN = 0.15, 0.8
 _LONG_TEXT = 1000  # characters. In a comment, a sentence's neighbours are its context.
+
+ByHead = Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +75,7 @@ class Judge:
 
     def steps(self, text: str) -> Steps[Verdict]:
         reader = TextReader(text, self.policy, self.read_tokens)
-        worst: Reading | None = None
+        worst: ByHead | None = None
         found: list[Span] = []
         for windows in self._windows(reader):
             for window in windows:
@@ -104,7 +106,7 @@ class Judge:
         scored = []
         for parts in self._sentences(reader):
             if parts:
-                reading = reduce(_worse, (reader.read((part,)) for part in parts))
+                reading = reduce(_worse, (reader.read((part,)).scores for part in parts))
                 scored.append(self._span(parts, reading, reader))
             yield
         return scored
@@ -118,31 +120,39 @@ class Judge:
         yield from map(packer.add, self._sentences(reader))
         yield packer.rest()
 
-    def _read_closely(self, window: Passage, reader: TextReader) -> Reading:
+    def _read_closely(self, window: Passage, reader: TextReader) -> ByHead:
         """Harmless neighbours can water a sentence down, so a doubtful window is read in parts."""
-        reading = reader.read(window)
+        reading = reader.read(window).scores
         if len(reader.counted) < _LONG_TEXT or not _DOUBTFUL <= reading.get("hate", 0) < _PLAIN:
             return reading
-        alone = (reader.read((part,)) for part in window)
+        alone = (reader.read((part,)).scores for part in window)
         return reduce(_worse, (one for one in alone if one["hate"] >= _PLAIN), reading)
 
-    def _flags(self, reading: Reading) -> bool:
+    def _flags(self, reading: ByHead) -> bool:
         return "hate" in labels_of(reading, self.thresholds)
 
     def _spans(self, window: Passage, reader: TextReader) -> list[Span]:
-        passages = spans.explain(window, lambda passage: self._flags(reader.read(passage)))
-        return [self._span(passage, reader.read(passage), reader) for passage in passages]
+        def is_flagged(passage: Passage) -> bool:
+            return self._flags(reader.read(passage).scores)
 
-    def _span(self, passage: Passage, reading: Reading, reader: TextReader) -> Span:
+        found = []
+        for passage in spans.explain(window, is_flagged):
+            span = self._span(passage, reader.read(passage).scores, reader)
+            if rules := self.folder.explaining:
+                span = explained(span, passage, reader, self.tokenizer, rules)
+            found.append(span)
+        return found
+
+    def _span(self, passage: Passage, reading: ByHead, reader: TextReader) -> Span:
         start, end = reader.prose.locate(passage[0].start, passage[-1].end)
         return Span(start, end, labels_of(reading, self.thresholds), _scores(reading))
 
 
-def _scores(reading: Reading) -> Scores:
+def _scores(reading: ByHead) -> Scores:
     return Scores(*map(reading.get, LABELS))
 
 
-def _worse(first: Reading, second: Reading) -> Reading:
+def _worse(first: ByHead, second: ByHead) -> ByHead:
     """Each label's higher score, with the severity and confidence of the graver reading."""
     graver = max(first, second, key=lambda reading: reading.get("severity", 0))
     return {**graver, **{name: max(first[name], second[name]) for name in LABELS if name in first}}

@@ -55,10 +55,13 @@ class TextReader:
                 self._listed.add(start)
                 self.notes.add("always_flag")
             parts = tokenise(prepare(sentence), tokenizer, room)
-            yield tuple(Sentence(start, end, part) for part in parts)
+            yield tuple(
+                Sentence(start, end, part, at * len(parts[0])) for at, part in enumerate(parts)
+            )
 
     def read(self, passage: Passage) -> Reading:
         reading = self._read_tokens(tuple(chain.from_iterable(part.tokens for part in passage)))
         if self._listed and any(part.start in self._listed for part in passage):
-            return {**reading, **{label: 1.0 for label in _RAISED_BY_A_TERM if label in reading}}
+            raised = {label: 1.0 for label in _RAISED_BY_A_TERM if label in reading.scores}
+            return Reading({**reading.scores, **raised})  # the model's reasons are not the flag's
         return reading

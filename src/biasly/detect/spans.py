@@ -1,9 +1,10 @@
 """Finds the fewest sentences that explain a flagged window."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import pairwise
 
-from biasly.detect.verdict import LABELS, Scores, Span
+from biasly.detect.verdict import LABELS, Scores, Span, Words
 from biasly.detect.windows import Passage
 
 
@@ -42,4 +43,12 @@ def _join(first: Span, second: Span) -> Span:
         if score is not None
     }
     labels = tuple(label for label in LABELS if label in first.labels + second.labels)
-    return Span(first.start, max(first.end, second.end), labels, Scores(**highest))
+    joined = Span(first.start, max(first.end, second.end), labels, Scores(**highest))
+    if first.words is None or second.words is None:
+        return joined
+    words: list[Words] = []
+    for run in sorted(first.words + second.words, key=lambda run: run.start):
+        earlier = words.pop() if words and run.start <= words[-1].end else run
+        words.append(Words(earlier.start, max(earlier.end, run.end)))
+    groups = dict.fromkeys((first.groups or ()) + (second.groups or ()))
+    return replace(joined, words=tuple(words), groups=tuple(groups))

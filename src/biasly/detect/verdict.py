@@ -1,7 +1,7 @@
 """What a check returns. Field names are the same in Python and in JSON."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
 Label = Literal["racism", "sexism", "hate", "toxicity"]
@@ -38,6 +38,14 @@ class Scores(Mapping[str, float | None]):
 
 
 @dataclass(frozen=True, slots=True)
+class Words:
+    """One word or several in a row."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
 class Span:
     """One or more whole sentences that made their text flagged."""
 
@@ -45,6 +53,8 @@ class Span:
     end: int
     labels: tuple[Label, ...]
     scores: Scores
+    words: tuple[Words, ...] | None = None  # those that carry it. None if the model cannot say.
+    groups: tuple[str, ...] | None = None  # whom it is aimed at, the likeliest first
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -52,6 +62,8 @@ class Span:
             "end": self.end,
             "labels": list(self.labels),
             "scores": dict(self.scores),
+            "words": None if self.words is None else list(map(asdict, self.words)),
+            "groups": None if self.groups is None else list(self.groups),
         }
 
 

@@ -10,6 +10,7 @@ class Sentence(NamedTuple):
     start: int
     end: int
     tokens: tuple[int, ...]
+    skipped: int = 0  # its tokens that are in earlier parts
 
 
 Passage = tuple[Sentence, ...]

@@ -74,3 +74,8 @@ class Classifier(nn.Module):
             return first
         kinds = self.stages[1](input_ids, attention_mask).log_softmax(dim=1)
         return torch.cat([log_sigmoid(-first), log_sigmoid(first) + kinds], dim=1)
+
+    def with_states(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """For a model of one stage: the raw logits, and the states that enter each layer."""
+        vectors, states = self.encoder.with_states(input_ids, attention_mask)
+        return self.stages[0].head(vectors).float(), states

@@ -1,6 +1,5 @@
 """From a finished run to a model folder."""
 
-import json
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,24 +12,28 @@ import torch
 from rich.console import Console
 from tokenizers import Tokenizer
 
-from biasly.detect.detector import Detector
-from biasly.detect.folder import CONFIG, FORMAT, GRAPH, HEADS, TOKENIZER, open_model, sha256
+from biasly.detect.folder import GRAPH, HEADS, TOKENIZER, open_model
 from biasly.detect.runtime import Runtime
-from biasly.detect.sentences import RULE
 from biasly.errors import BiaslyError
-from biasly.lab.calibration import calibrate
+from biasly.lab.batches import Chunks
+from biasly.lab.calibration import Calibration, calibrate
 from biasly.lab.card import CARD, error_table, updated_card
+from biasly.lab.draft import Draft
 from biasly.lab.encoders.base import preparing
 from biasly.lab.graph import NamedScores, write_graph
 from biasly.lab.judging import Judges, choose_judges
 from biasly.lab.operating_point import choose_thresholds, error_rates
+from biasly.lab.probes.exits import GUARDED, fit_exits, open_exits
+from biasly.lab.probes.explainer import fit_explainer
 from biasly.lab.runs import Run
 from biasly.lab.settings.experiment import Experiment
-from biasly.lab.splits import load_splits
+from biasly.lab.splits import Splits, load_splits
 from biasly.lab.tasks.base import Task
 
 _PARITY_TEXTS = 500
 _MOST_MEAN_GAP = 0.02  # between an int8 score and PyTorch's
+# The better of those tried on development rows, by F1.
+_EXPLAINING = {"word_threshold": 0.3, "group_threshold": 0.5}
 
 
 def export(experiment: Experiment, output: Path, console: Console) -> str:
@@ -45,58 +48,70 @@ def export(experiment: Experiment, output: Path, console: Console) -> str:
     run = Run(experiment)
     run.require_finished()
     console.print("Reading the corpora")
-    judges = choose_judges(experiment, run.task(), load_splits(experiment).dev)
-    return write_folder(run, judges, output, console)
+    splits = load_splits(experiment)
+    return write_folder(run, splits, output, console)
 
 
-def write_folder(run: Run, judges: Judges, output: Path, console: Console) -> str:
-    settings, model = run.experiment.export, run.trained_model()
-    console.print("Calibrating on the development splits")
-    calibration = calibrate(model, judges)
-    scorer = NamedScores(model, [*judges.by_label, *_grades(model.task, judges)], calibration)
-    tokenizer = Tokenizer.from_str(model.encoder.tokenizer.to_str())
+def write_folder(run: Run, splits: Splits, output: Path, console: Console) -> str:
+    settings, judges = run.experiment.export, choose_judges(run.experiment, run.task(), splits.dev)
+    scorer, calibration = _scorer(run, splits, judges, console)
+    encoder = scorer.model.encoder
+    tokenizer = Tokenizer.from_str(encoder.tokenizer.to_str())
     tokenizer.no_truncation()
     texts = [row.text for rows in judges.corpora.values() for row in rows]
     sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
 
     # Built aside, so that a failure leaves any model already at `output` as it was.
     with TemporaryDirectory() as temporary:
-        draft = Path(temporary)
         console.print("Writing the graph")
-        int8 = settings.int8 and model.encoder.is_transformer
-        write_graph(scorer, draft / GRAPH, int8, sample[::2])
-        tokenizer.save(str(draft / TOKENIZER), pretty=False)
-        config: dict[str, Any] = {
-            "format": FORMAT,
-            "id": f"{settings.name}-{sha256(draft / GRAPH)[:8]}",
-            "heads": scorer.heads,
-            "thresholds": dict.fromkeys(judges.by_label, 1.0),  # until chosen below
-            "window": _window(tokenizer, run.experiment),
-            "sentence_rule": RULE,
-            "sha256": {name: sha256(draft / name) for name in (GRAPH, TOKENIZER)},
-            "calibration": calibration.described(judges),
-            "recipe": run.experiment.recipe,
-        }
-        if model.encoder.steps:
-            config["preparation"] = model.encoder.steps
-        _write_config(config, draft)
-        config["gap_from_pytorch"] = check_parity(scorer, tokenizer, draft, sample)
+        draft = Draft(Path(temporary), settings.name)
+        write_graph(
+            scorer, draft.path / GRAPH, settings.int8 and encoder.is_transformer, sample[::2]
+        )
+        tokenizer.save(str(draft.path / TOKENIZER), pretty=False)
+        draft.update(
+            heads=scorer.heads,
+            thresholds=dict.fromkeys(judges.by_label, 1.0),  # until chosen below
+            window=_window(tokenizer, run.experiment),
+            calibration=calibration.described(judges),
+            recipe=run.experiment.recipe,
+            **({"preparation": encoder.steps} if encoder.steps else {}),
+        )
+        draft.update(gap_from_pytorch=check_parity(scorer, tokenizer, draft.path, sample))
 
         console.print("Choosing thresholds with that graph")
-        detector = Detector(model=draft)
-        scored = {
-            name: [verdict.scores for verdict in detector.check_many(row.text for row in rows)]
-            for name, rows in judges.corpora.items()
-        }
-        config["thresholds"] = choose_thresholds(judges, scored)
-        config["error_rates"] = error_rates(judges, scored, config["thresholds"])
-        _write_config(config, draft)
-        (draft / CARD).write_text(updated_card(config, output / CARD), "utf-8")
+        scored = draft.score(judges.corpora)
+        draft.update(thresholds=choose_thresholds(judges, scored))
+        if scorer.exits:
+            scored = open_exits(draft, judges, scored, settings)
+        if scorer.explainer:
+            draft.update(explaining={"groups": scorer.explainer.groups, **_EXPLAINING})
+        draft.update(error_rates=error_rates(judges, scored, draft.config["thresholds"]))
+        (draft.path / CARD).write_text(updated_card(draft.config, output / CARD), "utf-8")
         output.mkdir(parents=True, exist_ok=True)
-        for file in draft.iterdir():
+        for file in draft.path.iterdir():
             shutil.copyfile(file, output / file.name)
-    console.print("\n".join(["On the development rows:", *error_table(config)]))
-    return str(config["id"])
+    console.print("\n".join(["On the development rows:", *error_table(draft.config)]))
+    return str(draft.config["id"])
+
+
+def _scorer(
+    run: Run, splits: Splits, judges: Judges, console: Console
+) -> tuple[NamedScores, Calibration]:
+    settings, model = run.experiment.export, run.trained_model()
+    heads, explainer, exits = [*judges.by_label, *_grades(model.task, judges)], None, None
+    if settings.exits and not set(GUARDED) <= set(heads):
+        raise BiaslyError("export.exits needs a model that scores hate and toxicity. Take it out.")
+    if settings.explain:
+        console.print("Learning to explain")
+        explainer = fit_explainer(model, splits.train)
+    if settings.exits:
+        console.print("Fitting the early exits")
+        chunks = Chunks(run.experiment, model.task, splits.train, model.encoder)
+        exits = fit_exits(model, chunks, settings.exits)
+    console.print("Calibrating on the development splits")
+    calibration = calibrate(model, judges)
+    return NamedScores(model, heads, calibration, explainer, exits), calibration
 
 
 @torch.no_grad()
@@ -105,14 +120,14 @@ def check_parity(
 ) -> dict[str, float]:
     """How far the graph's label scores are from PyTorch's. Too far is an error."""
     folder = open_model(draft)
-    runtime, window = Runtime(folder, threads=1), folder.window
+    runtime, window = Runtime(folder, threads=1, short_cut=False), folder.window
     gaps, prepare = [], preparing(folder.preparation)
     for text in texts:
         tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.room]
         tokens = tokens or [0] * scorer.model.encoder.stride
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
-        exact = dict(zip(scorer.heads, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
-        reading = runtime.read(tokens)
+        exact = dict(zip(scorer.names, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
+        reading = runtime.read(tokens).scores
         gaps += [abs(reading[label] - exact[label].item()) for label in folder.thresholds]
     mean, largest = float(np.mean(gaps)), float(np.max(gaps))
     if not mean <= _MOST_MEAN_GAP:
@@ -143,7 +158,3 @@ def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
     probe = tokenizer.encode("a")
     own = [index for index, sequence in enumerate(probe.sequence_ids) if sequence is not None]
     return {"tokens": tokens, "prefix": probe.ids[: own[0]], "suffix": probe.ids[own[-1] + 1 :]}
-
-
-def _write_config(config: dict[str, Any], folder: Path) -> None:
-    (folder / CONFIG).write_text(json.dumps(config, indent=2) + "\n", "utf-8")

@@ -47,7 +47,9 @@ def _peaks(
         return {}
     opened = deepcopy(model)
     opened.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    session = onnxruntime.InferenceSession(opened.SerializeToString())
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3  # it warns of an input that has a default
+    session = onnxruntime.InferenceSession(opened.SerializeToString(), options)
     peaks: dict[str, NDArray[np.float32]] = {}
     for tokens in texts:
         ids = np.array([tokens], np.int64)

@@ -30,6 +30,7 @@ def identity_of(joined: Joined, names: Mapping[Path, str], scorer: Scorer) -> di
             "--markup": settings.get("markup", "none"),
             "--always-flag": _digest(settings.get("always_flag", ())),
             "--never-count": _digest(settings.get("never_count", ())),
+            **({} if settings.get("short_cut", True) else {"--no-short-cut": True}),
         },
         "way of reading": {
             "--text-column": [table.text_name for table in tables],

@@ -27,8 +27,10 @@ class Service:
         self.settings = settings
         threads = max(1, usable_threads(settings.threads) // settings.workers)
         folder = open_model(settings.model)
-        self._one_core = Runtime(folder, 1)
-        self._all_cores = Runtime(folder, threads) if threads > 1 else self._one_core
+        self._one_core = Runtime(folder, 1, settings.short_cut)
+        self._all_cores = self._one_core
+        if threads > 1:
+            self._all_cores = Runtime(folder, threads, settings.short_cut)
         judge = Judge.of(folder, self._read, settings.always_flag, settings.never_count)
         self.judge = judge.adjusted(settings.thresholds, settings.markup)
         self.keys = Keys(settings.keys)

@@ -32,6 +32,7 @@ class Settings:
     always_flag: Sequence[str]
     never_count: Sequence[str]
     markup: Markup
+    short_cut: bool
 
     def __post_init__(self) -> None:
         if not (_is_loopback(self.host) or self.keys or self.allow_no_key):

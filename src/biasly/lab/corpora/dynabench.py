@@ -10,6 +10,7 @@ from biasly.lab.corpora.example import (
     Example,
     Split,
 )
+from biasly.lab.corpora.groups import groups_named
 
 _SEVERITIES = {
     "animosity": ANIMOSITY,
@@ -38,4 +39,5 @@ def example(text: str, split: Split, hateful: bool, kind: str, targets: Iterable
         racism=float(hateful and racist),
         sexism=float(hateful and sexist),
         severity=_SEVERITIES.get(kind) if hateful else None,
+        groups=groups_named(codes) if hateful else None,
     )

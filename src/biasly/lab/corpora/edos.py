@@ -32,5 +32,6 @@ def load(folder: Path) -> Iterator[Example]:
             row["text"].replace("[USER]", "@user").replace("[URL]", "https://example.com"),
             named_split(row["split"]),
             sexism=float(row["label_sexist"] == "sexist"),
+            groups=frozenset({"women"}) if row["label_sexist"] == "sexist" else None,
             severity=_SEVERITIES.get(subtype[:3], _SEVERITIES.get(subtype[:1])),
         )

@@ -34,6 +34,8 @@ class Example:
     severity_weight: float = 1.0  # the paper's C: lower where the corpus is vaguer
     votes: tuple[Vote, ...] = ()  # on the Biasly paper's scale, 0 to 5
     voted_on: Literal["racism", "hate"] = "racism"
+    groups: frozenset[str] | None = None  # whom it attacks, if it is hateful
+    rationale: frozenset[int] | None = None  # the places, in text.split(), of the words that do
     tags: Mapping[str, str] = field(default_factory=dict)  # for choosing and grouping rows
 
 

@@ -12,5 +12,9 @@ def load(folder: Path) -> Iterator[Example]:
             row["test_case"].strip(),
             "test",
             hate=float(row["label_gold"] == "hateful"),
-            tags={"functionality": row["functionality"], "target": row["target_ident"]},
+            tags={
+                "case": row["case_id"],
+                "functionality": row["functionality"],
+                "target": row["target_ident"],
+            },
         )

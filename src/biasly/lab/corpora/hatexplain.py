@@ -9,6 +9,8 @@ from pathlib import Path
 from statistics import fmean
 
 from biasly.lab.corpora.example import Example, Split, named_split, read_rows
+from biasly.lab.corpora.groups import groups_named
+from biasly.lab.corpora.rationales import read_rationales
 from biasly.measures.votes import Vote
 
 _RACE = {
@@ -30,12 +32,14 @@ def load(folder: Path) -> Iterator[Example]:
     confidences = _confidences(
         [rows for post, rows in votes.items() if splits.get(post, "train") == "train"]
     )
+    rationales = read_rationales(folder)
     for post, rows in votes.items():
         scored = tuple(
             Vote(_racism_score(row), confidences.get(row["annotator_id"], _UNKNOWN_CONFIDENCE))
             for row in rows
         )
-        yield replace(_example(rows, splits.get(post, "train")), votes=scored)
+        example = _example(rows, splits.get(post, "train"))
+        yield replace(example, votes=scored, rationale=rationales.get(rows[0]["post_tokens"]))
 
 
 def _racism_score(row: dict[str, str]) -> int:
@@ -60,6 +64,7 @@ def _example(rows: list[dict[str, str]], split: Split) -> Example:
         (_hatefulness(label, named), named) for label, named in zip(labels, targets, strict=True)
     ]
     majority, count = Counter(labels).most_common(1)[0]
+    agreed = {name for one, other in permutations(targets, 2) for name in one & other}
     return Example(
         rows[0]["post_tokens"].replace("<user>", "@user").replace("<number>", "12"),
         split,
@@ -69,6 +74,7 @@ def _example(rows: list[dict[str, str]], split: Split) -> Example:
         toxicity=fmean(label != "normal" for label in labels),
         severity=(0, 0, 0.1, 0.6, 0.2, 0.1) if "hatespeech" in labels else None,
         severity_weight=0.1 * labels.count("hatespeech") / len(labels),
+        groups=groups_named(agreed) if labels.count("normal") < 2 else None,
         tags={
             "majority": majority if count > 1 else "none",
             "target": "race" if sum(bool(named & _RACE) for named in targets) > 1 else "other",

@@ -48,6 +48,10 @@ class Encoder(nn.Module):
         """[texts, tokens] twice, to [texts, width]. Padding must not change a vector."""
         raise NotImplementedError
 
+    def with_states(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """The vectors, and [texts, tokens, width] as it enters each layer."""
+        raise NotImplementedError
+
     def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         """[chosen tokens, vocabulary]: its guesses at masked words."""
         raise NotImplementedError

@@ -3,6 +3,7 @@
 The last layer then needs one query and one feed-forward row, which saves nearly a whole layer.
 """
 
+from collections.abc import Sequence
 from typing import cast
 
 import torch
@@ -11,27 +12,37 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers.models.bert.modeling_bert import BertLayer, BertModel
 
 
-def first_token_state(bert: BertModel, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-    """[texts, tokens] twice, to [texts, width]."""
-    states: Tensor = bert.embeddings(input_ids, token_type_ids=torch.zeros_like(input_ids))
-    padding = (attention_mask[:, None, None, :].to(states.dtype) - 1) * 1e4
+def layer_states(bert: BertModel, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
+    """[texts, tokens, width] before each layer, and [texts, 1, width] after the last."""
+    states = [bert.embeddings(input_ids, token_type_ids=torch.zeros_like(input_ids))]
     *layers, last = cast("list[BertLayer]", bert.encoder.layer)
     for layer in layers:
-        states = _layer(layer, states, states, padding)
-    return _layer(last, states[:, :1], states, padding)[:, 0]
+        states.append(_layer(layer, states[-1], states[-1], attention_mask))
+    return [*states, _layer(last, states[-1][:, :1], states[-1], attention_mask)]
 
 
-def _layer(layer: BertLayer, askers: Tensor, states: Tensor, padding: Tensor) -> Tensor:
+def _layer(layer: BertLayer, askers: Tensor, states: Tensor, mask: Tensor) -> Tensor:
     """New states for `askers`, each of which attends to all of `states`."""
     attention = layer.attention.self
-    heads = (attention.num_attention_heads, attention.attention_head_size)
-    query, key, value = (
-        projected.unflatten(2, heads).transpose(1, 2)  # [texts, heads, tokens, head width]
-        for projected in (attention.query(askers), attention.key(states), attention.value(states))
-    )
-    context = scaled_dot_product_attention(
-        query, key, value, padding, dropout_p=attention.dropout.p if layer.training else 0.0
-    )
-    attended = layer.attention.output(context.transpose(1, 2).flatten(2), askers)
+    projected = attention.query(askers), attention.key(states), attention.value(states)
+    dropout = attention.dropout.p if layer.training else 0.0
+    context = _attend(projected, mask, attention.num_attention_heads, dropout)
+    attended = layer.attention.output(context, askers)
     output: Tensor = layer.output(layer.intermediate(attended), attended)
     return output
+
+
+def _attend(projected: Sequence[Tensor], mask: Tensor, heads: int, dropout: float) -> Tensor:
+    if torch.onnx.is_in_onnx_export():  # one fused step, in place of twenty small ones
+        return torch.onnx.ops.symbolic(
+            "com.microsoft::MultiHeadAttention",
+            (*projected, None, mask.int()),
+            {"num_heads": heads},
+            dtype=projected[0].dtype,
+            shape=projected[0].shape,
+            version=1,
+        )
+    query, key, value = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in projected)
+    padding = (mask[:, None, None, :].to(query.dtype) - 1) * 1e4
+    context = scaled_dot_product_attention(query, key, value, padding, dropout_p=dropout)
+    return context.transpose(1, 2).flatten(2)

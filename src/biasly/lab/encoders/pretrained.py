@@ -11,7 +11,7 @@ from transformers.utils import logging
 
 from biasly.errors import BiaslyError
 from biasly.lab.encoders.base import Encoder
-from biasly.lab.encoders.first_token import first_token_state
+from biasly.lab.encoders.first_token import layer_states
 from biasly.lab.settings.models import Pretrained
 from biasly.lab.undisguise import EMOJI, emoji_name, undisguising
 
@@ -60,13 +60,20 @@ class PretrainedEncoder(Encoder):
         return undisguising(tokenizer) if settings.undisguise else tokenizer
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        return self.with_states(input_ids, attention_mask)[0]
+
+    def with_states(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, list[Tensor]]:
         if isinstance(self.network, BertModel):
-            return first_token_state(self.network, input_ids, attention_mask)
-        states: Tensor = self.network(input_ids, attention_mask=attention_mask.long())[0]
-        if self._reads_first:
-            return states[:, 0]
+            *before, after = layer_states(self.network, input_ids, attention_mask)
+        else:
+            read = self.network(
+                input_ids, attention_mask=attention_mask.long(), output_hidden_states=True
+            )
+            before, after = list(read.hidden_states[:-1]), read[0]
+        if self._reads_first or isinstance(self.network, BertModel):
+            return after[:, 0], before
         last = attention_mask.sum(1)[:, None, None] - 1
-        return states.gather(1, last.expand(-1, -1, self.width))[:, 0]
+        return after.gather(1, last.expand(-1, -1, self.width))[:, 0], before
 
     def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         assert self.predictor

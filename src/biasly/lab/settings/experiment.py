@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     NonNegativeFloat,
@@ -122,6 +123,10 @@ class Export(Section):
     name: Annotated[str, Field(pattern=r"^[\w.-]+$")] = "custom"
     window: Annotated[int, Field(ge=8)] = 128
     int8: bool = True
+    explain: bool = False
+    # The numbers of layers after which plain text may leave.
+    exits: Annotated[list[NonNegativeInt], AfterValidator(lambda given: sorted(set(given)))] = []
+    exits_lose: Share = 0.006  # of the development splits' flags, all exits together
     # The corpora whose development splits calibrate each label and set its threshold.
     judged_on: dict[Label, list[str]] = {}
     # The most of a harmless corpus's development split that the hate threshold may flag.
@@ -179,6 +184,10 @@ class Experiment(Section):
                 raise ValueError('a bag of words learns classes: give a task, such as "kinds"')
             if self.start or self.teacher or training.focal or training.tuned_layers is not None:
                 raise ValueError("start, teacher, focal and tuned_layers need a neural model")
+        if (self.export.explain or self.export.exits) and not (
+            self.task == "labels" and isinstance(model, Pretrained)
+        ):
+            raise ValueError('export.explain and exits need a pretrained encoder and task "labels"')
         if self.teacher and (self.task == "mlm" or self.teacher.experiment.task != self.task):
             raise ValueError("a teacher must have the same task, and one with labels")
         if self.start and (differing := _differences(self.model, self.start.experiment.model)):

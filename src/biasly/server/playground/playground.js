@@ -100,8 +100,14 @@ function highlighted(text, spans) {
   const shown = document.createDocumentFragment();
   let position = 0;
   for (const span of spans) {
-    const mark = element("mark", {}, slice(span.start, span.end));
-    mark.dataset.labels = span.labels.join(", ");
+    const words = span.words ?? [];
+    const parts = words.flatMap(({ start, end }, index) => [
+      element("strong", {}, slice(start, end)),
+      slice(end, words[index + 1]?.start ?? span.end),
+    ]);
+    const mark = element("mark", {}, slice(span.start, words[0]?.start ?? span.end), ...parts);
+    const aim = span.groups?.length ? `; aimed at ${span.groups.join(", ")}` : "";
+    mark.dataset.labels = span.labels.join(", ") + aim;
     shown.append(slice(position, span.start), mark);
     position = span.end;
   }

@@ -1,0 +1,57 @@
+"""HateCheck's errors by group and by kind of test, for the model card. Choose nothing by them."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import click
+
+from biasly import BiaslyError, Detector
+from biasly.lab.corpora import load_corpus
+from biasly.lab.corpora.example import Example, read_rows
+from biasly.lab.places import corpora_folder
+from biasly.measures.intervals import share
+
+Flags = Mapping[str, Sequence[bool]]  # by who gave them, in the order of the cases
+
+
+@click.command(help=__doc__)
+@click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
+def main(model: str | None) -> None:
+    cases, detector = load_corpus("hatecheck"), Detector(model=model)
+    flags = {"Biasly": [one.flagged for one in detector.check_many(row.text for row in cases)]}
+    # Its authors publish these only as a pickle, so they are not among the downloads.
+    if (published := corpora_folder() / "hatecheck" / "published_predictions.csv").exists():
+        theirs = {row["case_id"]: row["pred_perspective"] for row in read_rows(published)}
+        flags["Perspective, 2020"] = [theirs[row.tags["case"]] == "hateful" for row in cases]
+    click.echo(f"{detector.model}: errors in percent, with 95% intervals")
+    for title, tag in (("Group", "target"), ("Test", "functionality")):
+        click.echo("\n" + "\n".join(_table(title, cases, flags, tag)))
+
+
+def _table(title: str, cases: Sequence[Example], flags: Flags, tag: str) -> Iterator[str]:
+    yield f"| {title} | Error | Cases | {' | '.join(flags)} |"
+    yield "|---" * (3 + len(flags)) + "|"
+    parts = defaultdict(list)
+    for number, case in enumerate(cases):
+        if case.tags[tag]:
+            parts[not case.hate, case.tags[tag]].append(number)
+    for (is_harmless, name), numbers in sorted(parts.items()):
+        cells = [
+            _rate(sum(given[number] == is_harmless for number in numbers), len(numbers))
+            for given in flags.values()
+        ]
+        error = "false alarm" if is_harmless else "miss"
+        yield f"| {name} | {error} | {len(numbers)} | {' | '.join(cells)} |"
+
+
+def _rate(errors: int, cases: int) -> str:
+    found = share(errors, cases)
+    return f"{100 * found.value:.0f} ({100 * found.low:.0f}–{100 * found.high:.0f})"
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BiaslyError as error:
+        sys.exit(str(error))
