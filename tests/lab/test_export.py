@@ -11,7 +11,7 @@ from biasly.cli import main
 from biasly.lab import calibration
 from biasly.lab.batches import batches_by_length
 from biasly.lab.card import updated_card
-from biasly.lab.corpora.example import THREAT, Example
+from biasly.lab.corpora.example import Example
 from biasly.lab.export import check_parity, export
 from biasly.lab.graph import NamedScores
 from biasly.lab.judging import Judges, choose_judges
@@ -145,9 +145,13 @@ def test_calibration_finds_the_shift_for_hate_among_graded_rows():
     torch.manual_seed(0)
     honest = torch.randn(4000, 8)
     drawn = honest[:, 2].sigmoid().bernoulli()
-    rows = [Example("", "dev", hate=hate, severity=THREAT if hate else None) for hate in drawn]
-    _, shift = calibration.fit(TASK, honest + 1, TASK.targets(rows, [{}] * len(rows), False))
-    assert shift[2].item() == pytest.approx(-1, abs=0.15)
+    grades = torch.eye(6)[2 + honest[:, 4:].softmax(dim=1).multinomial(1)[:, 0]].tolist()
+    rows = [
+        Example("", "dev", hate=hate, severity=grade if hate else None)
+        for hate, grade in zip(drawn, grades, strict=True)
+    ]
+    _, shift = calibration.fit(TASK, honest + 0.3, TASK.targets(rows, [{}] * len(rows), False))
+    assert shift[2].item() == pytest.approx(-0.3, abs=0.08)
 
 
 @pytest.mark.parametrize(("caps", "threshold"), [({}, 0.4), ({"chat": 0}, 0.55)])
