@@ -1,4 +1,4 @@
-"""The words that HateXplain's annotators marked, from the MAGPIE copy (Horych et al. 2024).
+"""The words that HateXplain's annotators marked, from the MAGPIE copy.
 
 That copy gives each marked run as a phrase, cut one word too early: "the" for the noun after it.
 So a run that opens a post is blank there, and a phrase such as "a" may fit in several places.
