@@ -42,9 +42,9 @@ def learning_curves(figures: Figures) -> str:
             axes.set(title=title, xlabel="Epoch")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
             axes.grid()
-            axes.legend(frameon=False)
+            axes.legend(frameon=False, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.25))
 
-    return as_image(draw, 2.6)
+    return as_image(draw, 3.2)
 
 
 def confusion_and_roc(question: Question) -> str:
