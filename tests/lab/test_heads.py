@@ -13,7 +13,7 @@ PAPER_LOG_Q = torch.tensor([[0.1, 0.1, 0.2, 0.3, 0.2, 0.1]]).log()
 
 
 def test_the_papers_expected_score_and_confidence():
-    severity, confidence = expected_severity(PAPER_LOG_Q).values()
+    severity, confidence = expected_severity(PAPER_LOG_Q.exp()).values()
     assert (severity.item(), confidence.item()) == pytest.approx((2.7, 0.0536), abs=1e-4)
 
 
@@ -46,3 +46,15 @@ def test_a_teacher_shares_a_known_label_and_fills_a_blank_one():
         torch.tensor([[0.25, 0.25, 0.5, 0.5]]), torch.zeros(1, 6), 0.6
     )
     assert taught.labels[0].tolist() == pytest.approx([0.25, 0.25, 0.7, 0.5])
+
+
+@given(st.lists(st.floats(-30, 30), min_size=8, max_size=8))
+def test_the_scores_are_those_that_were_trained(logits):
+    raw = torch.tensor([logits])
+    trained = [
+        *TASK.label_logits(raw).sigmoid()[0],
+        *expected_severity(TASK.log_classes(raw).exp()).values(),
+    ]
+    assert [score.item() for score in TASK.scores(raw).values()] == pytest.approx(
+        [score.item() for score in trained], abs=1e-4
+    )

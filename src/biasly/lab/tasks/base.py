@@ -81,9 +81,9 @@ class Task:
         yield Question(self.name, self.classes, np.arange(len(truth)), truth, probabilities)
 
 
-def expected_severity(log_q: Tensor, lowest: int = 0) -> dict[str, Tensor]:
+def expected_severity(q: Tensor, lowest: int = 0) -> dict[str, Tensor]:
     """The Biasly paper's expected score, and its confidence: one minus the share of entropy."""
-    q, steps = log_q.exp(), log_q.shape[1]
+    steps, log_q = q.shape[1], q.clamp(min=1e-12).log()
     return {
         "severity": (q * torch.arange(lowest, lowest + steps, dtype=q.dtype)).sum(dim=1),
         "confidence": (1 + (q * log_q).sum(dim=1) / math.log(steps)).clamp(0, 1),

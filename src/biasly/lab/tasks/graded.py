@@ -60,7 +60,7 @@ class Graded(Task):
         )
 
     def scores(self, raw: Tensor) -> dict[str, Tensor]:
-        log_q = self.log_classes(raw)
-        biased = log_q[:, CLASS_OF_SCORE[self.name][_FIRST_RACIST_SCORE] :].exp().sum(dim=1)
-        grades = {} if self.name == "binary" else expected_severity(log_q, int(self.name != "six"))
+        q = self.log_classes(raw).exp()
+        biased = q[:, CLASS_OF_SCORE[self.name][_FIRST_RACIST_SCORE] :].sum(dim=1)
+        grades = {} if self.name == "binary" else expected_severity(q, int(self.name != "six"))
         return {self.labels[0]: biased.clamp(max=1), **grades}

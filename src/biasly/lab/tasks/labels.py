@@ -77,8 +77,12 @@ class Labels(Task):
         return torch.cat([harmless, log_sigmoid(hate) + raw[:, 4:].log_softmax(dim=1)], dim=1)
 
     def scores(self, raw: Tensor) -> dict[str, Tensor]:
-        labels = zip(LABELS, self.label_logits(raw).sigmoid().unbind(1), strict=True)
-        return {**dict(labels), **expected_severity(self.log_classes(raw))}
+        """The two above as probabilities, in few steps: at an early exit they are half the work."""
+        race, sex, hate, toxicity = raw[:, :4].sigmoid().split(1, dim=1)
+        harmless = (1 - hate) * torch.cat([1 - toxicity, toxicity], dim=1)
+        q = torch.cat([harmless, hate * raw[:, 4:].softmax(dim=1)], dim=1)
+        labels = zip(LABELS, (race * hate, sex * hate, hate, toxicity), strict=True)
+        return {**{name: score.squeeze(1) for name, score in labels}, **expected_severity(q)}
 
     def questions(self, corpora: Corpora, raw: Tensor) -> Iterator[Question]:
         """One for each corpus and label that has both classes."""
