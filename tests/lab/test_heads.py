@@ -9,18 +9,18 @@ from biasly.lab.tasks.base import expected_severity
 from biasly.lab.tasks.labels import Labels
 
 TASK = Labels.of("labels", [])
-PAPER_LOG_Q = torch.tensor([[0.1, 0.1, 0.2, 0.3, 0.2, 0.1]]).log()
+PAPER_Q = torch.tensor([[0.1, 0.1, 0.2, 0.3, 0.2, 0.1]])
 
 
 def test_the_papers_expected_score_and_confidence():
-    severity, confidence = expected_severity(PAPER_LOG_Q.exp()).values()
+    severity, confidence = expected_severity(PAPER_Q).values()
     assert (severity.item(), confidence.item()) == pytest.approx((2.7, 0.0536), abs=1e-4)
 
 
 def test_the_papers_loss():
     # Scores of 3, 4 and 4, given with confidences of 9, 6 and 8 out of 10.
     p, mean_confidence = torch.tensor([[0, 0, 0, 9, 14, 0]]) / 23, torch.tensor([23 / 30])
-    loss = confidence_weighted(PAPER_LOG_Q, p, mean_confidence)
+    loss = confidence_weighted(PAPER_Q.log(), p, mean_confidence)
     assert loss.item() == pytest.approx(1.1123, abs=1e-4)
 
 

@@ -77,7 +77,7 @@ class Labels(Task):
         return torch.cat([harmless, log_sigmoid(hate) + raw[:, 4:].log_softmax(dim=1)], dim=1)
 
     def scores(self, raw: Tensor) -> dict[str, Tensor]:
-        """The two above as probabilities, in few steps: at an early exit they are half the work."""
+        """`label_logits` and `log_classes` as probabilities, which take fewer steps in a graph."""
         race, sex, hate, toxicity = raw[:, :4].sigmoid().split(1, dim=1)
         harmless = (1 - hate) * torch.cat([1 - toxicity, toxicity], dim=1)
         q = torch.cat([harmless, hate * raw[:, 4:].softmax(dim=1)], dim=1)
