@@ -33,6 +33,10 @@ lint: .venv/dev-installed $(if $(HAS_NODE),extension/node_modules/.package-lock.
 corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
 
+# Training is quicker if glibc keeps its freed memory, and oneDNN a plan for every batch shape.
+model: export MALLOC_MMAP_MAX_ = 0
+model: export MALLOC_TRIM_THRESHOLD_ = 8000000000
+model: export ONEDNN_PRIMITIVE_CACHE_CAPACITY = 8192
 model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"

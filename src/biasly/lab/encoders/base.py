@@ -29,6 +29,7 @@ class Encoder(nn.Module):
     unknown_id = 1
     is_transformer = False  # only these gain from int8
     is_heavy = False  # only these gain from bf16
+    is_bert = False  # only these are known to score exactly alike in a batch and alone
 
     def __init__(self, settings: AnyModel, tokenizer: Tokenizer) -> None:
         super().__init__()

@@ -7,13 +7,17 @@ from collections.abc import Sequence
 from typing import cast
 
 import torch
-from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
+from torch import Tensor, nn
+from torch.nn.functional import dropout as drop_out
 from transformers.models.bert.modeling_bert import BertLayer, BertModel
+from transformers.models.roberta.modeling_roberta import RobertaModel
+
+BERT_LIKE = BertModel, RobertaModel
 
 
-def layer_states(bert: BertModel, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
+def layer_states(bert: nn.Module, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
     """[texts, tokens, width] before each layer, and [texts, 1, width] after the last."""
+    assert isinstance(bert, BERT_LIKE)
     states = [bert.embeddings(input_ids, token_type_ids=torch.zeros_like(input_ids))]
     *layers, last = cast("list[BertLayer]", bert.encoder.layer)
     for layer in layers:
@@ -44,5 +48,7 @@ def _attend(projected: Sequence[Tensor], mask: Tensor, heads: int, dropout: floa
         )
     query, key, value = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in projected)
     padding = (mask[:, None, None, :].to(query.dtype) - 1) * 1e4
-    context = scaled_dot_product_attention(query, key, value, padding, dropout_p=dropout)
+    # On a processor, PyTorch's fused attention is slower than this for texts so short.
+    weights = (query @ key.mT * query.shape[-1] ** -0.5 + padding).softmax(dim=-1)
+    context: Tensor = drop_out(weights, dropout) @ value
     return context.transpose(1, 2).flatten(2)

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer, BertModel
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
 from biasly.errors import BiaslyError
 from biasly.lab.encoders.base import Encoder
-from biasly.lab.encoders.first_token import layer_states
+from biasly.lab.encoders.first_token import BERT_LIKE, layer_states
 from biasly.lab.settings.models import Pretrained
 from biasly.lab.undisguise import EMOJI, emoji_name, undisguising
 
@@ -40,6 +40,7 @@ class PretrainedEncoder(Encoder):
             loaded = kind.from_pretrained(settings.name, dtype=torch.float32)
         self.network, self.predictor = loaded.base_model, loaded if masks else None
         self.network.pooler = None
+        self.is_bert = isinstance(self.network, BERT_LIKE)
         self.width = self.network.config.hidden_size
         self.padding_id, self.mask_id = theirs.pad_token_id or 0, theirs.mask_token_id
         # XLNet puts that token last, and a decoder knows the whole text only there.
@@ -63,14 +64,14 @@ class PretrainedEncoder(Encoder):
         return self.with_states(input_ids, attention_mask)[0]
 
     def with_states(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, list[Tensor]]:
-        if isinstance(self.network, BertModel):
+        if self.is_bert:
             *before, after = layer_states(self.network, input_ids, attention_mask)
         else:
             read = self.network(
                 input_ids, attention_mask=attention_mask.long(), output_hidden_states=True
             )
             before, after = list(read.hidden_states[:-1]), read[0]
-        if self._reads_first or isinstance(self.network, BertModel):
+        if self._reads_first or self.is_bert:
             return after[:, 0], before
         last = attention_mask.sum(1)[:, None, None] - 1
         return after.gather(1, last.expand(-1, -1, self.width))[:, 0], before
