@@ -44,7 +44,7 @@ def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, C
 
 
 def _flagged(detector: Detector, rows: Sequence[Example]) -> Flagged:
-    verdicts = detector.check_many(row.text for row in rows)
+    verdicts = detector.check_many([row.text for row in rows])
     return [(row, verdict) for row, verdict in zip(rows, verdicts, strict=True) if verdict.flagged]
 
 

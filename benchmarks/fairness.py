@@ -19,7 +19,7 @@ Flags = Mapping[str, Sequence[bool]]  # by who gave them, in the order of the ca
 @click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
 def main(model: str | None) -> None:
     cases, detector = load_corpus("hatecheck"), Detector(model=model)
-    flags = {"Biasly": [one.flagged for one in detector.check_many(row.text for row in cases)]}
+    flags = {"Biasly": [one.flagged for one in detector.check_many([row.text for row in cases])]}
     # Its authors publish these only as a pickle, so they are not among the downloads.
     if (published := corpora_folder() / "hatecheck" / "published_predictions.csv").exists():
         theirs = {row["case_id"]: row["pred_perspective"] for row in read_rows(published)}

@@ -11,6 +11,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
+from benchmarks.arithmetic import int8_rates
 from benchmarks.footprint import cold_start_seconds, install_megabytes, measure_scan
 from biasly import BiaslyError, Detector
 from biasly.lab.corpora import load_corpus
@@ -56,12 +57,21 @@ def main(model: str | None) -> None:
 
     click.echo("| | Biasly | BERT-base | Ratio |\n|---|---|---|---|")
     chat = [row.text for row in load_corpus("goemotions") if row.split == "test"]
-    for name, some in (("`check_many`", texts), ("The same on GoEmotions chat", chat)):
+    whole = Detector(model=model, threads=THREADS, short_cut=False)
+    list(whole.check_many(texts[:8]))
+    parts: dict[str, Callable[[list[str]], object]] = {
+        "without the short cut": lambda some: list(whole.check_many(some)),
+        "from a stream, so in small batches": lambda some: list(detector.check_many(iter(some))),
+    }
+    for name, some in (("`check_many`", texts), ("`check_many` on GoEmotions chat", chat)):
         ours, theirs = _seconds_for_all(detector, peer, some)
         click.echo(
             f"| {name}, texts a second | {len(some) / ours:.0f} | {len(some) / theirs:.1f} "
             f"| {theirs / ours:.1f} |"
         )
+        for part, check in parts.items():
+            ours = _seconds(check, some)
+            click.echo(f"| ...{part} | {len(some) / ours:.0f} | | {theirs / ours:.1f} |")
     our_times, their_times = _seconds_for_each(detector, peer, texts)
     for name, average in (("mean", fmean), ("median", median)):
         ours, theirs = average(our_times), average(their_times)
@@ -72,6 +82,11 @@ def main(model: str | None) -> None:
 
     options = ["--threads", str(THREADS), *(["--model", model] if model else [])]
     click.echo("\n| | |\n|---|---|")
+    ours, bare = (rate / 1e9 for rate in int8_rates(model))
+    click.echo(
+        f"| Billions of int8 operations a second on one core, on full windows | {ours:.0f}, "
+        f"or {ours / bare:.0%} of a bare product's {bare:.0f} |"
+    )
     click.echo(f"| `biasly check` from a cold start | {cold_start_seconds(options):.2f} s |")
     click.echo(f"| Base install | {install_megabytes():.0f} MB |")
     peak = measure_scan(texts, options).megabytes

@@ -26,7 +26,7 @@ def main(model: str | None) -> None:
     ]
     for label, name, rows in suites:
         truth = np.array([getattr(row, label) >= 0.5 for row in rows])
-        verdicts = detector.check_many(row.text for row in rows)
+        verdicts = detector.check_many([row.text for row in rows])
         scores = np.array([verdict.scores[label] for verdict in verdicts])
         click.echo(f"\n{label}: {name}, {len(rows):,} rows, {truth.mean():.1%} positive\n")
         click.echo("| Threshold | Held | Precision | Recall |\n|---|---|---|---|")

@@ -179,7 +179,8 @@ def test_short_and_casual_text_is_not_called_foreign(text, detector):
 def test_a_verdict_is_the_same_alone_and_in_any_batch(threads, detector):
     alone = {text: detector.check(text) for text in MIXED}
     batch = Random(threads).choices(MIXED, k=150)
-    assert list(Detector(threads=threads).check_many(batch)) == [alone[text] for text in batch]
+    for texts in (batch, iter(batch)):
+        assert list(Detector(threads=threads).check_many(texts)) == [alone[text] for text in batch]
 
 
 def test_threads_may_share_a_detector(detector):
@@ -198,6 +199,13 @@ def test_check_many_is_lazy(detector):
     assert len(list(islice(verdicts, 3))) == 3
 
 
+@pytest.mark.parametrize(("threads", "most"), [(1, 1), (2, 64)])
+def test_a_stream_is_not_read_far_ahead(threads, most):
+    numbers = count()
+    next(Detector(threads=threads).check_many(f"Item {number}" for number in numbers))
+    assert next(numbers) <= most
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_verdicts_that_came_before_a_failing_source_are_not_lost(threads):
     def texts():
@@ -214,8 +222,10 @@ def test_verdicts_that_came_before_a_failing_source_are_not_lost(threads):
 def test_what_is_not_text_is_refused(wrong, detector):
     with pytest.raises(TypeError, match="must be a str"):
         detector.check(wrong)
+    verdicts = []
     with pytest.raises(TypeError, match="must be a str"):
-        list(detector.check_many(["Fine.", wrong]))
+        verdicts.extend(detector.check_many(["Fine.", "", wrong, *["Fine."] * 9]))
+    assert len(verdicts) == 2
 
 
 def test_one_string_is_not_taken_for_many(detector):

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 import pytest
 import torch
@@ -16,6 +17,7 @@ from biasly.lab.export import check_parity, export
 from biasly.lab.graph import NamedScores
 from biasly.lab.judging import Judges, choose_judges
 from biasly.lab.operating_point import choose_thresholds
+from biasly.lab.probes.exits import highest_bounds
 from biasly.lab.runs import Run
 from biasly.lab.settings.experiment import Export
 from biasly.lab.tasks.labels import Labels
@@ -53,7 +55,7 @@ def test_the_detector_reads_what_was_learnt(folder):
         ("The train ran late. 🎉 Our garden (wasps) opens!", "none", ["wasps"], {"immigrants"}),
         ("<p>the <b>m0ths</b> ran &amp; the train</p>", "html", ["m0ths"], {"women"}),
         ("the wasps moths ran late", "none", ["wasps moths"], {"immigrants", "women"}),
-        ("the train " * 19 + "moths ran late", "none", ["moths"], {"women"}),
+        ("the train " * 21 + "moths ran late", "none", ["moths"], {"women"}),
     ],
 )
 def test_a_span_gives_its_words_and_groups(folder, text, markup, words, groups):
@@ -81,6 +83,23 @@ def test_only_plain_text_takes_the_short_cut(folder):
     left = [full for one, full in zip(quick, whole, strict=True) if one != full]
     assert len(left) > 0.8 * sum(not full.labels for full in whole)
     assert not any(full.labels for full in left)
+
+
+def test_texts_that_leave_by_different_exits_may_share_a_batch(folder):
+    assert json.loads((folder / "config.json").read_text())["batches"]
+    texts, detector = [row.text for row in toy_rows()], Detector(model=folder)
+    assert list(detector.check_many(texts)) == list(map(detector.check, texts))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_exits_together_lose_no_more_than_their_share(seed):
+    random = np.random.default_rng(seed)
+    truth = random.normal(-2, 2, size=(4000, 2))
+    guesses = (1 / (1 + np.exp(-truth - random.normal(0, 2, size=(3, 4000, 2))))).round(4)
+    bounds = highest_bounds(guesses, truth > 0, np.array([0.5, 0.5]), lose=0.02)
+    leaves = (guesses < bounds[:, None]).all(axis=2).any(axis=0)
+    assert all(leaves[own].mean() <= 0.02 for own in truth.T > 0)
+    assert leaves.mean() > 0.1
 
 
 def test_the_folder_describes_itself_and_not_the_machine(folder):

@@ -1,50 +1,57 @@
 import numpy as np
 import onnx
 import onnxruntime
-import pytest
-from onnxruntime.quantization import quantize_dynamic
 
-from biasly.lab.smoothing import smooth
+from biasly.lab.quantising import quantise
 
 IDS = np.arange(20)[None]
-GRAPH = """<ir_version: 10, opset_import: ["": 20]>
-g (int64[1, n] input_ids, int64[1, n] attention_mask) => (float[1, n, 8] y) {
-    x = Gather(table, input_ids)
-    y = MatMul(x, weights)
-}"""
 
 
-def test_it_keeps_the_result_and_spares_it_from_rounding(tmp_path):
-    table, weights = (np.random.default_rng(0).normal(size=(n, 8)).astype("f4") for n in (20, 8))
-    table[:, 0] *= 100
-    weights[0] /= 100
-    model = onnx.parser.parse_model(GRAPH)
-    model.graph.initializer.extend(
-        map(onnx.numpy_helper.from_array, (table, weights), ("table", "weights"))
-    )
-
-    def error(graph):
-        session = onnxruntime.InferenceSession(graph)
-        (y,) = session.run(None, {"input_ids": IDS, "attention_mask": IDS})
-        return np.abs(y - table @ weights).mean()
-
-    def int8_error():
-        copy = onnx.load_from_string(model.SerializeToString())
-        quantize_dynamic(copy, tmp_path / "q", ["MatMul"], per_channel=True, reduce_range=True)
-        return error(tmp_path / "q")
-
-    before = int8_error()
-    smooth(model, IDS.tolist())
-    assert error(model.SerializeToString()) == pytest.approx(0, abs=1e-5)
-    assert int8_error() < before / 5
-
-
-def test_shared_weights_are_left_alone():
+def graph(body, **constants):
     model = onnx.parser.parse_model(
-        GRAPH.replace("(x, w", "(x2, w").replace("y =", "x2 = MatMul(x, weights) y =")
+        '<ir_version: 10, opset_import: ["": 20]> '
+        f"g (int64[m, n] input_ids, int64[m, n] attention_mask) => (float y) {{ {body} }}"
     )
-    for name in ("table", "weights"):
-        model.graph.initializer.append(onnx.numpy_helper.from_array(np.eye(8, dtype="f4"), name))
-    before = model.SerializeToString()
-    smooth(model, [[1, 2]])
-    assert model.SerializeToString() == before
+    model.graph.output[0].type.tensor_type.ClearField("shape")
+    for name, value in constants.items():
+        model.graph.initializer.append(onnx.numpy_helper.from_array(value, name))
+    return model
+
+
+def run(model, ids):
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    return session.run(None, {"input_ids": ids, "attention_mask": ids})[0]
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype("f4")
+
+
+def relative_error(model):
+    exact = run(model, IDS)
+    quantise(model, IDS.tolist())
+    assert "MatMulIntegerToFloat" in {node.op_type for node in model.graph.node}
+    return np.abs(run(model, IDS) - exact).mean() / np.abs(exact).mean()
+
+
+def test_one_large_channel_does_not_drown_the_others():
+    loud, weights = np.array([100, *[1] * 7], "f4"), normal(8, 8)
+    body = "x = Gather(table, input_ids) big = Mul(x, loud) y = MatMul(big, weights)"
+    model = graph(body, table=normal(20, 8), loud=loud, weights=weights / loud[:, None])
+    assert relative_error(model) < 0.02
+
+
+def test_layers_may_share_weights_and_a_bias():
+    body = """x = Gather(table, input_ids)
+        a = MatMul(x, weights) b = Add(a, bias) c = MatMul(b, weights) y = Add(c, bias)"""
+    model = graph(body, table=normal(20, 8), weights=normal(8, 8), bias=normal(8))
+    assert relative_error(model) < 0.03
+
+
+def test_a_text_scores_exactly_alike_whatever_shares_its_batch():
+    table = normal(20, 8) * np.arange(1, 21, dtype="f4")[:, None]
+    body = "x = Gather(table, input_ids) y = MatMul(x, weights)"
+    model = graph(body, table=table, weights=normal(8, 8))
+    quantise(model, IDS.tolist())
+    batch = IDS.reshape(4, 5)
+    assert np.array_equal(run(model, batch), [run(model, ids[None])[0] for ids in batch])

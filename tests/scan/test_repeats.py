@@ -35,7 +35,7 @@ def test_a_repeat_is_scored_again_only_once_it_is_forgotten():
 @pytest.mark.parametrize("text_of", [lambda n: f"Row {n}", lambda n: "Hello"])
 def test_texts_are_read_only_a_little_ahead_of_their_verdicts(text_of):
     numbers = count()
-    verdicts = scorer.Scorer().score(map(text_of, islice(numbers, 100_000)))
+    verdicts = scorer.Scorer(threads=2).score(map(text_of, islice(numbers, 100_000)))
     next(verdicts)
     verdicts.close()
     assert next(numbers) < 2000

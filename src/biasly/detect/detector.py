@@ -1,9 +1,7 @@
 """The library's front door."""
 
 import os
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
@@ -13,9 +11,8 @@ from biasly.detect.judge import Judge
 from biasly.detect.markup import Markup
 from biasly.detect.redact import REPLACEMENT, redact
 from biasly.detect.runtime import Runtime, usable_threads
+from biasly.detect.stream import group_size, streamed
 from biasly.detect.verdict import Label, Verdict
-
-_TEXTS_AHEAD_PER_THREAD = 32
 
 
 class Detector:
@@ -42,8 +39,8 @@ class Detector:
     ) -> None:
         self._threads, self._short_cut = usable_threads(threads), short_cut
         folder = open_model(model)
-        runtime = Runtime(folder, self._threads, short_cut)
-        judge = Judge.of(folder, runtime.read, always_flag, never_count)
+        self._runtime = Runtime(folder, self._threads, short_cut)
+        judge = Judge.of(folder, self._runtime.read, always_flag, never_count)
         self._judge = judge.adjusted(thresholds, markup)
 
     @property
@@ -66,7 +63,10 @@ class Detector:
             raise TypeError("check_many takes an iterable of texts. For one text, call check.")
         if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # these would give their keys
             raise TypeError('check_many takes texts, not a table. Give one column: table["text"].')
-        return self._stream(iter(texts)) if self._threads > 1 else map(self._judge, texts)
+        size = group_size(texts, self._threads)
+        if size == self._threads == 1:
+            return map(self._judge, texts)
+        return self._stream(iter(texts), size)
 
     def redact(self, text: str, *, replacement: str = REPLACEMENT) -> str:
         """The text with each flagged passage replaced."""
@@ -76,33 +76,16 @@ class Detector:
         return f"<Detector {self.model}, {self._threads} threads>"
 
     @cached_property
-    def _one_core_judge(self) -> Judge:
-        """A text on each core gets through more than all cores on each text."""
-        runtime = Runtime(self._judge.folder, 1, self._short_cut)
-        return replace(self._judge, read_tokens=runtime.read)
+    def _one_core(self) -> Runtime:
+        """Texts on each core get through faster than all cores on each text."""
+        return Runtime(self._judge.folder, 1, self._short_cut)
 
-    def _stream(self, texts: Iterator[str]) -> Iterator[Verdict]:
-        pending: deque[Future[Verdict]] = deque()
-        pool = ThreadPoolExecutor(self._threads, thread_name_prefix="biasly")
-        try:
-            for future in _submitted(pool, self._one_core_judge, texts):
-                pending.append(future)
-                if len(pending) >= _TEXTS_AHEAD_PER_THREAD * self._threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+    def _stream(self, texts: Iterator[str], size: int) -> Iterator[Verdict]:
+        runtime = self._one_core if self._threads > 1 else self._runtime
+        judge = replace(self._judge, read_tokens=runtime.read)
 
+        def check(group: list[str]) -> list[Verdict]:
+            # Alone, a long text is read window by window, in little memory.
+            return judge.together(group, runtime.read_many) if group[1:] else [judge(group[0])]
 
-def _submitted(
-    pool: ThreadPoolExecutor, judge: Judge, texts: Iterator[str]
-) -> Iterator[Future[Verdict]]:
-    """If `texts` fails, its error waits its turn behind the verdicts already under way."""
-    try:
-        for text in texts:
-            yield pool.submit(judge, text)
-    except Exception as error:
-        failed: Future[Verdict] = Future()
-        failed.set_exception(error)
-        yield failed
+        yield from streamed(check, texts, size, self._threads)

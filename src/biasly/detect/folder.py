@@ -47,6 +47,7 @@ class ModelFolder:
     window: WindowShape
     preparation: tuple[str, ...] = ()
     explaining: Explaining | None = None
+    batches: bool = False  # whether windows of one length score exactly alike, together or alone
 
 
 def open_model(model: str | os.PathLike[str] | None) -> ModelFolder:
@@ -103,7 +104,8 @@ def _read(path: Path) -> ModelFolder:
     if given := config.get("explaining"):
         bars = float(given["word_threshold"]), float(given["group_threshold"])
         explaining = Explaining(tuple(given["groups"]), *bars)
-    return ModelFolder(path, str(config["id"]), heads, thresholds, shape, steps, explaining)
+    name, batches = str(config["id"]), config.get("batches") is True
+    return ModelFolder(path, name, heads, thresholds, shape, steps, explaining, batches)
 
 
 def _locate(model: str | os.PathLike[str] | None) -> Path:

@@ -1,8 +1,9 @@
 """From one text to its verdict."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import chain
 from typing import Self
 
 from tokenizers import Tokenizer
@@ -15,10 +16,11 @@ from biasly.detect.markup import MARKUPS, Markup
 from biasly.detect.policy import AlwaysFlag, NeverCount
 from biasly.detect.preparation import Prepare, preparation
 from biasly.detect.reader import Policy, ReadTokens, TextReader
+from biasly.detect.runtime import Reading, Tokens
 from biasly.detect.steps import Steps, finish
 from biasly.detect.thresholds import labels_of, override
 from biasly.detect.verdict import LABELS, Label, Scores, Span, Verdict
-from biasly.detect.windows import Packer, Passage
+from biasly.detect.windows import Packer, Passage, tokens_of
 from biasly.errors import BiaslyError
 
 # Hate scores. Out of context a sentence must be plainly hateful, or long texts would be flagged.
@@ -26,6 +28,7 @@ _DOUBTFUL, _PLAIN = 0.15, 0.8
 _LONG_TEXT = 1000  # characters. In a comment, a sentence's neighbours are its context.
 
 ByHead = Mapping[str, float]
+ReadMany = Callable[[Iterable[Tokens]], Mapping[Tokens, Reading]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +78,44 @@ class Judge:
 
     def steps(self, text: str) -> Steps[Verdict]:
         reader = TextReader(text, self.policy, self.read_tokens)
+        return (yield from self._verdict(reader, self._windows(reader)))
+
+    def together(self, texts: Sequence[str], read_many: ReadMany) -> list[Verdict]:
+        """What a call gives for each text, with most of the reading done first, in batches."""
+        known: dict[Tokens, Reading] = {}
+        readers = [
+            TextReader(text, self.policy, lambda some: known.get(some) or self.read_tokens(some))
+            for text in texts
+        ]
+        by_text = [list(chain.from_iterable(self._windows(reader))) for reader in readers]
+        windows = {tokens_of(window): window for own in by_text for window in own}
+        known |= read_many(windows)
+        known |= read_many(
+            sentence.tokens
+            for tokens, window in windows.items()
+            if len(window) > 1 and self._flags(known[tokens].scores)
+            for sentence in window
+        )
+        return [
+            finish(self._verdict(reader, [own]))
+            for reader, own in zip(readers, by_text, strict=True)
+        ]
+
+    def sentence_steps(self, text: str) -> Steps[list[Span]]:
+        """Every sentence, scored by itself."""
+        reader = TextReader(text, self.policy, self.read_tokens)
+        scored = []
+        for parts in self._sentences(reader):
+            if parts:
+                reading = reduce(_worse, (reader.read((part,)).scores for part in parts))
+                scored.append(self._span(parts, reading, reader))
+            yield
+        return scored
+
+    def _verdict(self, reader: TextReader, turns: Iterable[Iterable[Passage]]) -> Steps[Verdict]:
         worst: ByHead | None = None
         found: list[Span] = []
-        for windows in self._windows(reader):
+        for windows in turns:
             for window in windows:
                 reading = self._read_closely(window, reader)
                 worst = _worse(worst, reading) if worst else reading
@@ -99,17 +137,6 @@ class Judge:
             notes=tuple(sorted(notes)) or (() if worst else ("empty",)),
             model=self.folder.id,
         )
-
-    def sentence_steps(self, text: str) -> Steps[list[Span]]:
-        """Every sentence, scored by itself."""
-        reader = TextReader(text, self.policy, self.read_tokens)
-        scored = []
-        for parts in self._sentences(reader):
-            if parts:
-                reading = reduce(_worse, (reader.read((part,)).scores for part in parts))
-                scored.append(self._span(parts, reading, reader))
-            yield
-        return scored
 
     def _sentences(self, reader: TextReader) -> Iterator[Passage]:
         return reader.sentences(self.tokenizer, self.folder.window.room, self.prepare)

@@ -1,20 +1,19 @@
 """One text as the model reads it, after its markup and the operator's terms."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 
 from tokenizers import Tokenizer
 
 from biasly.detect.markup import Markup, read_prose
 from biasly.detect.policy import AlwaysFlag, NeverCount
 from biasly.detect.preparation import Prepare
-from biasly.detect.runtime import Reading
+from biasly.detect.runtime import Reading, Tokens
 from biasly.detect.sentences import split_sentences, without_lone_surrogates
-from biasly.detect.windows import Passage, Sentence, tokenise
+from biasly.detect.windows import Passage, Sentence, tokenise, tokens_of
 
-ReadTokens = Callable[[Sequence[int]], Reading]
+ReadTokens = Callable[[Tokens], Reading]
 
 _REMEMBERED_PASSAGES = 512
 # Toxicity too, since many moderation clients read no other score.
@@ -60,7 +59,7 @@ class TextReader:
             )
 
     def read(self, passage: Passage) -> Reading:
-        reading = self._read_tokens(tuple(chain.from_iterable(part.tokens for part in passage)))
+        reading = self._read_tokens(tokens_of(passage))
         if self._listed and any(part.start in self._listed for part in passage):
             raised = {label: 1.0 for label in _RAISED_BY_A_TERM if label in reading.scores}
             return Reading({**reading.scores, **raised})  # the model's reasons are not the flag's

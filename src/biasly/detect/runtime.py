@@ -1,11 +1,9 @@
-"""Runs the model's graph.
-
-Each window runs alone. Dynamic int8 takes its range from all that it is given, so in a batch
-a neighbour would change a score.
-"""
+"""Runs the model's graph. No window is padded, and no score depends on the rest of its batch."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby, islice
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +14,9 @@ from biasly.errors import BiaslyError
 
 _DECIMALS = 4
 _MOST_THREADS = 4  # a window's matrices are too small to share among more
+_BATCH_TOKENS = 512  # a larger batch outgrows the processor's cache
+
+Tokens = tuple[int, ...]
 
 
 class Reading(NamedTuple):
@@ -56,13 +57,27 @@ class Runtime:
             raise damaged(folder.path, f"{GRAPH} does not run ({error})") from error
 
     def read(self, tokens: Sequence[int]) -> Reading:
-        window, heads = self._folder.window, self._folder.heads
-        input_ids = np.array([(*window.prefix, *tokens, *window.suffix)], dtype=np.int64)
+        return self._read_batch([tokens])[0]
+
+    def read_many(self, windows: Iterable[Tokens]) -> dict[Tokens, Reading]:
+        """Windows of one length share a batch, so that the weights are fetched once for all."""
+        readings: dict[Tokens, Reading] = {}
+        for length, group in groupby(sorted(set(windows), key=len), key=len):
+            size = ceil(_BATCH_TOKENS / (length + 1)) if self._folder.batches else 1
+            while batch := list(islice(group, size)):
+                readings.update(zip(batch, self._read_batch(batch), strict=True))
+        return readings
+
+    def _read_batch(self, batch: Sequence[Sequence[int]]) -> list[Reading]:
+        prefix, suffix = self._folder.window.prefix, self._folder.window.suffix
+        input_ids = np.array([(*prefix, *tokens, *suffix) for tokens in batch], dtype=np.int64)
         inputs = {"input_ids": input_ids, "attention_mask": np.ones_like(input_ids)}
-        outputs = self._session.run(self._names, inputs | self._no_exits)
-        named = zip(heads, outputs, strict=False)
-        scores = {head: round(output.item(), _DECIMALS) for head, output in named}
+        outputs, heads = self._session.run(self._names, inputs | self._no_exits), self._folder.heads
+        scores = [
+            {head: round(value, _DECIMALS) for head, value in zip(heads, row, strict=True)}
+            for row in zip(*(output.tolist() for output in outputs[: len(heads)]), strict=True)
+        ]
         if not self._folder.explaining:
-            return Reading(scores)
+            return list(map(Reading, scores))
         weights, groups = outputs[len(heads) :]
-        return Reading(scores, weights[0, len(window.prefix) :][: len(tokens)], groups[0])
+        return list(map(Reading, scores, weights[:, len(prefix) :][:, : len(batch[0])], groups))

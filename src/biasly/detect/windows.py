@@ -1,6 +1,7 @@
 """Tokenises sentences, and packs them into windows."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
@@ -14,6 +15,10 @@ class Sentence(NamedTuple):
 
 
 Passage = tuple[Sentence, ...]
+
+
+def tokens_of(passage: Passage) -> tuple[int, ...]:
+    return tuple(chain.from_iterable(part.tokens for part in passage))
 
 
 def tokenise(sentence: str, tokenizer: Tokenizer, room: int) -> list[tuple[int, ...]]:

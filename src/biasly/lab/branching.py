@@ -1,57 +1,71 @@
-"""Rearranges a graph so that it stops at the first exit that finds its text plainly harmless."""
+"""Rearranges a graph so that each text stops at the first exit that finds it plainly harmless."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx.helper import make_node
 
 from biasly.detect.folder import BOUNDS
 
-LEAVES = "leaves"
+_FOUND = "found"  # [texts, values]: the whole model's result, from which every output is made
+_GIVEN = ("input_ids", "attention_mask")
 
 
-def at_exit(name: str, number: int) -> str:
-    return f"{name}_at_exit_{number}"
+class _Exit(NamedTuple):
+    states: str  # all that the later layers need of the earlier
+    stays: str  # [texts], true for those that go on
+    guess: str  # what stands in for the result
 
 
-def branch(model: onnx.ModelProto, names: Sequence[str], exits: int) -> None:
-    """`model` gives each of `names` at every exit and at its end, and whether it leaves at each."""
-    graph, kinds = model.graph, {output.name: output for output in model.graph.output}
+def opened_names(exits: int) -> list[str]:
+    """For the outputs that `branch` needs, after the model's own."""
+    return [*(name for number in range(exits) for name in _exit(number)), _FOUND]
 
-    def part(nodes: list[onnx.NodeProto], number: int, side: str) -> onnx.GraphProto:
-        # A branch may not give a value from outside as it is.
-        copies = [f"{name}_{side}_{number}" for name in names]
-        if side == "left" or number == exits:
-            given = [at_exit(name, number) for name in names]
-            own = _needed(nodes, given)
-            own += [
-                helper.make_node("Identity", [a], [b]) for a, b in zip(given, copies, strict=True)
-            ]
-        else:
-            own = stage(nodes, number, copies)
-        outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in copies]
-        return helper.make_graph(own, f"{side}_{number}", [], outputs)
 
-    def stage(
-        nodes: list[onnx.NodeProto], number: int, gives: Sequence[str]
-    ) -> list[onnx.NodeProto]:
-        condition = at_exit(LEAVES, number)
-        own = _needed(nodes, [condition])
-        taken = {node.output[0] for node in own}
-        rest = [node for node in nodes if node.output[0] not in taken]
+def branch(model: onnx.ModelProto, exits: int) -> None:
+    graph, nodes = model.graph, list(model.graph.node)
+
+    def stage(number: int, given: dict[str, str], result: str) -> list[NodeProto]:
+        """From the texts that have come this far, whose values have the names in `given`."""
+        wanted = _exit(number) if number < exits else (_FOUND,)
+        own = _needed(nodes, wanted, given)
+        local = given | {name: f"{name}_in_{number}" for node in own for name in node.output}
+        own = [_renamed(node, local) for node in own]
+        if number == exits:
+            return [*own, make_node("Identity", [local[_FOUND]], [result])]
+        states, stays, guess = _exit(number)
+        places, rows, count, some, deeper, mixed, kept = (
+            f"{name}_at_{number}" for name in "places rows count some deeper mixed kept".split()
+        )
+        staying = {name: f"{name}_past_{number}" for name in (*_GIVEN, states)}
+        going_on = [
+            make_node("Transpose", [places], [rows]),
+            *(make_node("GatherND", [local[name], rows], [new]) for name, new in staying.items()),
+            *stage(number + 1, staying, deeper),
+            make_node("ScatterND", [local[guess], rows, deeper], [mixed]),
+        ]
         sides = {
-            "then_branch": part(rest, number, "left"),
-            "else_branch": part(rest, number + 1, "stayed"),
+            "then_branch": _subgraph(going_on),
+            "else_branch": _subgraph([make_node("Identity", [local[guess]], [kept])]),
         }
-        return [*own, helper.make_node("If", [condition], gives, **sides)]
+        return [
+            *own,
+            make_node("NonZero", [local[stays]], [places]),
+            make_node("Size", [places], [count]),
+            make_node("Cast", [count], [some], to=TensorProto.BOOL),
+            make_node("If", [some], [result], **sides),
+        ]
 
-    nodes = stage(list(graph.node), 0, names)
-    outputs = [helper.make_value_info(name, kinds[at_exit(name, exits)].type) for name in names]
-    del graph.node[:], graph.output[:], graph.value_info[:]
-    graph.node.extend(nodes)
-    graph.output.extend(outputs)
+    del graph.output[-len(opened_names(exits)) :]
+    scoring = _needed(nodes, [output.name for output in graph.output], [_FOUND])
+    branched = [*stage(0, {name: name for name in _GIVEN}, _FOUND), *map(deepcopy, scoring)]
+    del graph.node[:]
+    graph.node.extend(branched)
 
 
 def set_bounds(path: Path, bounds: Sequence[Sequence[float]]) -> None:
@@ -64,10 +78,30 @@ def set_bounds(path: Path, bounds: Sequence[Sequence[float]]) -> None:
     onnx.save(model, path)
 
 
-def _needed(nodes: Sequence[onnx.NodeProto], outputs: Iterable[str]) -> list[onnx.NodeProto]:
+def _exit(number: int) -> _Exit:
+    return _Exit(*(f"{name}_{number}" for name in _Exit._fields))
+
+
+def _needed(
+    nodes: Sequence[NodeProto], outputs: Iterable[str], known: Collection[str]
+) -> list[NodeProto]:
     wanted, needed = set(outputs), []
     for node in reversed(nodes):
-        if wanted.intersection(node.output):
+        if wanted.intersection(node.output).difference(known):
             wanted.update(filter(None, node.input))
             needed.append(node)
     return needed[::-1]
+
+
+def _renamed(node: NodeProto, names: dict[str, str]) -> NodeProto:
+    copy = deepcopy(node)
+    copy.name = ""
+    copy.input[:] = [names.get(name, name) for name in node.input]
+    copy.output[:] = [names[name] for name in node.output]
+    return copy
+
+
+def _subgraph(nodes: Sequence[NodeProto]) -> onnx.GraphProto:
+    (name,) = nodes[-1].output
+    result = helper.make_tensor_value_info(name, TensorProto.FLOAT, None)
+    return helper.make_graph(nodes, name, [], [result])

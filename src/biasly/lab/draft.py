@@ -27,6 +27,6 @@ class Draft:
         labels = self.config["thresholds"]
         detector = Detector(model=self.path, thresholds=dict.fromkeys(labels, 1))
         return {
-            name: [verdict.scores for verdict in detector.check_many(row.text for row in rows)]
+            name: [verdict.scores for verdict in detector.check_many([row.text for row in rows])]
             for name, rows in corpora.items()
         }

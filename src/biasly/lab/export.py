@@ -65,14 +65,14 @@ def write_folder(run: Run, splits: Splits, output: Path, console: Console) -> st
     with TemporaryDirectory() as temporary:
         console.print("Writing the graph")
         draft = Draft(Path(temporary), settings.name)
-        write_graph(
-            scorer, draft.path / GRAPH, settings.int8 and encoder.is_transformer, sample[::2]
-        )
+        int8 = settings.int8 and encoder.is_transformer
+        write_graph(scorer, draft.path / GRAPH, int8, sample[::2])
         tokenizer.save(str(draft.path / TOKENIZER), pretty=False)
         draft.update(
             heads=scorer.heads,
             thresholds=dict.fromkeys(judges.by_label, 1.0),  # until chosen below
             window=_window(tokenizer, run.experiment),
+            batches=int8 and encoder.is_bert,
             calibration=calibration.described(judges),
             recipe=run.experiment.recipe,
             **({"preparation": encoder.steps} if encoder.steps else {}),

@@ -9,16 +9,16 @@ from pathlib import Path
 import onnx
 import torch
 from onnx import numpy_helper
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from biasly.detect.folder import BOUNDS, GROUPS, WORDS
-from biasly.lab.branching import LEAVES, at_exit, branch
+from biasly.lab.branching import branch, opened_names
 from biasly.lab.calibration import Calibration
 from biasly.lab.classifier import Classifier
 from biasly.lab.probes.exits import GUARDED
 from biasly.lab.probes.explainer import Explainer
-from biasly.lab.smoothing import smooth
+from biasly.lab.quantising import quantise
 
 
 class NamedScores(nn.Module):
@@ -40,30 +40,31 @@ class NamedScores(nn.Module):
     def forward(
         self, input_ids: Tensor, attention_mask: Tensor, bounds: Tensor | None = None
     ) -> list[Tensor]:
-        """A value for each of `names`. With `bounds`, each exit's come first."""
+        """A value for each of `names`. With `bounds`, those that `branch` needs follow."""
         if not (self.explainer or self.exits):
             return self._named(self.model(input_ids, attention_mask))
         raw, states = self.model.with_states(input_ids, attention_mask)
-        outputs = []
-        if bounds is not None:
-            for depth, probe, bound in zip(self.depths, self.exits, bounds, strict=True):
-                outputs += self._at_exit(probe(states[depth], attention_mask), bound, input_ids)
         explained = self.explainer(states[-1], attention_mask) if self.explainer else ()
-        return [*outputs, *self._named(raw), *map(torch.sigmoid, explained)]
-
-    def _at_exit(self, raw: Tensor, bound: Tensor, input_ids: Tensor) -> list[Tensor]:
-        """Whether to leave, then a value for each of `names`."""
-        outputs = self._named(raw)
-        guarded = torch.stack([outputs[self.heads.index(label)] for label in GUARDED], dim=1)
-        if self.explainer:
-            shapes = input_ids.shape, (input_ids.shape[0], len(self.explainer.groups))
-            outputs += map(raw.new_zeros, shapes)
-        return [(guarded - bound).max() < 0, *outputs]
+        parts = [raw, *map(torch.sigmoid, explained)]
+        found = torch.cat(parts, dim=1)
+        raw, *explanation = found.split([part.shape[1] for part in parts], dim=1)
+        outputs = [*self._named(raw), *explanation]
+        if bounds is None:
+            return outputs
+        for depth, probe, bound in zip(self.depths, self.exits, bounds, strict=True):
+            guess = probe(states[depth], attention_mask)
+            scores = dict(zip(self.heads, self._named(guess), strict=True))
+            guarded = torch.stack([scores[label] for label in GUARDED], dim=1)
+            unexplained = pad(guess, (0, found.shape[1] - guess.shape[1]))
+            outputs += [states[depth], (guarded - bound).amax(1) >= 0, unexplained]
+        return [*outputs, found]
 
     def _named(self, raw: Tensor) -> list[Tensor]:
+        # In single precision, a text's place in its batch would show in a logarithm's last bit.
+        calibrated = (raw * self.scale + self.shift).double()
         # Beyond 30 a sigmoid is 0 or 1 anyway, and exponentials could underflow.
-        scores = self.model.task.scores((raw * self.scale + self.shift).clamp(-30, 30))
-        return [scores[head] for head in self.heads]
+        scores = self.model.task.scores(calibrated.clamp(-30, 30))
+        return [scores[head].float() for head in self.heads]
 
 
 def write_graph(scorer: NamedScores, path: Path, int8: bool, texts: Sequence[str]) -> None:
@@ -71,17 +72,14 @@ def write_graph(scorer: NamedScores, path: Path, int8: bool, texts: Sequence[str
     stride = scorer.model.encoder.stride
     example = torch.ones(2, 7 * stride, dtype=torch.int64)
     free = {0: "texts", 1: "tokens" if stride == 1 else stride * torch.export.Dim("words")}
-    exits, outputs = len(scorer.exits), scorer.names
+    exits = len(scorer.exits)
     never = [torch.zeros(exits, len(GUARDED))] if exits else []
-    if exits:
-        outputs = [at_exit(name, at) for at in range(exits + 1) for name in (LEAVES, *outputs)]
-        outputs.remove(at_exit(LEAVES, exits))
     with _quietly():
         program = torch.onnx.export(
             scorer,
             (example, example.clone(), *never),
             input_names=["input_ids", "attention_mask", *(BOUNDS for _ in never)],
-            output_names=outputs,
+            output_names=[*scorer.names, *(opened_names(exits) if exits else ())],
             dynamic_shapes=(free, free, *(None for _ in never)),
             opset_version=20,
             verbose=False,
@@ -93,22 +91,11 @@ def write_graph(scorer: NamedScores, path: Path, int8: bool, texts: Sequence[str
         del graph.graph.value_info[:]
         del graph.graph.metadata_props[:]
         graph.graph.initializer.extend(numpy_helper.from_array(n.numpy(), BOUNDS) for n in never)
-        if int8:
-            smooth(graph, scorer.model.encoder.encode(texts))
-            quantize_dynamic(
-                graph,
-                path,
-                op_types_to_quantize=["MatMul", "Gather"],
-                per_channel=True,
-                reduce_range=True,  # full-range weights overflow on processors without VNNI
-                weight_type=QuantType.QInt8,
-                extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
-            )
-        else:
-            onnx.save(graph, path)
+    if int8:
+        quantise(graph, scorer.model.encoder.encode(texts))
     if exits:
-        branch(graph := onnx.load(path), scorer.names, exits)
-        onnx.save(graph, path)
+        branch(graph, exits)
+    onnx.save(graph, path)
     onnx.checker.check_model(path)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from biasly.detect.detector import Detector
 from biasly.detect.folder import open_model
+from biasly.detect.stream import Backlog
 from biasly.detect.verdict import Verdict
 
 REMEMBERED_TEXTS = 30_000  # about 20 MB
@@ -37,7 +38,7 @@ class Scorer:
         return scoring_repeats_once(self.score_each, texts)
 
     def score_each(self, texts: Iterable[str]) -> Iterator[Verdict]:
-        return self.detector.check_many(texts)
+        return self.detector.check_many(Backlog(texts))
 
 
 def scoring_repeats_once(

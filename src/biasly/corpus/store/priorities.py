@@ -41,7 +41,7 @@ def rank(corpus: Corpus, detector: Detector, on_progress: Callable[[int, int], N
             batch = connection.execute(query.order_by(sentences.c.id).limit(_BATCH)).all()
         if not batch:
             return done
-        verdicts = zip(batch, detector.check_many(row.text for row in batch), strict=True)
+        verdicts = zip(batch, detector.check_many([row.text for row in batch]), strict=True)
         changes = [{"which": row.id, "sureness": _sureness(verdict)} for row, verdict in verdicts]
         with corpus.writing() as connection:
             connection.execute(change, changes)

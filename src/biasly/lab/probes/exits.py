@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
@@ -22,8 +23,11 @@ from biasly.lab.settings.experiment import Export
 from biasly.lab.tasks.base import Task
 
 GUARDED: tuple[Label, ...] = ("hate", "toxicity")  # a window leaves only if both are low
-_CHUNKS = 64
+_CHUNKS = 48
+_TRIES = 25
 _HIGHEST_BOUND = 0.5  # of the label's threshold
+
+Floats = NDArray[np.float64]
 
 
 def fit_exits(model: Classifier, chunks: Chunks, depths: Sequence[int]) -> dict[int, Pooling]:
@@ -54,21 +58,41 @@ def open_exits(draft: Draft, judges: Judges, full: Scored, settings: Export) -> 
         draft.update(exits=dict(zip(map(str, settings.exits), bounds, strict=True)))
         return draft.score(judges.corpora)
 
-    count, thresholds, bounds = len(settings.exits), draft.config["thresholds"], []
-    for number in range(count):
-        early = score_with([[2 * (at == number)] * len(GUARDED) for at in range(count)])
-        share = settings.exits_lose / count
-        bounds.append([bound(early, full, label, thresholds[label], share) for label in GUARDED])
-    return score_with(bounds)
+    places = range(len(settings.exits))
+    guesses = np.stack(
+        [
+            _guarded(score_with([[2 * (at == number)] * len(GUARDED) for at in places]))
+            for number in places
+        ]
+    )
+    thresholds = np.array([draft.config["thresholds"][label] for label in GUARDED])
+    bounds = highest_bounds(guesses, _guarded(full) >= thresholds, thresholds, settings.exits_lose)
+    return score_with(bounds.tolist())
 
 
-def bound(early: Scored, full: Scored, label: Label, threshold: float, share: float) -> float:
-    """The early score that all but `share` of the texts with this label reach."""
-    guesses = [
-        guess[label] or 0
-        for name in full
-        for guess, scores in zip(early[name], full[name], strict=True)
-        if (scores[label] or 0) >= threshold
-    ]
-    reached = float(np.quantile(guesses or [0], share, method="lower"))
-    return round(min(reached, _HIGHEST_BOUND * threshold), 4)
+def highest_bounds(
+    guesses: Floats, labelled: NDArray[np.bool_], thresholds: Floats, lose: float
+) -> Floats:
+    """[exits, labels], from [exits, texts, labels]. Each label loses at most `lose` of its texts.
+
+    The exits tend to miss the same texts, so each may have more than an equal part of the loss.
+    """
+    bounds = np.zeros((len(guesses), len(thresholds)))
+    if not labelled.any(axis=0).all():
+        return bounds
+    for share in np.linspace(0, lose, _TRIES):
+        reached = [
+            np.quantile(guesses[:, own, at], share, axis=1, method="lower")
+            for at, own in enumerate(labelled.T)
+        ]
+        # Scores are rounded, and the graph compares them before that.
+        tried = np.minimum(np.transpose(reached) - 1e-4, _HIGHEST_BOUND * thresholds).clip(0)
+        leaves = (guesses < tried[:, None]).all(axis=2).any(axis=0)
+        if any(leaves[own].mean() > lose for own in labelled.T):
+            break
+        bounds = tried.round(4)
+    return bounds
+
+
+def _guarded(scored: Scored) -> Floats:
+    return np.array([[one[label] for label in GUARDED] for own in scored.values() for one in own])

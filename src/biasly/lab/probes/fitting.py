@@ -50,7 +50,9 @@ class Pooling(nn.Module):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         real = mask[:, :, None].float()
         features = self.features(states) * real
-        logits: Tensor = self.head(torch.cat([features.amax(1), features.sum(1) / real.sum(1)], 1))
+        # A product, since ONNX Runtime adds up a batch in another order than one text.
+        mean = (real.mT @ features)[:, 0] / real.sum(1)
+        logits: Tensor = self.head(torch.cat([features.amax(1), mean], 1))
         return logits
 
 
