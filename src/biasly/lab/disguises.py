@@ -45,8 +45,8 @@ def respell(text: str, kind: str, share: float, random: Random) -> str:
 
 def disguise(text: str, random: Random) -> str:
     """One disguise at random, among those that the tokenizer cannot wholly undo."""
-    kind = random.choice(["leetspeak", "leetspeak", "spacing", "misspelling", "emoji", "joining"])
+    kind = random.choice(["leetspeak", "misspelling"] * 2 + ["spacing", "emoji", "joining"])
     if kind == "joining":
         return re.sub(" ", lambda _: "" if random.random() < 0.2 else " ", text)
-    most = 1.0 if kind in ("leetspeak", "spacing") else 0.4
+    most = 1.0 if kind in ("leetspeak", "spacing") else 0.7
     return respell(text, kind, random.uniform(0.1, most), random)
