@@ -105,7 +105,7 @@ class Chunks(Dataset[Chunk]):
             batches,
             self._task.targets(rows, trusts, self._experiment.has_hard_labels),
             self.weights(rows),
-            batches_by_length(plain, self._teacher, SCORING_BATCH) if self._teacher else [],
+            batches_by_length(plain, self._teacher, training.batch_size) if self._teacher else [],
         )
 
     def weights(self, rows: Sequence[Example]) -> Tensor:
