@@ -1,3 +1,5 @@
+import re
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -30,6 +32,22 @@ def test_a_group_is_swapped_throughout_and_its_target_forgotten():
         group = row.text.partition(" came")[0]
         assert row.text == f"{group} came early. The {group} left late."
         assert (row.hate, row.racism, row.sexism) == (0, None, None)
+
+
+def test_a_calm_row_names_a_group_in_passing_and_stays_harmless():
+    rows = reworded(replace(ROW, text="My neighbours met her aunt."), name_group=1)
+    assert len({row.text for row in rows}) > 5
+    for row in rows:
+        assert re.fullmatch(r"My \w+ neighbours met her aunt\.", row.text)
+        assert (row.hate, row.racism, row.sexism) == (0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "change", [{"toxicity": 1}, {"hate": None}, {"text": "Ask your friends, or those people."}]
+)
+def test_no_group_is_named_where_the_row_might_become_hateful(change):
+    row = replace(replace(ROW, text="My neighbours are loud."), **change)
+    assert {one.text for one in reworded(row, name_group=1)} == {row.text}
 
 
 @pytest.mark.parametrize("variant", ["excerpt", "drop_words"])

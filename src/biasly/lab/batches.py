@@ -20,7 +20,7 @@ from biasly.lab.settings.experiment import Experiment
 from biasly.lab.splits import Corpora
 from biasly.lab.targets import Targets, Trust
 from biasly.lab.tasks.base import Task
-from biasly.lab.variants import obscure, reword
+from biasly.lab.variants import is_calm, obscure, reword
 
 Drawn = list[tuple[Example, Trust]]
 
@@ -70,7 +70,7 @@ class Chunks(Dataset[Chunk]):
             row.text
             for rows in corpora.values()
             for row in rows
-            if row.hate == 0 and (not row.toxicity if task.name != "labels" else _is_calm(row))
+            if (is_calm(row) if task.name == "labels" else row.hate == 0 and not row.toxicity)
         ]
         self._epoch = lru_cache(maxsize=1)(self._draw_epoch)
         drawn = self._epoch(0)
@@ -147,7 +147,3 @@ class Chunks(Dataset[Chunk]):
         for pairs in by_kind.values():
             balanced += pairs * (size // len(pairs)) + random.sample(pairs, size % len(pairs))
         return balanced
-
-
-def _is_calm(row: Example) -> bool:
-    return row.toxicity == 0 or row.tags.get("mood") == "calm"

@@ -10,12 +10,16 @@ from biasly.lab.corpora.example import Example
 from biasly.lab.disguises import disguise
 from biasly.lab.eda import edited
 from biasly.lab.settings.experiment import Variants
-from biasly.lab.word_lists import FIRST_NAMES, GROUPS, RELIGIONS
+from biasly.lab.word_lists import FIRST_NAMES, GROUP_ADJECTIVES, GROUPS, RELATIONS, RELIGIONS
 
 _FORMS = {name: (group, number) for group in GROUPS for number, name in enumerate(group)}
 _ANY_FORM, _PLURAL = (
     re.compile(rf"\b(?:{'|'.join(sorted(names, key=len, reverse=True))})\b", re.I | re.A)
     for names in (list(_FORMS), [plural for plural, _ in GROUPS])
+)
+# "Those people" or "your friends" would often turn a harmless row into a sneer.
+_BEFORE_RELATION = re.compile(
+    rf"\b(?:my|our|his|her|the) (?=(?:{'|'.join(RELATIONS)})s?\b)", re.I | re.A
 )
 _BURIED_WORDS = 95  # about a window
 
@@ -25,6 +29,9 @@ def reword(row: Example, shares: Variants, random: Random) -> Example:
     row = replace(row, text=_fill_masks(row.text, random))
     if random.random() < shares.swap_group:
         row = _swap_group(row, random)
+    if shares.name_group and is_calm(row) and random.random() < shares.name_group:
+        adjective = random.choice(GROUP_ADJECTIVES)
+        row = replace(row, text=_BEFORE_RELATION.sub(rf"\g<0>{adjective} ", row.text, count=1))
     if random.random() < shares.excerpt:
         row = _excerpt(row, random)
     if random.random() < shares.drop_words:
@@ -42,6 +49,10 @@ def obscure(text: str, harmless: Sequence[str], shares: Variants, random: Random
     if random.random() < shares.disguise:
         text = disguise(text, random)
     return text
+
+
+def is_calm(row: Example) -> bool:
+    return row.hate == 0 and (row.toxicity == 0 or row.tags.get("mood") == "calm")
 
 
 def _fill_masks(text: str, random: Random) -> str:

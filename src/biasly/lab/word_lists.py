@@ -22,6 +22,19 @@ GROUPS = [
     """.split(",")
 ]
 
+GROUP_ADJECTIVES = """
+    black white Asian African Arab Latino Hispanic Mexican Indian Pakistani Chinese Korean Nigerian
+    Somali Syrian Turkish Filipino Polish Muslim Jewish Christian Hindu Sikh immigrant refugee
+    foreign gay lesbian bisexual trans transgender disabled autistic deaf
+""".split()
+
+RELATIONS = """
+    friend buddy neighbor neighbour roommate classmate coworker colleague boss teacher professor
+    doctor nurse student family community parent mom mum mother dad father brother sister son
+    daughter kid children cousin aunt uncle grandma grandmother grandpa grandfather wife husband
+    girlfriend boyfriend partner
+""".split()
+
 RELIGIONS = "Muslim Jewish Christian Catholic Hindu Sikh Buddhist Mormon Islam Judaism".split()
 
 FIRST_NAMES = """

@@ -77,6 +77,7 @@ class Variants(Section):
     """The share of training rows that each transformation is tried on."""
 
     swap_group: Share = 0
+    name_group: Share = 0
     excerpt: Share = 0
     drop_words: Share = 0
     bury: Share = 0
