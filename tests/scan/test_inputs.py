@@ -74,7 +74,9 @@ def test_parquet_parts_with_unlike_columns_become_one_table(biasly):
     ]
 
 
-@pytest.mark.parametrize("packed", [gzip.compress(TABLE.encode()), zstd(TABLE), TABLE.encode()])
+@pytest.mark.parametrize(
+    "packed", [gzip.compress(TABLE.encode(), mtime=0), zstd(TABLE), TABLE.encode()]
+)
 def test_standard_input_gives_what_a_file_gives(packed, biasly):
     save("a.csv", TABLE)
     assert biasly("scan", "-", stdin=packed).stdout == biasly("scan", "a.csv").stdout != ""
@@ -105,7 +107,7 @@ def test_other_programs_can_unpack_the_output(extension, codec, biasly):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.csv.gz", gzip.compress(TABLE.encode())[:-12]),
+        ("a.csv.gz", gzip.compress(TABLE.encode(), mtime=0)[:-12]),
         ("a.csv.zst", zstd(TABLE)[:-6]),
         ("a.csv.gz", TABLE),
     ],
