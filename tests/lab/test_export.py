@@ -184,6 +184,16 @@ def test_a_threshold_is_the_best_within_the_caps(caps, threshold):
     assert choose_thresholds(judges, scored) == {"hate": threshold}
 
 
+def test_one_positive_row_does_not_outvote_a_corpus_with_many():
+    rows = {
+        "many": [(1, 0.9)] * 40 + [(1, 0.5)] * 10 + [(0, 0.45)] * 50,
+        "one": [(1, 0.9)] + [(0, 0.6)] * 5 + [(0, 0.1)] * 200,
+    }
+    corpora = {name: [Example("", "dev", hate=hate) for hate, _ in rows[name]] for name in rows}
+    scored = {name: [Scores(hate=score) for _, score in rows[name]] for name in rows}
+    assert choose_thresholds(Judges(corpora, {"hate": list(rows)}, {}), scored) == {"hate": 0.5}
+
+
 def test_a_label_that_no_corpus_can_judge_is_not_exported(experiment):
     dev = {"ghc": [Example("", "dev", sexism=share, hate=0) for share in (0, 1)]}
     assert choose_judges(experiment, TASK, dev).by_label == {"sexism": ["ghc"]}

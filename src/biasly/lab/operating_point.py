@@ -37,9 +37,11 @@ def choose_thresholds(judges: Judges, scored: Scored) -> dict[Label, float]:
                 f"No {label} threshold keeps within export.max_flagged. Train on, or raise a cap."
             )
         pairs = [_known(judges, scored, name, label) for name in judges.by_label[label]]
+        # By its rarer class, so that a corpus with a handful of positives cannot tip the choice.
+        weights = [min(truth.sum(), (~truth).sum()) for truth, _ in pairs]
         merits = [
-            fmean(Confusion.of(truth, scores >= threshold).macro_f1 for truth, scores in pairs)
-            for threshold in allowed
+            fmean((Confusion.of(truth, scores >= at).macro_f1 for truth, scores in pairs), weights)
+            for at in allowed
         ]
         thresholds[label] = allowed[int(np.argmax(merits))]
     return {label: thresholds[label] for label in judges.by_label}
