@@ -22,7 +22,7 @@ max_tokens = 32
 undisguise = true
 
 [training]
-epochs = 5
+epochs = 8
 learning_rate = 4e-3
 batch_size = 16
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import one_hot, softplus
+from torch.nn.functional import one_hot
 
 from biasly.detect.verdict import Label
 from biasly.lab.corpora.example import Example
@@ -91,5 +91,8 @@ def expected_severity(q: Tensor, lowest: int = 0) -> dict[str, Tensor]:
 
 
 def log_sigmoid(logits: Tensor) -> Tensor:
-    """PyTorch's own exports as log(sigmoid), and ONNX Runtime rounds a small sigmoid to 0."""
-    return -softplus(-logits)
+    """PyTorch's own exports as log(sigmoid), and ONNX Runtime rounds a small sigmoid to 0.
+
+    Nor has it a softplus in double precision.
+    """
+    return torch.minimum(logits, torch.zeros_like(logits)) - (-logits.abs()).exp().log1p()
