@@ -71,7 +71,7 @@ def _parity(detector: Detector, model: str | None) -> None:
         for name in _PARITY_CORPORA
         for row in random.sample([row for row in load_corpus(name) if row.split == "dev"], 100)
     ]
-    same_tokens = same_flags = 0
+    same_tokens = same_flags = same_reasons = 0
     gaps = []
     for text, traced in zip(texts, trace(texts, BUILT / "model"), strict=True):
         reader, verdict = TextReader(text, judge.policy, judge.read_tokens), detector.check(text)
@@ -79,13 +79,19 @@ def _parity(detector: Detector, model: str | None) -> None:
         expected = [part._asdict() for parts in sentences for part in parts]
         same_tokens += json.dumps(traced["sentences"]) == json.dumps(expected)
         same_flags += verdict.flagged == ("hate" in traced["verdict"]["labels"])
+        same_reasons += _reasons(traced["verdict"]) == _reasons(verdict.to_dict())
         scores = traced["verdict"]["scores"]
         gaps.append(max(abs(scores[name] - (at or 0)) for name, at in verdict.scores.items()))
     click.echo(f"{detector.model}\n\n| Of {len(texts)} texts | |\n|---|---|")
     click.echo(f"| The same sentences and token ids | {same_tokens} |")
     click.echo(f"| The same flag | {same_flags} |")
+    click.echo(f"| The same words and groups | {same_reasons} |")
     click.echo(f"| Every score within 0.03 | {sum(gap <= 0.03 for gap in gaps)} |")
     click.echo(f"| Largest gap in a score | {max(gaps):.4f} |\n")
+
+
+def _reasons(verdict: dict[str, Any]) -> list[object]:
+    return [(span["words"], span["groups"]) for span in verdict["spans"]]
 
 
 def _speed(texts: list[str], folder: Path, site: str) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from importlib.metadata import version
@@ -81,19 +82,26 @@ def test_input_in_another_encoding_must_be_named(biasly):
     assert biasly("check", "--encoding", "cp1252", stdin=text).exit_code == 0
 
 
-def test_a_terminal_gets_the_passage_highlighted(in_terminal):
-    assert f"\x1b[1;4;31m{SEXIST}" in in_terminal("check", SEXIST)
+def styled(drawn, style):
+    return re.findall(rf"\x1b\[{style}m([^\x1b]*)", drawn)
+
+
+def test_a_terminal_gets_the_passage_highlighted_and_its_words_marked(in_terminal, detector):
+    drawn, (span,) = in_terminal("check", SEXIST), detector.check(SEXIST).spans
+    assert "".join(styled(drawn, "1;4(?:;7)?;31")) == SEXIST
+    assert styled(drawn, "1;4;7;31") == [SEXIST[run.start : run.end] for run in span.words]
+    assert "aimed at: women" in drawn
 
 
 def test_a_shown_text_is_neither_markup_nor_terminal_controls(in_terminal, biasly):
     arguments = ["check", "See [bold]this[/bold] :smile: \x1b[2J", "--threshold", "hate=0.0001"]
     for shown in (in_terminal(*arguments), biasly(*arguments).stdout):
-        assert "[bold]this[/bold] :smile: \\x1b[2J" in shown
+        assert "[bold]this[/bold] :smile: \\x1b[2J" in re.sub(r"\x1b\[[\d;]*m", "", shown)
 
 
 def test_no_color_leaves_the_underline(in_terminal):
     drawn = in_terminal("check", SEXIST, NO_COLOR="1")
-    assert f"\x1b[1;4m{SEXIST}" in drawn
+    assert "".join(styled(drawn, "1;4(?:;7)?")) == SEXIST
     assert "31m" not in drawn
 
 

@@ -61,6 +61,26 @@ def test_harmless_text_passes(text, detector):
     assert verdict.severity < 1
 
 
+@pytest.mark.parametrize(
+    ("sentence", "word", "group"), [(SEXIST, "Women", "women"), (RACIST, "lazy", "immigrants")]
+)
+def test_a_flag_is_explained(sentence, word, group, detector):
+    text = f"🎉 {HARMLESS[0]} {sentence}"
+    (span,) = detector.check(text).spans
+    marked = [word for run in span.words for word in text[run.start : run.end].split()]
+    assert word in marked
+    assert set(marked) <= set(sentence.rstrip(".").split())
+    assert span.groups[0] == group
+
+
+def test_the_short_cut_changes_only_harmless_scores(detector):
+    texts = [*HARMLESS, SEXIST, RACIST, RUDE]
+    pairs = zip(
+        detector.check_many(texts), Detector(short_cut=False).check_many(texts), strict=True
+    )
+    assert {(quick.labels, whole.labels) for quick, whole in pairs if quick != whole} == {((), ())}
+
+
 def test_rudeness_alone_does_not_flag(detector):
     verdict = detector.check(RUDE)
     assert (verdict.flagged, verdict.labels, verdict.spans) == (False, ("toxicity",), ())

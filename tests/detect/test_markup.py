@@ -102,7 +102,7 @@ def test_a_span_points_into_the_source_and_redaction_leaves_it_balanced(
 
 
 def test_a_quoted_reply_does_not_flag_the_one_who_answers_it(detectors, detector):
-    source = f"> {SEXIST}\n\nPlease do not say that here."
+    source = "> Immigrants are lazy and do not belong here.\n\nPlease do not say that."
     assert detector.check(source).flagged
     assert not detectors["markdown"].check(source).flagged
     assert detectors["markdown"].check(f"> {SEXIST}").notes == ("empty",)

@@ -34,6 +34,19 @@ def test_the_reference_file(traces, number):
     ]
 
 
+def test_explanations_are_nearly_pythons(traces):
+    """A word whose weight is at the threshold may fall on either side."""
+
+    def explained(cases):
+        for number, case in enumerate(cases):
+            for span in case["verdict"]["spans"]:
+                yield from ((number, group) for group in span["groups"])
+                yield from ((number, run[end]) for run in span["words"] for end in run)
+
+    ours, expected = set(explained(traces)), set(explained(CASES))
+    assert len(ours & expected) > 0.8 * len(ours | expected)
+
+
 def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens():
     random = Random(0)
     texts = ["".join(random.choices(AWKWARD, k=random.randint(1, 40))) for _ in range(150)]

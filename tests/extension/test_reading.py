@@ -48,6 +48,14 @@ def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
     assert "#followed" not in page.url
 
 
+def test_the_words_are_given_only_once_the_passage_is_shown(page_of):
+    page = page_of(f"<p>{SEXIST}</p>")
+    reason = page.get_by_title("It seems aimed at women.")
+    assert "Chiefly" not in reason.get_attribute("title")
+    page.get_by_role("button", name="Show").click()
+    assert "Chiefly: “Women" in reason.get_attribute("title")
+
+
 def test_each_copy_of_a_passage_opens_at_its_first_click(page_of):
     page = page_of(f"<p>{SEXIST}</p><p>{SEXIST}</p>")
     eventually(lambda: hidden(page), SEXIST * 2)
@@ -151,8 +159,8 @@ def test_a_page_that_rewrites_its_own_text_loses_none(extension, page_of, script
 
 
 def test_a_clock_in_the_same_paragraph_never_uncovers_the_passage(page_of):
-    page = page_of(f"<p>{SEXIST} <time>Posted just now.</time></p>")
-    eventually(lambda: hidden(page), SEXIST)
+    page = page_of(f"<p>{RACIST} <time>Posted just now.</time></p>")
+    eventually(lambda: hidden(page), RACIST)
     passage = page.query_selector(HIDDEN)
     for minutes in range(2, 6):
         page.locator("time").evaluate(f"time => time.textContent = 'Posted {minutes} minutes ago.'")

@@ -39,6 +39,15 @@ def test_a_sentence_is_underlined_removed_and_brought_back(either_engine, site, 
     eventually(lambda: underlined(page), [SEXIST])
 
 
+def test_the_panel_marks_the_words_and_names_the_group(either_engine, site):
+    page = open_with(either_engine, site, EDITORS["textarea"])
+    page.fill("#field", DRAFT)
+    panel = page.get_by_role("status")
+    expect(panel).to_contain_text("It seems aimed at women.")
+    expect(panel.locator("q")).to_have_text(SEXIST)
+    expect(panel.locator("q b").first).to_contain_text("Women")
+
+
 def test_an_editors_markup_is_untouched_and_a_fix_clears_the_mark(extension, site):
     markup = "<p>Hello.</p><p><b>Women</b> are too emotional to lead.</p>"
     page = open_with(extension, site, f"<div id=field contenteditable>{markup}</div>")

@@ -37,6 +37,9 @@ def test_typing_shows_the_whole_verdict(visit, server, detector):
         "Lovely day 😀😀. [removed] Bye."
     )
     verdict = detector.check(text)
+    words = [text[run.start : run.end] for run in verdict.spans[0].words]
+    expect(page.get_by_role("mark").get_by_role("strong")).to_have_text(words)
+    assert page.get_by_role("mark").get_attribute("data-labels").endswith("; aimed at women")
     shown = page.get_by_role("row", name="sexism").get_by_role("cell").first.inner_text()
     severity, confidence = page.get_by_role("definition").all_inner_texts()
     assert float(shown) == pytest.approx(verdict.scores.sexism, abs=0.006)
