@@ -51,6 +51,6 @@ def test_a_mistake_is_named(old, new, complaint, edited):
 
 
 def test_only_settings_that_shape_the_weights_start_a_new_run(edited, experiment):
-    assert edited("epochs = 5", "epochs = 6").run_folder != experiment.run_folder
+    assert edited("epochs = 8", "epochs = 9").run_folder != experiment.run_folder
     renamed = edited("[export]", '[export]\nname = "other"')
     assert renamed.run_folder == experiment.run_folder

@@ -62,7 +62,7 @@ def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file
 
 
 def test_a_run_starts_with_what_another_learnt(experiment_file, without_and_with):
-    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 5", "epochs = 1")
+    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 8", "epochs = 1")
     alone, started = without_and_with("start", still, "ghc/hate")
     assert alone < 0.8
     assert started > 0.95
