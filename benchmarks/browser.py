@@ -91,7 +91,7 @@ def _parity(detector: Detector, model: str | None) -> None:
 
 
 def _reasons(verdict: dict[str, Any]) -> list[object]:
-    return [(span["words"], span["groups"]) for span in verdict["spans"]]
+    return [(span.get("words"), span.get("groups")) for span in verdict["spans"]]
 
 
 def _speed(texts: list[str], folder: Path, site: str) -> None:

@@ -15,7 +15,7 @@ from biasly.lab.corpora import load_corpus
 
 @click.command(help=__doc__)
 @click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
-@click.option("--rows", default=60_000, help="Rows in the larger scans: several minutes' worth.")
+@click.option("--rows", default=45_000, help="Rows in the larger scans: several minutes' worth.")
 def main(model: str | None, rows: int) -> None:
     # No text twice, since a scan would score it once.
     comments = (row.text for name in ("civil_comments", "sbic") for row in load_corpus(name))
