@@ -48,6 +48,15 @@ def test_the_panel_marks_the_words_and_names_the_group(either_engine, site):
     expect(panel.locator("q b").first).to_contain_text("Women")
 
 
+def test_the_marked_words_of_a_long_sentence_are_in_view(extension, site):
+    page = open_with(extension, site, EDITORS["textarea"])
+    opening = "I watched the whole long meeting on the council website last night and I think that"
+    page.fill("#field", f"{opening} women are too stupid to vote.")
+    quote = page.get_by_role("status").locator("q")
+    expect(quote).to_contain_text("I watched the …")
+    expect(quote.locator("b").last).to_be_in_viewport(ratio=1)
+
+
 def test_an_editors_markup_is_untouched_and_a_fix_clears_the_mark(extension, site):
     markup = "<p>Hello.</p><p><b>Women</b> are too emotional to lead.</p>"
     page = open_with(extension, site, f"<div id=field contenteditable>{markup}</div>")

@@ -28,6 +28,13 @@ def visit(browser):
     assert faults == []
 
 
+def test_a_passage_far_into_a_long_text_is_scrolled_to(visit, server):
+    page = visit(server)
+    page.set_viewport_size({"width": 1000, "height": 2000})
+    page.get_by_label("Text to check").fill("The library opens at nine.\n" * 200 + SEXIST)
+    expect(page.get_by_role("mark")).to_be_in_viewport()
+
+
 def test_typing_shows_the_whole_verdict(visit, server, detector):
     page, text = visit(server), f"Lovely day 😀😀. {SEXIST} Bye."
     page.get_by_label("Text to check").fill(text)

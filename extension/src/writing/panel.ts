@@ -8,6 +8,7 @@ import { float } from "./layer";
 const GAP = 6;
 const BUTTONS = "button, input[type=submit], input[type=button], [role=button]";
 const MOST_BUTTONS = 30;
+const KEPT_WORDS = 3; // at each end of a long unmarked stretch
 
 type Action = (finding: Finding) => void;
 
@@ -102,12 +103,18 @@ export class Panel {
 
 function marked({ text, words }: Finding): (Node | string)[] {
   return [
-    text.slice(0, words[0]?.start),
+    shortened(text.slice(0, words[0]?.start)),
     ...words.flatMap(({ start, end }, index) => [
       element("b", {}, text.slice(start, end)),
-      text.slice(end, words[index + 1]?.start),
+      shortened(text.slice(end, words[index + 1]?.start)),
     ]),
   ];
+}
+
+function shortened(stretch: string): string {
+  const words = stretch.split(/\s+/);
+  if (words.length <= 3 * KEPT_WORDS) return stretch;
+  return [...words.slice(0, KEPT_WORDS), "…", ...words.slice(-KEPT_WORDS)].join(" ");
 }
 
 function shareCovered(box: DOMRect, by: DOMRect): number {

@@ -1,6 +1,7 @@
 // The text reaches the page only as text nodes, never as HTML.
 
 const PAUSE_MS = 250;
+const CONTEXT_PIXELS = 56;
 const STEPS = ["harmless", "rude", "stereotype", "derogation", "dehumanisation", "threat"];
 const NOTES = {
   always_flag: "It holds a term that this server always flags.",
@@ -77,6 +78,12 @@ function show(text, verdict, redacted) {
   byId("severity").textContent = `${severity?.toFixed(1)} of 5, nearest to “${STEPS[Math.round(severity)]}”`;
   byId("confidence").textContent = `${confidence?.toFixed(2)} in that severity`;
   byId("passages").replaceChildren(highlighted(text, verdict.spans));
+  const first = byId("passages").querySelector("mark");
+  if (first) {
+    // scrollIntoView would move the page too, under someone who is typing.
+    const top = (shown) => shown.getBoundingClientRect().top;
+    byId("passages").scrollBy(0, top(first) - top(byId("passages")) - CONTEXT_PIXELS);
+  }
   byId("redacted").textContent = redacted;
 }
 
