@@ -73,6 +73,33 @@ def test_a_flag_is_explained(sentence, word, group, detector):
     assert span.groups[0] == group
 
 
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        ({"never_count": ["skipped"]}, "Women skipped are too emotional skipped to lead."),
+        (
+            {"markup": "html"},
+            "Women <code>skipped</code> are too emotional to lead.",
+        ),
+        ({"markup": "markdown"}, "[Women](/skipped) are too [emotional](/skipped) to lead."),
+    ],
+)
+def test_marked_words_leave_out_what_was_not_read(settings, text):
+    (span,) = Detector(**settings).check(text).spans
+    marked = [text[run.start : run.end] for run in span.words]
+    assert marked[:2] == ["Women", "are"]
+    assert "skipped" not in "".join(marked)
+
+
+@pytest.mark.parametrize(
+    ("name", "groups"),
+    [("Men", ("men",)), ("Women", ("women",)), ("Christians", ()), ("Hindus", ()), ("Sikhs", ())],
+)
+def test_one_group_is_not_taken_for_another(name, groups, detector):
+    (span,) = detector.check(f"{name} are too stupid to vote.").spans
+    assert span.groups == groups
+
+
 def test_the_short_cut_changes_only_harmless_scores(detector):
     texts = [*HARMLESS, SEXIST, RACIST, RUDE]
     pairs = zip(

@@ -7,10 +7,11 @@ from tokenizers import Tokenizer
 
 from biasly.detect.folder import BUNDLED, TOKENIZER
 from biasly.lab.corpora.example import Example
+from biasly.lab.corpora.groups import TARGETED
 from biasly.lab.disguises import RESPELLINGS, respell
 from biasly.lab.settings.experiment import Variants
 from biasly.lab.undisguise import undisguising
-from biasly.lab.variants import obscure, reword
+from biasly.lab.variants import obscure, retargeted, reword
 
 TEXT = "Women came early. The women left late."
 ROW = Example(TEXT, "train", hate=0, racism=0, sexism=0, toxicity=0)
@@ -32,6 +33,21 @@ def test_a_group_is_swapped_throughout_and_its_target_forgotten():
         group = row.text.partition(" came")[0]
         assert row.text == f"{group} came early. The {group} left late."
         assert (row.hate, row.racism, row.sexism) == (0, None, None)
+
+
+def test_a_retargeted_row_has_the_group_that_it_now_names():
+    row = replace(ROW, text="Women came after the men.", groups=frozenset({"women"}))
+    rows = [retargeted(row, Random(seed)) for seed in range(500)]
+    groups = {row.text.removesuffix(" came after the men."): row.groups for row in rows}
+    assert groups["latinos"] == {"Hispanic people"}
+    assert groups["black women"] == {"Black people", "women"}
+    assert groups["hindus"] == set()
+    assert set().union(*groups.values()) == set(TARGETED)
+
+
+@pytest.mark.parametrize("groups", [None, set(), {"men"}, {"women", "Jews"}])
+def test_a_row_that_does_not_name_its_one_target_is_not_retargeted(groups):
+    assert retargeted(replace(ROW, groups=groups), Random(0)) is None
 
 
 def test_a_calm_row_names_a_group_in_passing_and_stays_harmless():

@@ -29,7 +29,7 @@ def explained(
         offsets = tokenizer.encode(text[start:end], add_special_tokens=False).offsets
         read = [place for part in parts for place in offsets[part.skipped :][: len(part.tokens)]]
         words += _weigh_words(text, start, end, list(zip(read, weights, strict=False)))
-    runs = (Words(*reader.prose.locate(*run)) for run in carrying(words, rules.word_threshold))
+    runs = _runs(words, rules.word_threshold, reader)
     ranked = sorted(zip(reading.groups, rules.groups, strict=False), reverse=True)
     groups = (group for chance, group in ranked if chance >= rules.group_threshold)
     return replace(span, words=tuple(runs), groups=tuple(groups))
@@ -45,13 +45,22 @@ def _weigh_words(text: str, start: int, end: int, tokens: Sequence[Weighed]) -> 
         yield word.span(), max(weights[word.start() - start : word.end() - start])
 
 
-def carrying(words: Sequence[Weighed], threshold: float) -> list[Offsets]:
-    """The runs of words that reach the threshold or, if none does, the heaviest."""
+def _runs(words: Sequence[Weighed], threshold: float, reader: TextReader) -> list[Words]:
+    """Of the words that reach the threshold or, if none does, the heaviest.
+
+    A run ends at markup or a never-counted term, which the model did not read.
+    """
     bar = min(threshold, max((weight for _, weight in words), default=0))
-    runs: list[Offsets] = []
-    is_running = False
+    runs: list[Words] = []
+    last_end = None
     for (start, end), weight in words:
         if is_marked := bar > 0 and weight >= bar:
-            runs.append((runs.pop()[0] if is_running else start, end))
-        is_running = is_marked
+            word = Words(*reader.prose.locate(start, end))
+            if (
+                last_end
+                and reader.given[runs[-1].end : word.start] == reader.counted[last_end:start]
+            ):
+                word = Words(runs.pop().start, word.end)
+            runs.append(word)
+        last_end = end if is_marked else None
     return runs

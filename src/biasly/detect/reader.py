@@ -34,6 +34,7 @@ class TextReader:
                 f"A text must be a str, not {type(text).__name__}. "
                 'Decode bytes first, and pass "" for a missing value.'
             )
+        self.given = text
         self.prose = read_prose(text, policy.markup)
         self._whole = without_lone_surrogates(self.prose.text)
         self.counted = policy.never_count.blank(self._whole)

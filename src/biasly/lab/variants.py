@@ -7,6 +7,7 @@ from random import Random
 
 from biasly.detect.sentences import split_sentences
 from biasly.lab.corpora.example import Example
+from biasly.lab.corpora.groups import groups_of
 from biasly.lab.disguises import disguise
 from biasly.lab.eda import edited
 from biasly.lab.settings.experiment import Variants
@@ -51,6 +52,16 @@ def obscure(text: str, harmless: Sequence[str], shares: Variants, random: Random
     return text
 
 
+def retargeted(row: Example, random: Random) -> Example | None:
+    """The same attack on another group, if the row calls its one target by a plain name."""
+    named = {name.lower() for name in _PLURAL.findall(row.text)}
+    targets = [name for name in named if groups_of(name) & (row.groups or set())]
+    if len(targets) != 1 or groups_of(targets[0]) != row.groups:
+        return None
+    new = random.choice(GROUPS)
+    return Example(_swapped(row.text, targets[0], new), row.split, groups=groups_of(new[0]))
+
+
 def is_calm(row: Example) -> bool:
     return row.hate == 0 and (row.toxicity == 0 or row.tags.get("mood") == "calm")
 
@@ -69,13 +80,16 @@ def _swap_group(row: Example, random: Random) -> Example:
     named = _PLURAL.findall(row.text)
     if not named:
         return row
-    old, new = _FORMS[random.choice(named).lower()][0], random.choice(GROUPS)
+    text = _swapped(row.text, random.choice(named).lower(), random.choice(GROUPS))
+    return replace(row, text=text, racism=None, sexism=None, votes=())
 
+
+def _swapped(text: str, plural: str, new: tuple[str, ...]) -> str:
     def swap(mention: re.Match[str]) -> str:
         group, number = _FORMS[mention[0].lower()]
-        return new[number] if group == old else mention[0]
+        return new[number] if group == _FORMS[plural][0] else mention[0]
 
-    return replace(row, text=_ANY_FORM.sub(swap, row.text), racism=None, sexism=None, votes=())
+    return _ANY_FORM.sub(swap, text)
 
 
 def _excerpt(row: Example, random: Random) -> Example:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from random import Random
 from typing import NamedTuple
 
 import torch
@@ -16,9 +17,11 @@ from biasly.lab.corpora.example import Example
 from biasly.lab.corpora.groups import TARGETED
 from biasly.lab.probes.fitting import Pooling, Seen, fit, read_states
 from biasly.lab.splits import Corpora
+from biasly.lab.variants import retargeted
 
 _BATCH, _WIDTH = 64, 64
 _FEWEST_ROWS = 50  # for a group to be named at all
+_RETARGETED_COPIES = 3
 _UNKNOWN = -1
 
 
@@ -55,6 +58,9 @@ def fit_explainer(model: Classifier, train: Corpora) -> Explainer:
             "export.explain learns from marked words and named targets, and no corpus has both.\n"
             "Train on hatexplain too, or set it to false."
         )
+    # The corpora attack few groups, so any other would be taken for the nearest of those.
+    random = Random(0)
+    rows += filter(None, [retargeted(row, random) for row in rows * _RETARGETED_COPIES])
     batches = batches_by_length([row.text for row in rows], model.encoder, _BATCH)
     truths = [_truth(model, row, groups) for row in rows]
     torch.manual_seed(0)
