@@ -1,7 +1,7 @@
 """Quality through the public API, at the model's own thresholds. Exits 1 below any floor."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import click
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from benchmarks.explanations import explanations
 from benchmarks.robustness import robustness
 from benchmarks.suites import SUITES
-from biasly import BiaslyError, Detector
+from biasly import BiaslyError, Detector, Verdict
+from biasly.detect.verdict import Label
 from biasly.lab.corpora.example import Split
 from biasly.measures.metrics import calibration_error
 
@@ -21,9 +22,9 @@ def main(model: str | None, dev: bool) -> None:
     split: Split = "dev" if dev else "test"
     detector, whole = Detector(model=model), Detector(model=model, short_cut=False)
     click.echo(f"{detector.model}, {split} splits, thresholds {dict(detector.thresholds)}\n")
-    click.echo("| Suite | Rows | Label | Figure | % | Floor | Flags lost |\n" + "|---" * 7 + "|")
+    click.echo("| Suite | Rows | Label | Figure | % | Floor | Labels lost |\n" + "|---" * 7 + "|")
     missed = []
-    flags: dict[str, tuple[bool, bool]] = {}  # by text: without the short cut, and with it
+    by_text: dict[str, tuple[Verdict, Verdict]] = {}  # without the short cut, and with it
     pooled: list[tuple[bool, float | None]] = []
     for suite in SUITES:
         rows = suite.rows(split)
@@ -32,9 +33,8 @@ def main(model: str | None, dev: bool) -> None:
         texts = [row.text for row in rows]
         verdicts = list(detector.check_many(texts))
         figure = suite.measure(rows, verdicts)
-        both = zip(whole.check_many(texts), verdicts, strict=True)
-        pairs = [(full.flagged, quick.flagged) for full, quick in both]
-        flags.update(zip(texts, pairs, strict=True))
+        pairs = list(zip(whole.check_many(texts), verdicts, strict=True))
+        by_text.update(zip(texts, pairs, strict=True))
         if suite.figure != "flagged":
             truths = (getattr(row, suite.label) >= 0.5 for row in rows)
             pooled += zip(truths, (one.scores[suite.label] for one in verdicts), strict=True)
@@ -42,11 +42,12 @@ def main(model: str | None, dev: bool) -> None:
         floor = "" if suite.floor is None else f"{bound}{suite.floor}"
         click.echo(
             f"| {suite.name} | {len(rows):,} | {suite.label} | {suite.figure} "
-            f"| {figure:.1f} | {floor} | {_lost(pairs)} |"
+            f"| {figure:.1f} | {floor} | {_lost(pairs, suite.label)} |"
         )
         if not dev and not suite.is_met(figure):
             missed.append(suite.name)
-    click.echo(f"\nFlags lost to the short cut, over all suites: {_lost(list(flags.values()))}")
+    click.echo(f"\nFlags lost to the short cut, over all suites: {_lost(by_text.values(), 'hate')}")
+    click.echo(f"Toxicity labels lost: {_lost(by_text.values(), 'toxicity')}")
     error = calibration_error(*np.array(pooled).T)
     click.echo(f"Calibration error over the labelled suites' rows: {error:.3f}")
     click.echo("\n| Trial | % |\n|---|---|")
@@ -60,9 +61,9 @@ def main(model: str | None, dev: bool) -> None:
         sys.exit(f"\nFloors missed: {', '.join(missed)}")
 
 
-def _lost(pairs: Sequence[tuple[bool, bool]]) -> str:
-    lost = sum(full and not quick for full, quick in pairs)
-    return f"{lost} of {sum(full for full, _ in pairs):,}"
+def _lost(pairs: Iterable[tuple[Verdict, Verdict]], label: Label) -> str:
+    lost = [label not in quick.labels for full, quick in pairs if label in full.labels]
+    return f"{sum(lost)} of {len(lost):,}"
 
 
 if __name__ == "__main__":
