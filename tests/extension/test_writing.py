@@ -53,7 +53,7 @@ def test_the_marked_words_of_a_long_sentence_are_in_view(extension, site):
     opening = "I watched the whole long meeting on the council website last night and I think that"
     page.fill("#field", f"{opening} women are too stupid to vote.")
     quote = page.get_by_role("status").locator("q")
-    expect(quote).to_contain_text("I watched the …")
+    expect(quote).to_contain_text("I watched the whole …")
     expect(quote.locator("b").last).to_be_in_viewport(ratio=1)
 
 

@@ -8,7 +8,7 @@ import { float } from "./layer";
 const GAP = 6;
 const BUTTONS = "button, input[type=submit], input[type=button], [role=button]";
 const MOST_BUTTONS = 30;
-const KEPT_WORDS = 3; // at each end of a long unmarked stretch
+const KEPT_WORDS = 4; // at each end of a long unmarked stretch
 
 type Action = (finding: Finding) => void;
 
