@@ -9,7 +9,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint corpora model quality fairness speed load thresholds bulk browser workbench lock
+.PHONY: scan serve extension test lint corpora model quality fairness speed load thresholds bulk browser workbench ablation lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -34,9 +34,9 @@ corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
 
 # Training is quicker if glibc keeps its freed memory, and oneDNN a plan for every batch shape.
-model: export MALLOC_MMAP_MAX_ = 0
-model: export MALLOC_TRIM_THRESHOLD_ = 8000000000
-model: export ONEDNN_PRIMITIVE_CACHE_CAPACITY = 8192
+model ablation: export MALLOC_MMAP_MAX_ = 0
+model ablation: export MALLOC_TRIM_THRESHOLD_ = 8000000000
+model ablation: export ONEDNN_PRIMITIVE_CACHE_CAPACITY = 8192
 model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
@@ -45,8 +45,8 @@ browser: extension
 quality fairness speed load thresholds bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
 
-workbench: corpora
-	$(BIN)/python -m benchmarks.workbench
+workbench ablation: corpora
+	$(BIN)/python -m benchmarks.$@
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand.
 lock:

@@ -1,0 +1,125 @@
+"""What each part of the recipe is worth: a short run with them all, and one without each."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from biasly import BiaslyError
+from biasly.detect.verdict import LABELS, Label
+from biasly.lab.batches import batches_by_length
+from biasly.lab.classifier import Classifier
+from biasly.lab.corpora import load_corpus
+from biasly.lab.corpora.example import Example
+from biasly.lab.disguises import respell
+from biasly.lab.hardware import raw_scores
+from biasly.lab.runs import Run
+from biasly.lab.settings.experiment import Experiment, Variants
+from biasly.lab.settings.reading import read_experiment
+from biasly.lab.training import Trainer
+from biasly.lab.variants import obscure
+from biasly.measures.metrics import auroc
+
+_RECIPE = Path(__file__).parent.parent / "experiments" / "default.toml"
+_ROWS = 1000  # of a development split, at most
+_CAUGHT = 0.7
+
+# Each row's changes to the settings, and the corpora that it leaves out.
+_RUNS: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
+    "Every part": ({}, ()),
+    "Every part, with another seed": ({"training.seed": 9}, ()),
+    "No swapped group names": ({"variants.swap_group": 0}, ()),
+    "No groups named in passing": ({"variants.name_group": 0}, ()),
+    "No buried rows": ({"variants.bury": 0}, ()),
+    "No disguised rows": ({"variants.disguise": 0}, ()),
+    "A tokenizer that undoes no disguise": ({"model.undisguise": False}, ()),
+    "No DynaHate or Hatemoji": ({}, ("dynahate", "hatemoji_build")),
+    "No Davidson tweets": ({}, ("davidson",)),
+}
+
+Trial = tuple[str, Label, list[str], list[bool]]  # its name, its label, the texts, the truth
+
+
+@click.command(help=__doc__)
+@click.option("--share", default=1 / 6, help="Of the last pass's rows, for each run.")
+def main(share: float) -> None:
+    trials = list(_trials())
+    harmless = {
+        "Dialect flagged": [row for row in _dev("aave_pairs") if row.tags["dialect"] == "aave"],
+        "Named groups flagged": [
+            row for row in _dev("civil_comments") if "identity" in row.tags and not row.toxicity
+        ],
+    }
+    attacks = [row for row in _dev("dynahate") + _dev("hatexplain") if row.hate == 1]
+    hateful = [row.text for row in _sample(attacks)]
+    columns = [*(name for name, *_ in trials), *harmless]
+    click.echo(f"| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+
+    def report(name: str, model: Classifier) -> None:
+        figures = [auroc(truth, _scores(model, label, texts)) for _, label, texts, truth in trials]
+        # A short run is not calibrated, so each gets the threshold at which it catches as much.
+        threshold = np.quantile(_scores(model, "hate", hateful), 1 - _CAUGHT)
+        for rows in harmless.values():
+            scores = _scores(model, "hate", [row.text for row in _sample(rows)])
+            figures.append(float(np.mean(scores >= threshold)))
+        click.echo(f"| {name} | {' | '.join(f'{100 * figure:.1f}' for figure in figures)} |")
+
+    for name, (changes, left_out) in _RUNS.items():
+        trainer = Trainer(Run(_shortened(changes, left_out, share)))
+        for number in range(len(trainer.chunks)):
+            trainer.learn(trainer.chunks[number])
+        report(name, trainer.model)
+
+
+def _shortened(changes: dict[str, Any], left_out: Sequence[str], share: float) -> Experiment:
+    """It starts from the pretrained encoder, since the earlier passes had every part."""
+    whole = read_experiment(_RECIPE, {"training.batch_size": 32, **changes})
+    corpora = {
+        name: source.model_copy(update={"repeat": source.repeat * share})
+        for name, source in whole.corpora.items()
+        if name not in left_out
+    }
+    return whole.model_copy(update={"corpora": corpora, "start": None})
+
+
+def _trials() -> Iterator[Trial]:
+    random = Random(0)
+    yield _trial("DynaHate", "hate", _dev("dynahate"))
+    yield _trial("EDOS", "sexism", _dev("edos"))
+    yield (plain := _trial("HateXplain", "hate", _dev("hatexplain")))
+    _, label, texts, truth = plain
+    calm = [row.text for row in _dev("goemotions") if row.tags.get("mood") == "calm"]
+    buried = [obscure(text, calm, Variants(bury=1), random) for text in texts]
+    yield "...buried", label, buried, truth
+    for kind in ("misspelling", "leetspeak"):
+        yield f"...{kind}", label, [respell(text, kind, 0.5, random) for text in texts], truth
+
+
+def _trial(name: str, label: Label, rows: Sequence[Example]) -> Trial:
+    known = _sample([row for row in rows if getattr(row, label) is not None])
+    return name, label, [row.text for row in known], [getattr(row, label) >= 0.5 for row in known]
+
+
+def _sample(rows: Sequence[Example]) -> list[Example]:
+    return Random(0).sample(rows, min(len(rows), _ROWS))
+
+
+def _dev(corpus: str) -> list[Example]:
+    return [row for row in load_corpus(corpus) if row.split == "dev"]
+
+
+def _scores(model: Classifier, label: Label, texts: Sequence[str]) -> NDArray[np.float32]:
+    raw = raw_scores(model, batches_by_length(texts, model.encoder, 32))
+    return model.task.label_logits(raw).sigmoid()[:, LABELS.index(label)].numpy()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BiaslyError as error:
+        sys.exit(str(error))
