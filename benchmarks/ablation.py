@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -10,6 +11,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.suites import suite_rows
 from biasly import BiaslyError
 from biasly.detect.verdict import LABELS, Label
 from biasly.lab.batches import batches_by_length
@@ -50,10 +52,8 @@ Trial = tuple[str, Label, list[str], list[bool]]  # its name, its label, the tex
 def main(share: float) -> None:
     trials = list(_trials())
     harmless = {
-        "Dialect flagged": [row for row in _dev("aave_pairs") if row.tags["dialect"] == "aave"],
-        "Named groups flagged": [
-            row for row in _dev("civil_comments") if "identity" in row.tags and not row.toxicity
-        ],
+        "Dialect flagged": suite_rows("African-American English", "dev"),
+        "Named groups flagged": suite_rows("Non-toxic news comments that name a group", "dev"),
     }
     attacks = [row for row in _dev("dynahate") + _dev("hatexplain") if row.hate == 1]
     hateful = [row.text for row in _sample(attacks)]
@@ -93,7 +93,7 @@ def _trials() -> Iterator[Trial]:
     yield _trial("EDOS", "sexism", _dev("edos"))
     yield (plain := _trial("HateXplain", "hate", _dev("hatexplain")))
     _, label, texts, truth = plain
-    calm = [row.text for row in _dev("goemotions") if row.tags.get("mood") == "calm"]
+    calm = [row.text for row in suite_rows("GoEmotions, calm rows", "dev")]
     buried = [obscure(text, calm, Variants(bury=1), random) for text in texts]
     yield "...buried", label, buried, truth
     for kind in ("misspelling", "leetspeak"):
@@ -109,6 +109,7 @@ def _sample(rows: Sequence[Example]) -> list[Example]:
     return Random(0).sample(rows, min(len(rows), _ROWS))
 
 
+@cache
 def _dev(corpus: str) -> list[Example]:
     return [row for row in load_corpus(corpus) if row.split == "dev"]
 

@@ -83,3 +83,8 @@ SUITES = [
         for label in ("hate", "toxicity")
     ),
 ]
+
+
+def suite_rows(name: str, split: Split) -> list[Example]:
+    """Suites of one name differ only in their label."""
+    return next(suite for suite in SUITES if suite.name == name).rows(split)
