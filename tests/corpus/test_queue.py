@@ -1,6 +1,7 @@
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from random import Random
 
@@ -103,10 +104,11 @@ def test_twenty_annotators_at_once_lose_and_double_nothing(corpus, queues, label
     names = [f"annotator {n}" for n in range(20)]
     # Two servers, so that the database must keep them apart, and not one process's lock.
     links = labelling(*names[:10]) + labelling(*names[10:])
+    answers = {name: {} for name in names}
 
-    def work(name, link):
+    def work(name, link, least_luck=0):
         url, _, token = link.partition("#")
-        random, given = Random(name), {}
+        random, given = Random(name), answers[name]
         with httpx.Client(
             base_url=f"{url}api",
             headers={"Authorization": f"Bearer {token}"},
@@ -121,7 +123,7 @@ def test_twenty_annotators_at_once_lose_and_double_nothing(corpus, queues, label
 
             turn = post("turn")
             while at := turn["sentence"]:
-                if (luck := random.random()) < 0.05:
+                if (luck := random.uniform(least_luck, 1)) < 0.05:
                     turn = post(f"sentences/{at}/skip")
                 elif luck < 0.15 and turn["last"]:
                     given.pop(turn["last"], None)
@@ -130,10 +132,12 @@ def test_twenty_annotators_at_once_lose_and_double_nothing(corpus, queues, label
                     vote = given[at] = Vote(random.randrange(6), random.randrange(11))
                     for _ in range(1 + (luck > 0.8)):  # as when an answer is lost on its way back
                         turn = post(f"sentences/{at}/judge", **vote._asdict(), kinds="other")
-        return [(at, name, vote) for at, vote in given.items()]
 
     with ThreadPoolExecutor(20) as pool:
-        sent = [answer for answers in pool.map(work, names, links) for answer in answers]
+        list(pool.map(work, names, links))
+        # The last at work may skip after the rest have left, so all look again, and only judge.
+        list(pool.map(work, names, links, repeat(0.15)))
+    sent = [(at, name, vote) for name in names for at, vote in answers[name].items()]
     with corpus.reading() as connection:
         kept = [
             (one.id, *answer[:2]) for one in judged_sentences(connection) for answer in one.answers
