@@ -18,7 +18,7 @@ from biasly.scan.summary import Progress
 from biasly.tables import open_table
 from biasly.tables.cells import as_text
 
-ROWS = 2800  # a fast machine first saves at 2,000
+ROWS = 8000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
 STORED = Path(__file__).parent / "stored"
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
@@ -66,13 +66,17 @@ def scanning(start):
         *("scan", "a.csv", "-o", "out.csv", "--resume", "--threads", "1"),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even in the background
     )
-    database = Path("out.csv.checkpoint/verdicts.sqlite")
-    empty_size = 4 * 4096
-    while not database.exists() or database.stat().st_size <= empty_size:
+    while not has_verdicts(Path("out.csv.checkpoint/verdicts.sqlite")):
         assert process.poll() is None
         time.sleep(0.01)
-    time.sleep(0.1)  # for the commit
     return process
+
+
+def has_verdicts(database):
+    """The scan holds the lock, so go by the files. A commit ends by blanking the journal's head."""
+    empty_size, journal = 4 * 4096, Path(f"{database}-journal")
+    has_grown = database.exists() and database.stat().st_size > empty_size
+    return has_grown and not any(journal.read_bytes()[:8])
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
