@@ -5,7 +5,7 @@ import httpx
 import pytest
 from click.testing import CliRunner
 
-from biasly import BiaslyError
+from biasly import BiaslyError, Detector
 from biasly.cli import main
 from biasly.server import rate_limit, run
 from biasly.server.keys import Client, read_keys
@@ -64,6 +64,15 @@ def test_a_key_file_that_gives_no_key_does_not_open_the_server(content, tmp_path
     (tmp_path / "keys").write_text(content)
     with pytest.raises(BiaslyError, match="keys"):
         read_keys([], tmp_path / "keys", None)
+
+
+def test_the_short_cut_can_be_switched_off_and_the_settings_say_so(server, running):
+    calm = {"text": "Thank you, that was a lovely evening."}
+    with running("--no-short-cut") as thorough:
+        servers = server, thorough
+        assert [one.get("/v1/settings").json()["short_cut"] for one in servers] == [True, False]
+        quick, whole = (one.post("/v1/check", json=calm).json()["scores"] for one in servers)
+    assert quick != whole == Detector(short_cut=False).check(**calm).to_dict()["scores"]
 
 
 def test_a_port_in_use_is_explained(server):

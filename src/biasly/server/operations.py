@@ -24,6 +24,7 @@ class Description(BaseModel):
     model: str
     thresholds: dict[Label, float]
     markup: Markup
+    short_cut: bool
     max_body_bytes: int
     max_texts: int
 
@@ -44,13 +45,14 @@ async def readiness(request: Request) -> Health:
 
 @router.get("/v1/settings", dependencies=[KEY_SCHEME], responses={401: {"model": Error}})
 async def settings(request: Request) -> Description:
-    """The model, thresholds and limits in force."""
+    """The model, thresholds, markup, short cut and limits in force."""
     service = service_of(request)
     service.identify(request)
     return Description(
         model=service.judge.folder.id,
         thresholds=dict(service.judge.thresholds),
         markup=service.judge.policy.markup,
+        short_cut=service.settings.short_cut,
         max_body_bytes=service.settings.max_body_bytes,
         max_texts=service.settings.max_texts,
     )
