@@ -7,3 +7,7 @@ class BiaslyError(Exception):
 
 class ModelError(BiaslyError):
     """A model is missing, damaged or made for a newer Biasly."""
+
+
+class Advice(str):
+    """A note on an exception that commands print. Libraries add notes too, for programmers."""

@@ -9,16 +9,18 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import simplejson
 
 from biasly.detect.folder import open_model
 from biasly.scan import run
+from biasly.scan.fields import OutputFields
 from biasly.scan.job import Job
 from biasly.scan.scorer import Scorer
 from biasly.scan.summary import Progress
 from biasly.tables import open_table
 from biasly.tables.cells import as_text
 
-ROWS = 8000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
+ROWS = 6000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
 STORED = Path(__file__).parent / "stored"
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
@@ -198,3 +200,18 @@ def test_a_checkpoint_of_format_1_resumes(biasly):
     rows = rows_of("out.csv")
     assert [row["biasly_flagged"] for row in rows[:3]] == ["false", "false", "true"]
     assert rows[3:] == rows_of("anew.csv")[3:]
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt(), SystemExit(143), OSError(5, "I/O error")])
+def test_a_stop_inside_a_library_shows_none_of_its_notes(stop, biasly, monkeypatch):
+    def interrupt(_):
+        raise stop
+
+    def add(*_):
+        simplejson.dumps({"spans": [object()]}, default=interrupt)
+
+    write_comments(3)
+    monkeypatch.setattr(OutputFields, "add", add)
+    said = biasly("scan", "a.csv", "-o", "out.csv").stderr
+    assert said.endswith("To go on, run the same command with --resume.\n")
+    assert ["serializing" in text for text in (stop.__notes__[0], said)] == [True, False]

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from biasly.cli.terminal import printable
-from biasly.errors import BiaslyError
+from biasly.errors import Advice, BiaslyError
 
 FLAGGED = 1
 ERROR = 2  # as for click's usage errors
@@ -80,7 +80,8 @@ def _report(message: str) -> None:
 
 def _add_notes(error: BaseException) -> None:
     for note in getattr(error, "__notes__", ()):
-        click.echo(printable(note), err=True)
+        if isinstance(note, Advice):
+            click.echo(printable(note), err=True)
 
 
 def _describe(error: OSError) -> str:

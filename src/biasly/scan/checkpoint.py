@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from biasly.detect.verdict import Verdict
-from biasly.errors import BiaslyError
+from biasly.errors import Advice, BiaslyError
 from biasly.scan.packing import pack, unpack
 
 FORMAT = 1
@@ -80,10 +80,8 @@ def checkpoint_in(folder: Path, identity: Mapping[str, Any], resume: bool) -> It
                 with suppress(sqlite3.Error):
                     checkpoint.save()
                 if is_needed := checkpoint.saved_rows > 0:
-                    error.add_note(
-                        f"The verdicts of {checkpoint.saved_rows:,} rows are saved. "
-                        "To go on, run the same command with --resume."
-                    )
+                    saved = f"The verdicts of {checkpoint.saved_rows:,} rows are saved."
+                    error.add_note(Advice(f"{saved} To go on, run the same command with --resume."))
             raise
         finally:
             if not is_needed:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from biasly.detect.verdict import Verdict
-from biasly.errors import BiaslyError
+from biasly.errors import Advice, BiaslyError
 from biasly.scan.checkpoint import checkpoint_in
 from biasly.scan.fields import FILE_KEY, OutputFields, text_of
 from biasly.scan.identity import identity_of
@@ -87,7 +87,7 @@ def _open_all(
             inputs.notes.append(f"{name} is empty, and was left out.")
         except BiaslyError as error:
             if inputs.is_many:
-                error.add_note(f"That is the file {name}.")
+                error.add_note(Advice(f"That is the file {name}."))
             raise
     if not tables:
         raise BiaslyError("Every file is empty. Export them again, or name others.")

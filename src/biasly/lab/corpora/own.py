@@ -9,7 +9,7 @@ from biasly.corpus.label_columns import PLAIN_NAMES, label_named, values_in
 from biasly.corpus.truth import NAMES, UnknownLabelError, read_truth
 from biasly.detect.sentences import without_lone_surrogates
 from biasly.detect.verdict import Label
-from biasly.errors import BiaslyError
+from biasly.errors import Advice, BiaslyError
 from biasly.lab.corpora.example import Example, Split, named_split
 from biasly.lab.settings.experiment import Source
 from biasly.measures.votes import Vote, merge
@@ -47,9 +47,11 @@ def load_own(name: str, source: Source) -> list[Example]:
     except BiaslyError as error:
         for flag, setting in _AS_SETTINGS.items():
             if flag in str(error):
-                error.add_note(f"Here, in place of {flag} X, give: --set {setting.format(name)}=X")
+                instead = f"Here, in place of {flag} X, give: --set {setting.format(name)}=X"
+                error.add_note(Advice(instead))
         if "--no-header" in str(error):
-            error.add_note("The lab has no --no-header. Add a first row that names the columns.")
+            instead = "The lab has no --no-header. Add a first row that names the columns."
+            error.add_note(Advice(instead))
         raise
 
 
