@@ -1,6 +1,5 @@
 """What each part of the recipe is worth: a short run with them all, and one without each."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -11,8 +10,8 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.command import run_command
 from benchmarks.suites import suite_rows
-from biasly import BiaslyError
 from biasly.detect.verdict import LABELS, Label
 from biasly.lab.batches import batches_by_length
 from biasly.lab.classifier import Classifier
@@ -120,7 +119,4 @@ def _scores(model: Classifier, label: Label, texts: Sequence[str]) -> NDArray[np
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

@@ -1,7 +1,6 @@
 """The extension: its parity with Python, and its speed on a page of 1,000 comments."""
 
 import json
-import sys
 import tempfile
 from html import escape
 from pathlib import Path
@@ -13,6 +12,7 @@ import click
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.chromium import BUILT, Extension, find_chromium, launch, serve, trace
+from benchmarks.command import run_command
 from biasly import BiaslyError, Detector
 from biasly.detect.folder import open_model
 from biasly.detect.judge import Judge
@@ -177,7 +177,4 @@ def _wait_until_checked(extension: Extension, tab: Page) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

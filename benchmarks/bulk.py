@@ -1,12 +1,12 @@
 """`biasly scan` from CSV to CSV: beside `check_many`, at ten times the rows, and on a local Ray."""
 
-import sys
 import time
 from collections.abc import Sequence
 from random import Random
 
 import click
 
+from benchmarks.command import run_command
 from benchmarks.footprint import measure_scan
 from biasly import BiaslyError, Detector
 from biasly.detect.runtime import usable_threads
@@ -65,7 +65,4 @@ def _library_seconds(detector: Detector, texts: Sequence[str]) -> float:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

@@ -1,12 +1,12 @@
 """HateCheck's errors by group and by kind of test, for the model card. Choose nothing by them."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from biasly import BiaslyError, Detector
+from benchmarks.command import run_command
+from biasly import Detector
 from biasly.lab.corpora import load_corpus
 from biasly.lab.corpora.example import Example, read_rows
 from biasly.lab.places import corpora_folder
@@ -51,7 +51,4 @@ def _rate(errors: int, cases: int) -> str:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

@@ -23,6 +23,7 @@ import click
 import numpy as np
 import psutil
 
+from benchmarks.command import run_command
 from biasly import BiaslyError, Detector
 from biasly.lab.corpora import load_corpus
 
@@ -180,7 +181,4 @@ def _serving(flags: Sequence[str]) -> Iterator[tuple[str, psutil.Process]]:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

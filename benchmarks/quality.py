@@ -6,10 +6,11 @@ from collections.abc import Iterable
 import click
 import numpy as np
 
+from benchmarks.command import run_command
 from benchmarks.explanations import explanations
 from benchmarks.robustness import robustness
 from benchmarks.suites import SUITES
-from biasly import BiaslyError, Detector, Verdict
+from biasly import Detector, Verdict
 from biasly.detect.verdict import Label
 from biasly.lab.corpora.example import Split
 from biasly.measures.metrics import calibration_error
@@ -67,7 +68,4 @@ def _lost(pairs: Iterable[tuple[Verdict, Verdict]], label: Label) -> str:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

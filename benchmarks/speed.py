@@ -1,6 +1,5 @@
 """Speed on the Fox News comments beside BERT-base, with start-up time and memory."""
 
-import sys
 import time
 from collections.abc import Callable, Sequence
 from statistics import fmean, median
@@ -12,8 +11,9 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from benchmarks.arithmetic import int8_rates
+from benchmarks.command import run_command
 from benchmarks.footprint import cold_start_seconds, install_megabytes, measure_scan
-from biasly import BiaslyError, Detector
+from biasly import Detector
 from biasly.lab.corpora import load_corpus
 
 THREADS = 2
@@ -119,7 +119,4 @@ def _seconds(work: Callable[[Any], object], given: object) -> float:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

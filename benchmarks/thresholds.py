@@ -1,11 +1,10 @@
 """What each threshold catches on real comments, for those who come from Perspective."""
 
-import sys
-
 import click
 import numpy as np
 
-from biasly import BiaslyError, Detector
+from benchmarks.command import run_command
+from biasly import Detector
 from biasly.detect.verdict import Label
 from biasly.lab.corpora import load_corpus
 from biasly.lab.corpora.example import Example
@@ -39,7 +38,4 @@ def main(model: str | None) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)

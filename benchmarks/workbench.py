@@ -3,7 +3,6 @@
 import csv
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +18,7 @@ import pandas as pd
 import psycopg
 from sqlalchemy import delete, select, update
 
+from benchmarks.command import run_command
 from benchmarks.footprint import BIASLY, Cost, measure
 from benchmarks.postgres import find_postgres, running_postgres
 from biasly import BiaslyError
@@ -151,7 +151,4 @@ def _labelling(place: str) -> Iterator[httpx.Client]:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BiaslyError as error:
-        sys.exit(str(error))
+    run_command(main)
