@@ -9,7 +9,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint corpora model quality fairness speed load thresholds bulk browser workbench ablation lock
+.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality fairness speed load thresholds bulk browser workbench ablation lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -20,15 +20,21 @@ serve: .venv/server-installed
 extension: extension/node_modules/.package-lock.json
 	MODEL="$(MODEL)" npm --prefix extension run build
 
-test: lint $(if $(HAS_NODE),extension)
+# The extension is built after its lint, never beside it: both write extension/.wxt.
+test: lint
+	$(if $(HAS_NODE),$(MAKE) extension)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/dev-installed $(if $(HAS_NODE),extension/node_modules/.package-lock.json)
+lint: lint-python $(if $(HAS_NODE),lint-extension)
+
+lint-python: .venv/dev-installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(if $(HAS_NODE),npm --prefix extension run lint)
+
+lint-extension: extension/node_modules/.package-lock.json
+	npm --prefix extension run lint
 
 corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
