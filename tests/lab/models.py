@@ -4,6 +4,7 @@ WORDS = {"vectors": "vectors.txt"}
 LETTERS = {"letter_width": 8, "spelling_width": 12}
 CNN = {"encoder": "cnn", "filters": 8, **WORDS}
 LSTM = {"encoder": "recurrent", "hidden": 16, **WORDS}
+CHARACTERS = {"encoder": "recurrent", "hidden": 32, "tokens": "characters", "vector_width": 16}
 MLP = {"encoder": "mean", "dense": [32, 32], **WORDS}
 SVM = {"encoder": "bag"}
 BERT = {"encoder": "pretrained"}
@@ -26,7 +27,8 @@ ARCHITECTURES = {
     "lstm": LSTM,
     "stacked bilstm": LSTM | {"bidirectional": True, "attention": True, "layers": 2},
     "rnn": LSTM | {"cell": "rnn", "bidirectional": True, "layers": 2},
-    "char-lstm": {"encoder": "recurrent", "hidden": 32, "tokens": "characters", "vector_width": 16},
+    # Without attention, whether so small a one recalls a text's first word depends on rounding.
+    "char-lstm": CHARACTERS | {"attention": True},
     "tweet2vec": {"encoder": "tweet2vec", "letter_width": 16, "spelling_width": 24},
     "words and letters": LSTM | LETTERS | {"spelling": "lstm"},
     "words plus tweet2vec": LSTM | LETTERS | {"spelling": "tweet2vec", "combine": "sum"},
