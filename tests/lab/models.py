@@ -27,7 +27,7 @@ ARCHITECTURES = {
     "lstm": LSTM,
     "stacked bilstm": LSTM | {"bidirectional": True, "attention": True, "layers": 2},
     "rnn": LSTM | {"cell": "rnn", "bidirectional": True, "layers": 2},
-    # Without attention, whether so small a one recalls a text's first word depends on rounding.
+    # Without attention, whether so small a one recalls an early word depends on rounding.
     "char-lstm": CHARACTERS | {"attention": True},
     "tweet2vec": {"encoder": "tweet2vec", "letter_width": 16, "spelling_width": 24},
     "words and letters": LSTM | LETTERS | {"spelling": "lstm"},

@@ -27,8 +27,7 @@ def tensors(batch):
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_it_learns_reloads_exports_and_ignores_padding(name, toy, console, tmp_path):
-    slow = name in ("char-lstm", "tweet2vec") or "merges" in ARCHITECTURES[name]
-    experiment = toy(ARCHITECTURES[name], training__epochs=20 if slow else 8)
+    experiment = toy(ARCHITECTURES[name], training__epochs=20)
     run = train(experiment, console)
     assert run.figures()["weighted_f1"] > 0.9
 
