@@ -80,6 +80,11 @@ class Judge:
         reader = TextReader(text, self.policy, self.read_tokens)
         return (yield from self._verdict(reader, self._windows(reader)))
 
+    def score_steps(self, text: str) -> Steps[Scores]:
+        """The verdict's scores, without the readings that finding its spans takes."""
+        reader = TextReader(text, self.policy, self.read_tokens)
+        return (yield from self._verdict(reader, self._windows(reader), finds_spans=False)).scores
+
     def together(self, texts: Sequence[str], read_many: ReadMany) -> list[Verdict]:
         """What a call gives for each text, with most of the reading done first, in batches."""
         known: dict[Tokens, Reading] = {}
@@ -112,14 +117,16 @@ class Judge:
             yield
         return scored
 
-    def _verdict(self, reader: TextReader, turns: Iterable[Iterable[Passage]]) -> Steps[Verdict]:
+    def _verdict(
+        self, reader: TextReader, turns: Iterable[Iterable[Passage]], finds_spans: bool = True
+    ) -> Steps[Verdict]:
         worst: ByHead | None = None
         found: list[Span] = []
         for windows in turns:
             for window in windows:
                 reading = self._read_closely(window, reader)
                 worst = _worse(worst, reading) if worst else reading
-                if self._flags(reading):
+                if finds_spans and self._flags(reading):
                     found += self._spans(window, reader)
             yield
         notes = set(reader.notes)

@@ -94,9 +94,9 @@ def _unsupported(attribute: str, languages: Sequence[str], reason: str) -> Refus
 def _analysis(
     asked: AnalyzeRequest, text: str, labels: dict[str, Label], judge: Judge
 ) -> Steps[Answer]:
-    verdict = yield from judge.steps(text)
+    summary = yield from judge.score_steps(text)
     sentences = (yield from judge.sentence_steps(text)) if asked.span_annotations else []
-    spans = list(_in_utf16(text, sentences or [Span(0, len(text), (), verdict.scores)]))
+    spans = list(_in_utf16(text, sentences or [Span(0, len(text), (), summary)]))
     scores = {}
     for name, label in labels.items():
         options = (asked.requested_attributes or {})[name]
@@ -107,8 +107,8 @@ def _analysis(
                 {"begin": span.start, "end": span.end, "score": _score(span.scores, label)}
                 for span in kept
             ]
-        if _value(verdict.scores, label) >= lowest:
-            attribute["summaryScore"] = _score(verdict.scores, label)
+        if _value(summary, label) >= lowest:
+            attribute["summaryScore"] = _score(summary, label)
         if attribute:
             scores[name] = attribute
     detected = [foreign_language(text) or "en"]
