@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from benchmarks.command import run_command
 from benchmarks.suites import suite_rows
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.lab.batches import batches_by_length
 from biasly.lab.classifier import Classifier
 from biasly.lab.corpora import load_corpus
@@ -115,7 +115,7 @@ def _dev(corpus: str) -> list[Example]:
 
 def _scores(model: Classifier, label: Label, texts: Sequence[str]) -> NDArray[np.float32]:
     raw = raw_scores(model, batches_by_length(texts, model.encoder, 32))
-    return model.task.label_logits(raw).sigmoid()[:, LABELS.index(label)].numpy()
+    return model.task.label_logits(raw).sigmoid()[:, list(LABELS).index(label)].numpy()
 
 
 if __name__ == "__main__":

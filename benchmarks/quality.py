@@ -11,7 +11,7 @@ from benchmarks.explanations import explanations
 from benchmarks.robustness import robustness
 from benchmarks.suites import SUITES
 from biasly import Detector, Verdict
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.lab.corpora.example import Split
 from biasly.measures.metrics import calibration_error
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Literal
 
 from biasly import Verdict
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.lab.corpora import load_corpus
 from biasly.lab.corpora.example import Example, Split
 from biasly.scan.evaluate import compare

@@ -5,7 +5,7 @@ import numpy as np
 
 from benchmarks.command import run_command
 from biasly import Detector
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.lab.corpora import load_corpus
 from biasly.lab.corpora.example import Example
 from biasly.measures.metrics import Confusion

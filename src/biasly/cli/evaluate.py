@@ -9,7 +9,7 @@ import click
 from biasly.cli.exits import needing_extra
 from biasly.cli.options import detector_settings
 from biasly.cli.reading import ANY_PATH, reading_options
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 
 if TYPE_CHECKING:
     from biasly.tables import ReadOptions

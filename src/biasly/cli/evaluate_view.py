@@ -9,7 +9,7 @@ import click
 from rich.progress import Progress
 
 from biasly.cli.terminal import console, printable
-from biasly.detect.verdict import FLAGGING_LABELS
+from biasly.detect.labels import FLAGGING_LABELS
 from biasly.measures.evaluation import Evaluation
 
 

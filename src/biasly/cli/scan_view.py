@@ -8,7 +8,7 @@ import click
 import rich.progress as bars
 
 from biasly.cli.terminal import console, printable
-from biasly.detect.verdict import LABELS
+from biasly.detect.labels import LABELS
 from biasly.scan.job import Job
 from biasly.scan.summary import Progress, Summary
 

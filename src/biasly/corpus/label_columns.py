@@ -3,7 +3,7 @@
 from collections import Counter
 
 from biasly.corpus.truth import NAMES
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.errors import BiaslyError
 from biasly.tables import Table
 from biasly.tables.cells import as_text

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.tables.cells import as_text
 from biasly.tables.model import Cell
 from biasly.tables.text_column import folded

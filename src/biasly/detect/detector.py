@@ -8,11 +8,12 @@ from types import MappingProxyType
 
 from biasly.detect.folder import open_model
 from biasly.detect.judge import Judge
+from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
 from biasly.detect.redact import REPLACEMENT, redact
 from biasly.detect.runtime import Runtime, usable_threads
 from biasly.detect.stream import group_size, streamed
-from biasly.detect.verdict import Label, Verdict
+from biasly.detect.verdict import Verdict
 
 
 class Detector:

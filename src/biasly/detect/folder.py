@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from biasly.detect.labels import LABELS, Label, LabelTable, parse_labels
 from biasly.detect.preparation import STEPS
 from biasly.detect.sentences import RULE
-from biasly.detect.verdict import LABELS, Label
 from biasly.errors import ModelError
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
 CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
-HEADS = (*LABELS, "severity", "confidence")
+GRADES = ("severity", "confidence")  # the heads that are not labels
 WORDS, GROUPS = "words", "groups"  # outputs of a graph that explains
 BOUNDS = "plain_below"  # an optional input of a graph with exits
 
@@ -43,6 +43,7 @@ class ModelFolder:
     path: Path
     id: str
     heads: tuple[str, ...]
+    labels: LabelTable  # those that it scores
     thresholds: Mapping[Label, float]
     window: WindowShape
     preparation: tuple[str, ...] = ()
@@ -92,8 +93,10 @@ def _read(path: Path) -> ModelFolder:
         # A few wrong bytes among the weights would load, and quietly change the scores.
         if sha256(path / name) != config["sha256"][name]:
             raise damaged(path, f"{name} does not match its checksum")
-    heads = tuple(head for head in HEADS if head in config["heads"])
-    thresholds = {label: float(config["thresholds"][label]) for label in LABELS if label in heads}
+    table = parse_labels(config.get("labels", {}), LABELS)
+    labels = {label: spec for label, spec in table.items() if label in config["heads"]}
+    heads = (*labels, *(head for head in GRADES if head in config["heads"]))
+    thresholds = {label: float(config["thresholds"][label]) for label in labels}
     window = config["window"]
     shape = WindowShape(int(window["tokens"]), tuple(window["prefix"]), tuple(window["suffix"]))
     if not thresholds or not all(0 <= value <= 1 for value in thresholds.values()):
@@ -105,7 +108,7 @@ def _read(path: Path) -> ModelFolder:
         bars = float(given["word_threshold"]), float(given["group_threshold"])
         explaining = Explaining(tuple(given["groups"]), *bars)
     name, batches = str(config["id"]), config.get("batches") is True
-    return ModelFolder(path, name, heads, thresholds, shape, steps, explaining, batches)
+    return ModelFolder(path, name, heads, labels, thresholds, shape, steps, explaining, batches)
 
 
 def _locate(model: str | os.PathLike[str] | None) -> Path:

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from biasly.detect import spans
 from biasly.detect.explanation import explained
 from biasly.detect.folder import TOKENIZER, ModelFolder, damaged
+from biasly.detect.labels import LABELS, Label
 from biasly.detect.language import foreign_language
 from biasly.detect.markup import MARKUPS, Markup
 from biasly.detect.policy import AlwaysFlag, NeverCount
@@ -19,7 +20,7 @@ from biasly.detect.reader import Policy, ReadTokens, TextReader
 from biasly.detect.runtime import Reading, Tokens
 from biasly.detect.steps import Steps, finish
 from biasly.detect.thresholds import labels_of, override
-from biasly.detect.verdict import LABELS, Label, Scores, Span, Verdict
+from biasly.detect.verdict import Scores, Span, Verdict
 from biasly.detect.windows import Packer, Passage, tokens_of
 from biasly.errors import BiaslyError
 
@@ -183,7 +184,7 @@ class Judge:
 
 
 def _scores(reading: ByHead) -> Scores:
-    return Scores(*map(reading.get, LABELS))
+    return Scores(**{label: reading.get(label) for label in LABELS})
 
 
 def _worse(first: ByHead, second: ByHead) -> ByHead:

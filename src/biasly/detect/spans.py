@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import pairwise
 
-from biasly.detect.verdict import LABELS, Scores, Span, Words
+from biasly.detect.labels import LABELS
+from biasly.detect.verdict import Scores, Span, Words
 from biasly.detect.windows import Passage
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from numbers import Real
 
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.errors import BiaslyError
 
 

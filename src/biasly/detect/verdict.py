@@ -2,39 +2,48 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, get_args
+from typing import Any
 
-Label = Literal["racism", "sexism", "hate", "toxicity"]
-LABELS: tuple[Label, ...] = get_args(Label)
-FLAGGING_LABELS: tuple[Label, ...] = ("racism", "sexism", "hate")
+from biasly.detect.labels import LABELS, Label
+
+_UNSCORED: Mapping[Label, None] = dict.fromkeys(LABELS)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Scores(Mapping[str, float | None]):
+class Scores(Mapping[Label, float | None]):
     """The probability of each label, or None for one that the model does not score.
 
-    Read it as `scores.hate` or as `scores["hate"]`.
+    Read it as `scores.hate` or as `scores["hate"]`. A model's own labels follow Biasly's.
     """
 
-    racism: float | None = None
-    sexism: float | None = None
-    hate: float | None = None
-    toxicity: float | None = None
+    __slots__ = ("_by_label",)
 
-    def __getitem__(self, label: str) -> float | None:
-        if label not in LABELS:
-            raise KeyError(label)
-        score: float | None = getattr(self, label)
-        return score
+    def __init__(self, /, **scores: float | None) -> None:
+        self._by_label = {**_UNSCORED, **scores}
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(LABELS)
+    def __getattr__(self, label: Label) -> float | None:
+        if label.startswith("_") or label not in self._by_label:
+            raise AttributeError(f"Scores has no label {label!r}.")
+        return self._by_label[label]
+
+    def __getitem__(self, label: Label) -> float | None:
+        return self._by_label[label]
+
+    def __iter__(self) -> Iterator[Label]:
+        return iter(self._by_label)
 
     def __len__(self) -> int:
-        return len(LABELS)
+        return len(self._by_label)
 
     def __hash__(self) -> int:
-        return hash(tuple(self.values()))
+        return hash(frozenset(self.items()))
+
+    def __repr__(self) -> str:
+        return f"Scores({', '.join(f'{label}={score}' for label, score in self.items())})"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: type, schema_of: Any) -> Any:
+        """So that pydantic, and with it FastAPI, can describe a verdict."""
+        return schema_of(dict[Label, float | None])
 
 
 @dataclass(frozen=True, slots=True)

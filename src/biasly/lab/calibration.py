@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.lab.batches import SCORING_BATCH, batches_by_length
 from biasly.lab.classifier import Classifier
 from biasly.lab.corpora.example import Example

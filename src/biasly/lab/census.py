@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
-from biasly.detect.verdict import LABELS
+from biasly.detect.labels import LABELS
 from biasly.errors import BiaslyError
 from biasly.lab.corpora.example import Example
 from biasly.lab.figures import flat

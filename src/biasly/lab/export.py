@@ -12,7 +12,7 @@ import torch
 from rich.console import Console
 from tokenizers import Tokenizer
 
-from biasly.detect.folder import GRAPH, HEADS, TOKENIZER, open_model
+from biasly.detect.folder import GRADES, GRAPH, TOKENIZER, open_model
 from biasly.detect.runtime import Runtime
 from biasly.errors import BiaslyError
 from biasly.lab.batches import Chunks
@@ -146,7 +146,7 @@ def _grades(task: Task, judges: Judges) -> list[str]:
         row.severity for rows in judges.corpora.values() for row in rows
     ):
         return []
-    return [head for head in HEADS[-2:] if head in task.scores(torch.zeros(1, task.outputs))]
+    return [head for head in GRADES if head in task.scores(torch.zeros(1, task.outputs))]
 
 
 def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.errors import BiaslyError
 from biasly.lab.corpora.example import Example
 from biasly.lab.settings.experiment import Experiment

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasly.detect.verdict import FLAGGING_LABELS, Label, Scores
+from biasly.detect.labels import FLAGGING_LABELS, Label
+from biasly.detect.verdict import Scores
 from biasly.errors import BiaslyError
 from biasly.lab.judging import Judges
 from biasly.measures.metrics import Confusion, calibration_error

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from biasly.detect.verdict import LABELS
+from biasly.detect.labels import LABELS
 from biasly.errors import BiaslyError
 from biasly.lab.corpora import LOADERS, WITHOUT_A_TEST_SET, load_corpus
 from biasly.lab.corpora.example import Example

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor
 
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 
 Trust = Mapping[Label, float]
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from biasly.corpus.label_columns import label_key, label_named, values_in
 from biasly.corpus.truth import UnknownLabelError, read_truth
-from biasly.detect.verdict import Label, Verdict
+from biasly.detect.labels import Label
+from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.measures.evaluation import Evaluation
 from biasly.scan.fields import text_of

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from biasly.detect.verdict import LABELS, Verdict
+from biasly.detect.labels import LABELS
+from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.scan.job import Job
 from biasly.tables import Column, Kind, Layout, Row, Table

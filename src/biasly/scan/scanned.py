@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.errors import BiaslyError
 from biasly.scan.fields import OBJECT_KEY, THRESHOLDS_KEY, text_of
 from biasly.tables import ReadOptions, Row, Table, open_table

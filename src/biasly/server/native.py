@@ -8,10 +8,11 @@ from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from biasly.detect.judge import Judge
+from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
 from biasly.detect.redact import REPLACEMENT, redact
 from biasly.detect.steps import Steps
-from biasly.detect.verdict import Label, Verdict
+from biasly.detect.verdict import Verdict
 from biasly.server.feedback import LONGEST_FEEDBACK
 from biasly.server.refusal import Cause, Refusal
 from biasly.server.routing import JsonResponse, guarded_router, score

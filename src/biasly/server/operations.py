@@ -4,8 +4,8 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel
 
+from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
-from biasly.detect.verdict import Label
 from biasly.server import monitoring
 from biasly.server.admission import overloaded
 from biasly.server.native import Error

@@ -8,7 +8,8 @@ from sqlalchemy import bindparam, func, or_, select, update
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import sentences
 from biasly.detect.detector import Detector
-from biasly.detect.verdict import FLAGGING_LABELS, Verdict
+from biasly.detect.labels import FLAGGING_LABELS
+from biasly.detect.verdict import Verdict
 
 STARTED, REPORTED = -2.0, -1.0  # ranked sentences lie from 0 to 1, and the rest from 1 to 2
 _BATCH = 500

@@ -7,8 +7,8 @@ from typing import Any
 from biasly.corpus.biascorp import read_ballots, vote_keys
 from biasly.corpus.label_columns import PLAIN_NAMES, label_named, values_in
 from biasly.corpus.truth import NAMES, UnknownLabelError, read_truth
+from biasly.detect.labels import Label
 from biasly.detect.sentences import without_lone_surrogates
-from biasly.detect.verdict import Label
 from biasly.errors import Advice, BiaslyError
 from biasly.lab.corpora.example import Example, Split, named_split
 from biasly.lab.settings.experiment import Source

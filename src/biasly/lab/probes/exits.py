@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from biasly.detect.folder import GRAPH
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.errors import BiaslyError
 from biasly.lab.batches import Chunks
 from biasly.lab.branching import set_bounds

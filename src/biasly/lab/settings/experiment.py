@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from biasly.detect.folder import sha256
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.lab.corpora import LOADERS, NEVER_TRAINED_ON
 from biasly.lab.places import cache_folder
 from biasly.lab.settings.base import File, Section, Share, Vectors

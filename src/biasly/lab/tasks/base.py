@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.lab.corpora.example import Example
 from biasly.lab.losses import confidence_weighted, yes_or_no
 from biasly.lab.settings.experiment import TaskName

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.lab.corpora.example import Example
 from biasly.lab.settings.experiment import TaskName
 from biasly.lab.targets import Targets, Trust

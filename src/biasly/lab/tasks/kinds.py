@@ -5,7 +5,7 @@ from typing import Self
 
 from torch import Tensor
 
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.lab.corpora.example import Example
 from biasly.lab.settings.experiment import TaskName
 from biasly.lab.tasks.base import Task
@@ -13,7 +13,7 @@ from biasly.lab.tasks.base import Task
 NONE = "none"
 
 
-def kind_of(row: Example, labels: Sequence[Label] = LABELS) -> str | None:
+def kind_of(row: Example, labels: Sequence[Label] = tuple(LABELS)) -> str | None:
     """The first of `labels` that the row has."""
     known = {label: share for label in labels if (share := getattr(row, label)) is not None}
     return next((label for label in known if known[label] >= 0.5), NONE) if known else None

@@ -19,7 +19,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from biasly.detect.verdict import LABELS
+from biasly.detect.labels import LABELS
 from biasly.lab.corpora.example import Example
 from biasly.lab.settings.experiment import TaskName
 from biasly.lab.splits import Corpora
@@ -37,7 +37,7 @@ class Labels(Task):
 
     @classmethod
     def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
-        return cls(name, [NONE, *LABELS], LABELS)
+        return cls(name, [NONE, *LABELS], tuple(LABELS))
 
     @property
     def outputs(self) -> int:

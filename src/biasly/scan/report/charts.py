@@ -9,7 +9,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-from biasly.detect.verdict import LABELS, Label
+from biasly.detect.labels import LABELS, Label
 from biasly.measures.evaluation import Evaluation
 from biasly.measures.intervals import Estimate
 from biasly.pages.drawing import ACCENT, INK, PALE, as_image, rendered

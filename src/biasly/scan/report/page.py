@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from biasly.detect.verdict import LABELS
+from biasly.detect.labels import LABELS
 from biasly.measures.intervals import Estimate, share
 from biasly.pages.template import fill
 from biasly.scan.report import charts

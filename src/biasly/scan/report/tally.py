@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.measures.intervals import Estimate, share
 from biasly.scan.report.dates import Day, read_day
 from biasly.scan.scanned import ScannedRow

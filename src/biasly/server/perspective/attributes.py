@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from biasly.detect.verdict import Label
+from biasly.detect.labels import Label
 from biasly.server.refusal import Refusal
 
 _SCORED_AS: dict[str, Label] = {

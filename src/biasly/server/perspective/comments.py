@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from biasly.detect.judge import Judge
+from biasly.detect.labels import Label
 from biasly.detect.language import foreign_language
 from biasly.detect.steps import Steps
-from biasly.detect.verdict import Label, Scores, Span
+from biasly.detect.verdict import Scores, Span
 from biasly.server.perspective.attributes import label_of, scored_attributes
 from biasly.server.perspective.errors import AnalyzerRefusal
 from biasly.server.perspective.messages import AnalyzeRequest, CommentRequest, SuggestRequest
