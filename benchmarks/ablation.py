@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 from benchmarks.command import run_command
 from benchmarks.suites import suite_rows
 from biasly.detect.labels import LABELS, Label
-from biasly.lab.batches import batches_by_length
-from biasly.lab.classifier import Classifier
-from biasly.lab.corpora import load_corpus
-from biasly.lab.corpora.example import Example
-from biasly.lab.disguises import respell
-from biasly.lab.hardware import raw_scores
-from biasly.lab.runs import Run
-from biasly.lab.settings.experiment import Experiment, Variants
-from biasly.lab.settings.reading import read_experiment
-from biasly.lab.training import Trainer
-from biasly.lab.variants import obscure
+from biasly.lab.augment.disguises import respell
+from biasly.lab.augment.variants import obscure
+from biasly.lab.config.experiment import Experiment, Variants
+from biasly.lab.config.loading import read_experiment
+from biasly.lab.data.batches import batches_by_length
+from biasly.lab.data.corpora import load_corpus
+from biasly.lab.data.example import Example
+from biasly.lab.models.classifier import Classifier
+from biasly.lab.train.hardware import raw_scores
+from biasly.lab.train.loop import Trainer
+from biasly.lab.train.runs import Run
 from biasly.measures.metrics import auroc
 
 _RECIPE = Path(__file__).parent.parent / "experiments" / "default.toml"

@@ -18,7 +18,7 @@ from biasly.detect.folder import open_model
 from biasly.detect.judge import Judge
 from biasly.detect.reader import TextReader
 from biasly.detect.runtime import Reading
-from biasly.lab.corpora import load_corpus
+from biasly.lab.data.corpora import load_corpus
 
 _PARITY_CORPORA = ("dynahate", "edos", "hatemoji_build", "civil_comments", "goemotions")
 _COMMENTS = 1000

@@ -10,7 +10,7 @@ from benchmarks.command import run_command
 from benchmarks.footprint import measure_scan
 from biasly import BiaslyError, Detector
 from biasly.detect.runtime import usable_threads
-from biasly.lab.corpora import load_corpus
+from biasly.lab.data.corpora import load_corpus
 
 
 @click.command(help=__doc__)

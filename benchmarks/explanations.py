@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from biasly import Detector, Verdict
-from biasly.lab.corpora import load_corpus
-from biasly.lab.corpora.example import Example, Split
-from biasly.lab.corpora.groups import TARGETED
+from biasly.lab.data.corpora import load_corpus
+from biasly.lab.data.example import Example, Split
+from biasly.lab.data.groups import TARGETED
 from biasly.measures.metrics import Confusion
 
 Flagged = list[tuple[Example, Verdict]]

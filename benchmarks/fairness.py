@@ -7,9 +7,9 @@ import click
 
 from benchmarks.command import run_command
 from biasly import Detector
-from biasly.lab.corpora import load_corpus
-from biasly.lab.corpora.example import Example, read_rows
-from biasly.lab.places import corpora_folder
+from biasly.lab.config.paths import corpora_folder
+from biasly.lab.data.corpora import load_corpus
+from biasly.lab.data.example import Example, read_rows
 from biasly.measures.intervals import share
 
 Flags = Mapping[str, Sequence[bool]]  # by who gave them, in the order of the cases

@@ -25,7 +25,7 @@ import psutil
 
 from benchmarks.command import run_command
 from biasly import BiaslyError, Detector
-from biasly.lab.corpora import load_corpus
+from biasly.lab.data.corpora import load_corpus
 
 _ROUTE = "/v1alpha1/comments:analyze"
 _CLIENTS = 64

@@ -12,7 +12,7 @@ from benchmarks.robustness import robustness
 from benchmarks.suites import SUITES
 from biasly import Detector, Verdict
 from biasly.detect.labels import Label
-from biasly.lab.corpora.example import Split
+from biasly.lab.data.example import Split
 from biasly.measures.metrics import calibration_error
 
 

@@ -7,9 +7,9 @@ from statistics import fmean
 
 from biasly import Detector
 from biasly.detect.sentences import split_sentences
-from biasly.lab.corpora import load_corpus
-from biasly.lab.corpora.example import Split
-from biasly.lab.disguises import RESPELLINGS, respell
+from biasly.lab.augment.disguises import RESPELLINGS, respell
+from biasly.lab.data.corpora import load_corpus
+from biasly.lab.data.example import Split
 
 _LONG_TEXT_WORDS = 3000
 _LONG_TEXTS = 12  # of each kind of filler

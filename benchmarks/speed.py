@@ -14,7 +14,7 @@ from benchmarks.arithmetic import int8_rates
 from benchmarks.command import run_command
 from benchmarks.footprint import cold_start_seconds, install_megabytes, measure_scan
 from biasly import Detector
-from biasly.lab.corpora import load_corpus
+from biasly.lab.data.corpora import load_corpus
 
 THREADS = 2
 _PEER = "google-bert/bert-base-uncased"

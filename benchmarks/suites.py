@@ -7,8 +7,8 @@ from typing import Literal
 
 from biasly import Verdict
 from biasly.detect.labels import Label
-from biasly.lab.corpora import load_corpus
-from biasly.lab.corpora.example import Example, Split
+from biasly.lab.data.corpora import load_corpus
+from biasly.lab.data.example import Example, Split
 from biasly.scan.evaluate import compare
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from benchmarks.command import run_command
 from biasly import Detector
 from biasly.detect.labels import Label
-from biasly.lab.corpora import load_corpus
-from biasly.lab.corpora.example import Example
+from biasly.lab.data.corpora import load_corpus
+from biasly.lab.data.example import Example
 from biasly.measures.metrics import Confusion
 
 _THRESHOLDS = (0.7, 0.8, 0.9, 0.95)

@@ -28,7 +28,7 @@ from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.judgements import recount
 from biasly.corpus.store.priorities import STARTED
 from biasly.corpus.store.schema import JUDGES, judgements, sentences
-from biasly.lab.corpora import load_corpus
+from biasly.lab.data.corpora import load_corpus
 
 _AHEAD, _LEADER = 20_000, "votes worker 1"
 _TURNS = 200

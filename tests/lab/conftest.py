@@ -8,9 +8,9 @@ import torch
 from rich.console import Console
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from biasly.lab import splits
-from biasly.lab.corpora.example import THREAT, Example
-from biasly.lab.settings.reading import read_experiment
+from biasly.lab.config.loading import read_experiment
+from biasly.lab.data import splits
+from biasly.lab.data.example import THREAT, Example
 
 WORDS = "the a meeting garden train library ran opens late early today again near our".split()
 TARGETS = {"wasps": "immigrants", "moths": "women"}

@@ -62,9 +62,9 @@ def download(corpora: tuple[str, ...]) -> None:
     with needing_extra("lab"):
         from rich.progress import Progress
 
-        from biasly.lab.corpora.download import download
-        from biasly.lab.corpora.manifest import pinned_files
-        from biasly.lab.places import corpora_folder
+        from biasly.lab.config.paths import corpora_folder
+        from biasly.lab.data.corpora.download import download
+        from biasly.lab.data.corpora.manifest import pinned_files
 
     known = sorted({file.corpus for file in pinned_files()})
     if unknown := [name for name in corpora if name not in known]:
@@ -83,12 +83,12 @@ def download(corpora: tuple[str, ...]) -> None:
 def train(experiment: Path, data: Path | None, changes: dict[str, str], as_json: bool) -> None:
     """Train EXPERIMENT, a TOML file. After a stop, the same command goes on from a checkpoint."""
     with needing_extra("lab"):
-        from biasly.lab.settings.reading import parse_values, read_experiment
+        from biasly.lab.config.loading import parse_values, read_experiment
 
         settings = read_experiment(experiment, parse_values(changes), data)  # before a slow import
 
-        from biasly.lab.comparison.table import describe
-        from biasly.lab.training import train
+        from biasly.lab.evaluate.table import describe
+        from biasly.lab.train.loop import train
 
     figures = train(settings, _console()).figures()
     click.echo(json.dumps(figures) if as_json else describe(figures))
@@ -135,14 +135,14 @@ def compare(
     if output:
         check_output(output, sources=[*experiments, *filter(None, [data])])
     with needing_extra("lab"):
-        from biasly.lab.comparison.grid import plan
+        from biasly.lab.evaluate.grid import plan
 
         entries = plan(experiments, data, changes, sweeps, seeds, folds)
 
-        from biasly.lab.comparison.page import write_page
-        from biasly.lab.comparison.table import as_text, summarise
-        from biasly.lab.runs import Run
-        from biasly.lab.training import train
+        from biasly.lab.evaluate.page import write_page
+        from biasly.lab.evaluate.table import as_text, summarise
+        from biasly.lab.train.loop import train
+        from biasly.lab.train.runs import Run
 
     console = _console()
     runs: dict[str, list[Run]] = {name: [] for name in entries}
@@ -173,11 +173,11 @@ def export(experiment: Path, data: Path | None, changes: dict[str, str], output:
     Give the same --data and --set as it was trained with.
     """
     with needing_extra("lab"):
-        from biasly.lab.settings.reading import parse_values, read_experiment
+        from biasly.lab.config.loading import parse_values, read_experiment
 
         settings = read_experiment(experiment, parse_values(changes), data)
 
-        from biasly.lab.export import export
+        from biasly.lab.export.pipeline import export
 
     model_id = export(settings, output, _console())
     click.echo(f"Wrote {model_id}. Use it with: biasly check --model {shlex.quote(str(output))}")

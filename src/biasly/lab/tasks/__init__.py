@@ -5,14 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from biasly.errors import BiaslyError
-from biasly.lab.corpora.example import Example
-from biasly.lab.settings.experiment import TaskName
+from biasly.lab.config.experiment import TaskName
+from biasly.lab.data.example import Example
 from biasly.lab.tasks.base import Task
-from biasly.lab.tasks.graded import CLASS_OF_SCORE, Graded
 from biasly.lab.tasks.hashtags import Hashtags
-from biasly.lab.tasks.kinds import Kinds
-from biasly.lab.tasks.labels import Labels
-from biasly.lab.tasks.masked import MaskedWords
+from biasly.lab.tasks.mlm import MaskedWords
+from biasly.lab.tasks.multiclass import Kinds
+from biasly.lab.tasks.multilabel import Labels
+from biasly.lab.tasks.ordinal import CLASS_OF_SCORE, Graded
 
 _TASKS: dict[str, Any] = {
     "labels": Labels,

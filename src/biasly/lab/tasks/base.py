@@ -12,11 +12,11 @@ from torch import Tensor
 from torch.nn.functional import one_hot
 
 from biasly.detect.labels import Label
-from biasly.lab.corpora.example import Example
-from biasly.lab.losses import confidence_weighted, yes_or_no
-from biasly.lab.settings.experiment import TaskName
-from biasly.lab.splits import Corpora
-from biasly.lab.targets import Targets, Trust
+from biasly.lab.config.experiment import TaskName
+from biasly.lab.data.example import Example
+from biasly.lab.data.splits import Corpora
+from biasly.lab.tasks.losses import confidence_weighted, yes_or_no
+from biasly.lab.tasks.targets import Targets, Trust
 
 
 class Question(NamedTuple):

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
-from biasly.lab.corpora.example import Example
-from biasly.lab.settings.experiment import TaskName
+from biasly.lab.config.experiment import TaskName
+from biasly.lab.data.example import Example
 from biasly.lab.tasks.base import Task
 
 _HASHTAG = re.compile(r"(?<![&\w])#\w+")

@@ -1,0 +1,1 @@
+"""Data augmentation: transformations that make new training rows from existing ones."""

@@ -1,0 +1,1 @@
+"""Rows to learn from: corpora, users' tables, splits, duplicates and batches."""

@@ -1,0 +1,102 @@
+"""Runs' figures as a table: the mean and deviation over seeds and folds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, stdev
+from typing import Any
+
+from biasly.lab.evaluate.metrics import Figures
+from biasly.lab.train.runs import Run
+
+HEADINGS = {
+    "weighted_f1": "Weighted F1",
+    "macro_f1": "Macro F1",
+    "f1": "F1",
+    "accuracy": "Accuracy",
+    "auroc": "AUROC",
+    "perplexity": "Perplexity",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    runs: int
+    mean: Mapping[str, float]
+    deviation: Mapping[str, float]  # empty for a single run
+    parameters: int | None = None
+    paper: Mapping[str, Any] = field(default_factory=dict)
+
+
+def summarise(entries: Mapping[str, Sequence[Run]]) -> list[Line]:
+    lines = []
+    baselines: dict[tuple[float, ...], Line] = {}
+    for name, runs in entries.items():
+        figures = [run.figures() for run in runs]
+        paper = runs[0].experiment.paper.model_dump(exclude_defaults=True)
+        lines.append(Line(name, len(runs), *_spread(figures), figures[0]["parameters"], paper))
+        if "majority" in figures[0]:
+            mean, _ = _spread([one["majority"] for one in figures])
+            same = tuple(round(value, 9) for value in mean.values())
+            baselines.setdefault(same, Line(f"majority class, as for {name}", len(runs), mean, {}))
+    return [*lines, *baselines.values()]
+
+
+def cells(lines: Sequence[Line]) -> list[list[str]]:
+    """The headings, then a row for each line. A column that none of them fills is left out."""
+    columns = {"Experiment": [line.name for line in lines]}
+    for key, heading in HEADINGS.items():
+        columns[heading] = [
+            " ± ".join(
+                _shown(key, part[key]) for part in (line.mean, line.deviation) if key in part
+            )
+            for line in lines
+        ]
+        columns[f"Paper's {heading}"] = [
+            _shown(key, line.paper[key]) if key in line.paper else "" for line in lines
+        ]
+    columns["Parameters"] = [f"{line.parameters:,}" if line.parameters else "" for line in lines]
+    columns["Runs"] = [str(line.runs) if line.parameters else "" for line in lines]
+    filled = [[heading, *column] for heading, column in columns.items() if any(column)]
+    return [list(row) for row in zip(*filled, strict=True)]
+
+
+def as_text(lines: Sequence[Line]) -> str:
+    """A Markdown table, which reads well in a terminal too."""
+    heading, *rows = cells(lines)
+    widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
+    ruled = [heading, ["-" * width for width in widths], *rows]
+    table = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in ruled]
+    notes = [f"{line.name}: {line.paper['note']}" for line in lines if "note" in line.paper]
+    return "\n".join([*table, *([""] if notes else []), *notes])
+
+
+def describe(figures: Figures) -> str:
+    """One run, for people."""
+    part, majority = figures["reported_on"], figures.get("majority", {})
+    best = f"Epoch {figures['epoch']} was best. " if len(figures["epochs"]) > 1 else ""
+    said = [f"{best}On the {figures['rows'][part]:,} {part} rows:"]
+    for key in (key for key in HEADINGS if key in figures):
+        beside = f"   (majority class: {_shown(key, majority[key])})" if key in majority else ""
+        said.append(f"  {HEADINGS[key]:<13}{_shown(key, figures[key]):>6}{beside}")
+    if len(aurocs := figures.get("aurocs", {})) > 1:
+        said.append("Those are means. AUROC for each corpus and label:")
+        said += [f"  {name:<26}{_shown('auroc', value)}" for name, value in aurocs.items()]
+    if figures["duplicates"] and majority:
+        said.append(f"{figures['duplicates']:,} of those rows repeat a training row.")
+        if without := figures.get("without_duplicates"):
+            said.append(f"Without them, weighted F1 is {100 * without['weighted_f1']:.2f}.")
+    return "\n".join(said)
+
+
+def _spread(figures: Sequence[Figures]) -> tuple[dict[str, float], dict[str, float]]:
+    shared = [key for key in HEADINGS if all(key in one for one in figures)]
+    each = {key: [one[key] for one in figures] for key in shared}
+    return (
+        {key: fmean(values) for key, values in each.items()},
+        {key: stdev(values) for key, values in each.items() if len(values) > 1},
+    )
+
+
+def _shown(key: str, value: float) -> str:
+    return f"{value if key == 'perplexity' else 100 * value:.2f}"

@@ -1,0 +1,1 @@
+"""Turns a finished run into a model folder. pipeline.py calls each step in order."""

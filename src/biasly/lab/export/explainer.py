@@ -1,0 +1,94 @@
+"""Learns which words carry an attack, and whom it is aimed at, from rows whose annotators said."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as yes_or_no
+
+from biasly.errors import BiaslyError
+from biasly.lab.augment.variants import retargeted
+from biasly.lab.data.batches import batches_by_length
+from biasly.lab.data.example import Example
+from biasly.lab.data.groups import TARGETED
+from biasly.lab.data.splits import Corpora
+from biasly.lab.export.probes import Pooling, Seen, fit, read_states
+from biasly.lab.models.classifier import Classifier
+
+_BATCH, _WIDTH = 64, 64
+_FEWEST_ROWS = 50  # for a group to be named at all
+_RETARGETED_COPIES = 3
+_UNKNOWN = -1
+
+
+class Explainer(nn.Module):
+    """It reads the states that enter the encoder's last layer."""
+
+    def __init__(self, width: int, groups: Sequence[str]) -> None:
+        super().__init__()
+        self.groups = groups
+        self.carrying = nn.Sequential(nn.Linear(width, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, 1))
+        self.aimed_at = Pooling(width, len(groups))
+
+    def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits: [texts, tokens] and [texts, groups]."""
+        return self.carrying(states)[:, :, 0], self.aimed_at(states, mask)
+
+
+class _Truth(NamedTuple):
+    tokens: list[int]  # each 1, 0 or unknown
+    groups: list[int]
+
+
+def fit_explainer(model: Classifier, train: Corpora) -> Explainer:
+    rows = [
+        row for rows in train.values() for row in rows if row.rationale or row.groups is not None
+    ]
+    groups = [
+        group
+        for group in TARGETED
+        if sum(group in (row.groups or ()) for row in rows) >= _FEWEST_ROWS
+    ]
+    if not (groups and any(row.rationale for row in rows)):
+        raise BiaslyError(
+            "export.explain learns from marked words and named targets, and no corpus has both.\n"
+            "Train on hatexplain too, or set it to false."
+        )
+    # The corpora attack few groups, so any other would be taken for the nearest of those.
+    random = Random(0)
+    rows += filter(None, [retargeted(row, random) for row in rows * _RETARGETED_COPIES])
+    batches = batches_by_length([row.text for row in rows], model.encoder, _BATCH)
+    truths = [_truth(model, row, groups) for row in rows]
+    torch.manual_seed(0)
+    explainer = Explainer(model.encoder.width, groups)
+
+    def loss(batch: Seen) -> Tensor:
+        known, length = [truths[row] for row in batch.rows], batch.mask.shape[1]
+        tokens = [one.tokens + [_UNKNOWN] * (length - len(one.tokens)) for one in known]
+        carrying, aimed_at = explainer(batch.states, batch.mask)
+        return _loss(carrying, tokens) + _loss(aimed_at, [one.groups for one in known])
+
+    (seen,) = read_states(model, batches, [-1])
+    fit(explainer, seen, loss)
+    return explainer
+
+
+def _truth(model: Classifier, row: Example, groups: Sequence[str]) -> _Truth:
+    starts = [word.start() for word in re.finditer(r"\S+", row.text)]
+    tokens = [
+        int(bisect_right(starts, end - 1) - 1 in row.rationale)
+        if row.rationale and end
+        else _UNKNOWN
+        for _, end in model.encoder.tokenizer.encode(row.text).offsets
+    ]
+    return _Truth(tokens, [_UNKNOWN if row.groups is None else g in row.groups for g in groups])
+
+
+def _loss(logits: Tensor, truth: list[list[int]]) -> Tensor:
+    wanted = torch.tensor(truth, dtype=torch.float32)
+    known = wanted != _UNKNOWN
+    return yes_or_no(logits[known], wanted[known], reduction="sum") / known.sum().clamp(min=1)

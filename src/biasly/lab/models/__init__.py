@@ -1,0 +1,1 @@
+"""The classifier, its encoders, the shallow models and the tokenizer's normaliser."""

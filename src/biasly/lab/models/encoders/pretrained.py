@@ -1,0 +1,97 @@
+"""A Hugging Face encoder, read at its classification token."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
+from transformers.utils import logging
+
+from biasly.errors import BiaslyError
+from biasly.lab.config.models import Pretrained
+from biasly.lab.models.encoders.base import Encoder
+from biasly.lab.models.encoders.bert import BERT_LIKE, layer_states
+from biasly.lab.models.normaliser import EMOJI, emoji_name, undisguising
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    logging.set_verbosity_error()  # it warns of the pre-training heads, which we drop
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise BiaslyError(
+            f'The encoder "{name}" could not be loaded: {str(error).strip().splitlines()[0]}\n'
+            "Check model.name in the experiment, and the connection to huggingface.co."
+        ) from error
+
+
+class PretrainedEncoder(Encoder):
+    is_transformer = is_heavy = True
+
+    def __init__(self, settings: Pretrained, tokenizer: Tokenizer, masks: bool = False) -> None:
+        super().__init__(settings, tokenizer)
+        with _loading(settings.name):
+            theirs = AutoTokenizer.from_pretrained(settings.name)
+            kind = AutoModelForMaskedLM if masks else AutoModel
+            loaded = kind.from_pretrained(settings.name, dtype=torch.float32)
+        self.network, self.predictor = loaded.base_model, loaded if masks else None
+        self.network.pooler = None
+        self.is_bert = isinstance(self.network, BERT_LIKE)
+        self.width = self.network.config.hidden_size
+        self.padding_id, self.mask_id = theirs.pad_token_id or 0, theirs.mask_token_id
+        # XLNet puts that token last, and a decoder knows the whole text only there.
+        self._reads_first = tokenizer.encode("a").ids[0] == theirs.cls_token_id
+        if settings.undisguise:
+            known = self.network.get_input_embeddings().num_embeddings
+            loaded.resize_token_embeddings(tokenizer.get_vocab_size(), mean_resizing=False)
+            self._embed_emoji(known)
+        self.network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
+
+    @staticmethod
+    def vocabulary(settings: Pretrained, texts: Sequence[str]) -> Tokenizer:
+        with _loading(settings.name):
+            theirs = AutoTokenizer.from_pretrained(settings.name)
+        tokenizer = Tokenizer.from_str(theirs.backend_tokenizer.to_str())
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return undisguising(tokenizer) if settings.undisguise else tokenizer
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        return self.with_states(input_ids, attention_mask)[0]
+
+    def with_states(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, list[Tensor]]:
+        if self.is_bert:
+            *before, after = layer_states(self.network, input_ids, attention_mask)
+        else:
+            read = self.network(
+                input_ids, attention_mask=attention_mask.long(), output_hidden_states=True
+            )
+            before, after = list(read.hidden_states[:-1]), read[0]
+        if self._reads_first or self.is_bert:
+            return after[:, 0], before
+        last = attention_mask.sum(1)[:, None, None] - 1
+        return after.gather(1, last.expand(-1, -1, self.width))[:, 0], before
+
+    def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
+        assert self.predictor
+        logits: Tensor = self.predictor(input_ids, attention_mask=attention_mask.long()).logits
+        return logits[chosen]
+
+    def layers(self) -> Sequence[nn.Module]:
+        stacks = [part for part in self.network.modules() if isinstance(part, nn.ModuleList)]
+        return list(stacks[0])
+
+    @torch.no_grad()
+    def _embed_emoji(self, known: int) -> None:
+        """Start each new emoji token at the mean of the words in its Unicode name."""
+        table = self.network.get_input_embeddings().weight
+        usual_norm = table[:known].norm(dim=1).mean()
+        for emoji in EMOJI:
+            if (token := self.tokenizer.token_to_id(emoji) or 0) >= known:
+                words = self.tokenizer.encode(emoji_name(emoji), add_special_tokens=False).ids
+                mean = table[words].mean(dim=0)
+                table[token] = mean * usual_norm / mean.norm()

@@ -1,0 +1,1 @@
+"""The training loop, with its teacher, its saved runs and its choice of hardware."""

@@ -1,0 +1,34 @@
+"""A trained model whose scores another learns from."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from biasly.lab.data.batches import Batch, Chunk
+from biasly.lab.tasks.targets import Targets
+from biasly.lab.train.hardware import raw_scores
+from biasly.lab.train.runs import Run, whole
+
+
+class CachedTeacher:
+    """On a CPU the teacher costs more than its student, so no chunk is scored twice."""
+
+    def __init__(self, run: Run) -> None:
+        self.model = run.trained_model()
+        self._folder = run.folder / "scores"
+
+    def teach(self, chunk: Chunk, share: float) -> Targets:
+        raw, task = self._score(chunk.teacher_batches), self.model.task
+        labels, classes = task.label_logits(raw).sigmoid(), task.log_classes(raw).exp()
+        return chunk.targets.taught(labels, classes, share)
+
+    def _score(self, batches: Sequence[Batch]) -> Tensor:
+        content = b"".join(batch.rows.tobytes() + batch.input_ids.tobytes() for batch in batches)
+        cached = self._folder / f"{hashlib.sha256(content).hexdigest()[:24]}.npy"
+        if not cached.exists():
+            with whole(cached) as path:
+                np.save(path, raw_scores(self.model, batches).numpy())
+        return torch.from_numpy(np.load(cached))

@@ -1,0 +1,147 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from biasly import BiaslyError
+from biasly.lab.config.experiment import Source
+from biasly.lab.data.example import Example
+from biasly.lab.data.user_table import load_own
+from biasly.lab.tasks.multiclass import Kinds
+from biasly.lab.train.loop import train
+
+SVM = Path(__file__).parents[3] / "experiments" / "erased-svm.toml"
+
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+
+
+def labels(content, **settings):
+    Path("a.csv").write_text(content)
+    rows = load_own("own", Source(file="a.csv", **settings))
+    return [(row.hate, row.racism, row.sexism) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "expected"),
+    [
+        ("text,label\na,1\nb,no\nc,\n", {}, [(1, None, None), (0, None, None), (None,) * 3]),
+        ("\ufeffMine\n\nText;Sexist\na;YES\n\nb;0\n", {}, [(None, None, 1), (None, None, 0)]),
+        ("text,class\na,Racist\nb,sexism\nc,none\n", {}, [(1, 1, 0), (1, 0, 1), (0, 0, 0)]),
+        (
+            "text,action\na,Removed\nb,kept\n",
+            {"columns": {"hate": "action"}, "positive": ["removed"]},
+            [(1, None, None), (0, None, None)],
+        ),
+        (
+            "text,action\na,2\nb,\n",
+            {"columns": {"hate": "action"}, "positive": 2},
+            [(1, None, None), (0, None, None)],
+        ),
+        (
+            "text,sort\na,racism\nb,sexism\nc,none\n",
+            {"columns": {"hate": "sort"}},
+            [(1, 1, 0), (1, 0, 1), (0, 0, 0)],
+        ),
+        (
+            "content,answerForQ1.Worker1,answerForQ2.Worker1\na,3.0e+00,1e1\n",
+            {},
+            [(None, 1, None)],
+        ),
+    ],
+)
+def test_labels_are_read_as_people_write_them(content, settings, expected):
+    assert labels(content, **settings) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("text,note\na,b\n", "columns.hate=COLUMN"),
+        ("text,label\na,1\nb,perhaps\n", "line 3"),
+        ("content,answerForQ1.Worker1\na,1\n", "answerForQ2.Worker1"),
+        ("content,answerForQ1.Worker1,answerForQ2.Worker1\na,6,5\n", "from 0 to 5"),
+    ],
+)
+def test_a_mistake_in_a_table_is_explained(content, complaint):
+    with pytest.raises(BiaslyError, match=complaint):
+        labels(content)
+
+
+def test_a_table_becomes_a_model_that_owns_up_to_its_labels(biasly, toy_files):
+    lines = (toy_files / "kinds.csv").read_text().replace("racism", "none")
+    Path("mine.csv").write_text(lines)
+    figures = json.loads(biasly("lab", "train", SVM, "--data", "mine.csv", "--json").stdout)
+    assert figures["weighted_f1"] > 0.95 > figures["majority"]["weighted_f1"]
+    assert (figures["rows"]["test"], figures["reported_on"]) == (30, "test")
+    exported = biasly("lab", "export", SVM, "--data", "mine.csv", "-o", "model")
+    assert "| sexism | 0.5 | 100.0% | 100.0% |" in exported.stderr
+    assert "Under 30 of those rows have sexism" in exported.stderr
+    assert str(Path.cwd()) not in Path("model/config.json").read_text()
+    verdict = json.loads(biasly("check", "--model", "model", "--json", "the moths").stdout)
+    assert (verdict["flagged"], verdict["scores"]["racism"]) == (True, None)
+    assert biasly("scan", "mine.csv", "--model", "model", "-o", "out.csv").exit_code == 0
+
+    Path("mine.csv").write_text(lines + "\nthe garden,none")
+    assert "Train it first" in biasly("lab", "export", SVM, "--data", "mine.csv", "-o", "m").stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "complaint"),
+    [
+        ("a,0\nb,0\n", [], "two classes or more among the training rows"),
+        ("a,0\nb,1\n", ["--set", "corpora.own.positive=remvoed"], "That column has: 0 (1), 1 (1)"),
+        ("a,0\nb,1\n", ["--set", "model.C=2"], 'Is it "c"'),
+        ("a,0\nb,0\nc,0\nd,1\ne,1\n", [], "development rows need two classes or more"),
+        ("a,0\nb,1\n", ["--set", "task=six"], "annotators' scores"),
+        ("a,0\nb,1\n", ["--set", "model.clasifier=svm"], 'Is it "classifier"'),
+        ("a,0\nb,1\n", ["--set", "epochs"], "training.epochs=5"),
+        ("a,0\nb,1\nc,0\nd,1\n", [], "No labelled rows are left for development"),
+    ],
+)
+def test_what_cannot_be_trained_is_explained(rows, flags, complaint, biasly):
+    Path("a.csv").write_text(f"text,label\n{rows}")
+    result = biasly("lab", "train", SVM, "--data", "a.csv", *flags)
+    assert (result.exit_code, complaint in result.stderr) == (2, True), result.stderr
+
+
+def write_table(header, cells, copies=1):
+    rows = [f"{'abcdefghij'[n % 10]} {'klmnopqrst'[n // 10]},{cells(n)}" for n in range(100)]
+    Path("a.csv").write_text("\n".join([f"text,{header}", *rows * copies]))
+
+
+def test_a_papers_leak_does_not_reach_a_users_table(biasly):
+    write_table("label", lambda n: n % 2, copies=4)
+    figures = json.loads(biasly("lab", "train", SVM, "--data", "a.csv", "--json").stdout)
+    assert figures["duplicates"] == 0
+
+
+def test_one_class_for_each_row_owns_up_to_what_it_leaves_out(biasly):
+    write_table("racism,sexism", lambda n: ["1,1", "0,1", "0,0", "0,", "1,0"][n % 5])
+    said = biasly("lab", "train", SVM, "--data", "a.csv").stderr
+    assert "Training rows by class: none (" in said
+    assert "leaves out sexism in 16 rows" in said
+    assert "The figures will be rough" in said
+
+
+def test_a_blank_is_no_evidence_of_none():
+    task = Kinds("kinds", ["none", "racism", "sexism"], ["racism", "sexism"])
+    said = [{"racism": 0}, {"racism": 0, "sexism": 0}, {"hate": 0, "racism": 0}, {"sexism": 1}]
+    assert [task.kind(Example("a", "train", **labels)) for labels in said] == [None, 0, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "complaint"),
+    [
+        ("label", lambda n: int(n < 3), "test rows need two classes or more, and have: none"),
+        ("label,split", lambda n: f"{n % 2},{'test' if n < 20 else 'train'}", "every fold"),
+    ],
+)
+def test_folds_that_would_mislead_are_refused(header, cells, complaint, biasly):
+    write_table(header, cells)
+    assert complaint in biasly("lab", "compare", SVM, "--data", "a.csv", "--folds", 5).stderr
+
+
+def test_vectors_for_other_words_are_refused(toy, console, tmp_path):
+    (tmp_path / "other.txt").write_text("ein 0.1 0.2\nzwei 0.3 0.4")
+    with pytest.raises(BiaslyError, match="none of the training rows' tokens"):
+        train(toy({"encoder": "mean", "vectors": str(tmp_path / "other.txt")}), console)

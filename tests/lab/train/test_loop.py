@@ -1,0 +1,85 @@
+import json
+
+import pytest
+import torch
+from click.testing import CliRunner
+
+from biasly.cli import main
+from biasly.lab.config.loading import read_experiment
+from biasly.lab.data.batches import batches_by_length
+from biasly.lab.train import loop
+from biasly.lab.train.hardware import raw_scores
+from biasly.lab.train.loop import Trainer, train
+
+
+def test_the_command_learns_every_head_and_prints_only_json(experiment_file):
+    result = CliRunner().invoke(main, ["lab", "train", str(experiment_file), "--json"])
+    figures = json.loads(result.stdout)
+    assert set(figures["aurocs"]) == {"ghc/racism", "ghc/sexism", "ghc/hate", "ghc/toxicity"}
+    assert min(figures["aurocs"].values()) > 0.95
+
+
+def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
+    experiment, console, tmp_path, monkeypatch
+):
+    unbroken = train(experiment, console).trained_model().state_dict()
+    monkeypatch.setenv("BIASLY_CACHE", str(tmp_path))
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    learn, chunks_learnt = Trainer.learn, []
+
+    def learn_or_stop(trainer, chunk):
+        chunks_learnt.append(trainer.done)
+        if len(chunks_learnt) == 5:
+            raise KeyboardInterrupt
+        return learn(trainer, chunk)
+
+    monkeypatch.setattr(Trainer, "learn", learn_or_stop)
+    with pytest.raises(KeyboardInterrupt):
+        train(experiment, console)
+    resumed = train(experiment, console).trained_model().state_dict()
+    assert chunks_learnt[:7] == [0, 1, 2, 3, 4, 4, 5]
+    torch.testing.assert_close(resumed, unbroken)
+
+
+@pytest.fixture
+def without_and_with(experiment_file, console):
+    """One AUROC of a recipe by itself, and then with the toy experiment in a section."""
+
+    def without_and_with(section, recipe, figure):
+        path = experiment_file.with_name("second.toml")
+        for added in ("", f'[{section}]\nexperiment = "toy.toml"'):
+            path.write_text(f"{recipe}\n{added}")
+            yield train(read_experiment(path), console).figures()["aurocs"][figure]
+
+    return without_and_with
+
+
+def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file, without_and_with):
+    blind = experiment_file.read_text().replace("ghc = {}", "ghc = { trust = { toxicity = 0 } }")
+    alone, taught = without_and_with("teacher", blind, "ghc/toxicity")
+    assert alone < 0.8
+    assert taught > 0.95
+
+
+def test_a_run_starts_with_what_another_learnt(experiment_file, without_and_with):
+    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 8", "epochs = 1")
+    alone, started = without_and_with("start", still, "ghc/hate")
+    assert alone < 0.8
+    assert started > 0.95
+
+
+def test_padding_does_not_change_a_score(experiment, console):
+    model = train(experiment, console).trained_model()
+    texts = ["the meeting ran late again near our garden today", "wasps", "drat the train"]
+    together, alone = (
+        raw_scores(model, batches_by_length(texts, model.encoder, size)) for size in (3, 1)
+    )
+    torch.testing.assert_close(together, alone, atol=0.1, rtol=0)  # bf16, where there is any
+
+
+def test_the_shortened_last_layer_gives_berts_own_first_state(experiment, console):
+    encoder = train(experiment, console).trained_model().encoder
+    (batch,) = batches_by_length(["the meeting ran late", "wasps"], encoder, 2)
+    input_ids, mask = torch.from_numpy(batch.input_ids), torch.from_numpy(batch.attention_mask)
+    whole = encoder.network(input_ids, attention_mask=mask).last_hidden_state
+    torch.testing.assert_close(encoder(input_ids, mask), whole[:, 0])
