@@ -10,14 +10,14 @@ from biasly import Detector, Verdict
 from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example, Split
 from biasly.lab.data.groups import TARGETED
-from biasly.measures.metrics import Confusion
+from biasly.measures.metrics import ConfusionMatrix
 
 Flagged = list[tuple[Example, Verdict]]
 
 _FEWEST_USES = 3  # of a word in the list
 
 
-def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, Confusion]]:
+def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, ConfusionMatrix]]:
     """Each trial's name, its number of texts, and its counts. Only flagged texts are explained."""
     posts = load_corpus("hatexplain")
     flagged = _flagged(detector, [row for row in posts if row.split == split and row.rationale])
@@ -31,7 +31,7 @@ def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, C
     ]
     truth, *guesses = np.array(words).T
     for name, guess in zip(("the model", "a word list", "every word"), guesses, strict=True):
-        yield f"HateXplain's words: {name}", len(flagged), Confusion.of(truth, guess)
+        yield f"HateXplain's words: {name}", len(flagged), ConfusionMatrix.of(truth, guess)
     for name in ("HateXplain", "DynaHate"):
         rows = [row for row in load_corpus(name.lower()) if row.split == split]
         flagged = _flagged(detector, [row for row in rows if row.groups is not None])
@@ -40,7 +40,7 @@ def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, C
             for row, verdict in flagged
             for group in TARGETED
         ]
-        yield f"{name}'s groups", len(flagged), Confusion.of(*np.array(groups).T)
+        yield f"{name}'s groups", len(flagged), ConfusionMatrix.of(*np.array(groups).T)
 
 
 def _flagged(detector: Detector, rows: Sequence[Example]) -> Flagged:

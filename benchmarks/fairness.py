@@ -10,7 +10,7 @@ from biasly import Detector
 from biasly.lab.config.paths import corpora_folder
 from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example, read_rows
-from biasly.measures.intervals import share
+from biasly.measures.intervals import wilson_interval
 
 Flags = Mapping[str, Sequence[bool]]  # by who gave them, in the order of the cases
 
@@ -46,7 +46,7 @@ def _table(title: str, cases: Sequence[Example], flags: Flags, tag: str) -> Iter
 
 
 def _rate(errors: int, cases: int) -> str:
-    found = share(errors, cases)
+    found = wilson_interval(errors, cases)
     return f"{100 * found.value:.0f} ({100 * found.low:.0f}–{100 * found.high:.0f})"
 
 

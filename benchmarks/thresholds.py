@@ -8,7 +8,7 @@ from biasly import Detector
 from biasly.detect.labels import Label
 from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example
-from biasly.measures.metrics import Confusion
+from biasly.measures.metrics import ConfusionMatrix
 
 _THRESHOLDS = (0.7, 0.8, 0.9, 0.95)
 
@@ -30,7 +30,7 @@ def main(model: str | None) -> None:
         click.echo(f"\n{label}: {name}, {len(rows):,} rows, {truth.mean():.1%} positive\n")
         click.echo("| Threshold | Held | Precision | Recall |\n|---|---|---|---|")
         for threshold in sorted({detector.thresholds[label], *_THRESHOLDS}):
-            confusion = Confusion.of(truth, held := scores >= threshold)
+            confusion = ConfusionMatrix.of(truth, held := scores >= threshold)
             click.echo(
                 f"| {threshold} | {held.mean():.1%} ({held.sum()}) "
                 f"| {confusion.precision:.0%} | {confusion.recall:.0%} |"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from biasly.measures.intervals import difference, share
+from biasly.measures.intervals import newcombe_interval, wilson_interval
 from biasly.measures.prevalence import Stratum, allocate, estimate_count
 
 ROWS = [900_000, 50_000, 20_000, 12_000, 10_000, 8_000]
@@ -15,11 +15,11 @@ EXPECTED_RATES = [0.01, 0.06, 0.17, 0.37, 0.65, 0.9]
 def test_a_shares_interval_is_wilsons(count, others):
     total = count + others + 1
     expected = binomtest(count, total).proportion_ci(method="wilson")
-    assert share(count, total) == pytest.approx((count / total, *expected), abs=1e-6)
+    assert wilson_interval(count, total) == pytest.approx((count / total, *expected), abs=1e-6)
 
 
 def test_a_difference_matches_newcombes_worked_example():
-    found = difference(share(56, 70), share(48, 80))
+    found = newcombe_interval(wilson_interval(56, 70), wilson_interval(48, 80))
     assert found == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from biasly.measures.metrics import Confusion, auroc, calibration_error
+from biasly.measures.metrics import ConfusionMatrix, auroc, calibration_error
 
 # Scores on a coarse grid, so that many are tied; and both classes always present.
 ROWS = st.lists(
@@ -15,7 +15,7 @@ ROWS = st.lists(
 def test_figures_agree_with_scikit_learn(rows):
     truth, scores = rows
     predicted = [score >= 0.5 for score in scores]
-    ours = Confusion.of(truth, predicted)
+    ours = ConfusionMatrix.of(truth, predicted)
     assert auroc(truth, scores) == pytest.approx(metrics.roc_auc_score(truth, scores))
     assert ours.accuracy == pytest.approx(metrics.accuracy_score(truth, predicted))
     assert ours.precision == pytest.approx(metrics.precision_score(truth, predicted))

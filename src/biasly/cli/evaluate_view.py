@@ -41,13 +41,15 @@ def _lines(figures: dict[str, Any], evaluation: Evaluation) -> Iterator[str]:
         yield f"  {name:<11}{figures[key]:.1%}"
     yield ""
     yield f"  {'':<12}{'Model: yes':>12}{'Model: no':>12}"
-    yield f"  {'You: yes':<12}{confusion.hits:>12,}{confusion.misses:>12,}"
-    yield f"  {'You: no':<12}{confusion.false_alarms:>12,}{confusion.passes:>12,}"
+    yield f"  {'You: yes':<12}{confusion.true_positives:>12,}{confusion.false_negatives:>12,}"
+    yield f"  {'You: no':<12}{confusion.false_positives:>12,}{confusion.true_negatives:>12,}"
     yield ""
     yield f"  {'Threshold':<12}{'Precision':>12}{'Recall':>12}{'F1':>12}"
     for tenths in range(1, 10):
         point = evaluation.at(tenths / 10)
-        precision = f"{point.precision:.1%}" if point.hits + point.false_alarms else "-"
+        precision = (
+            f"{point.precision:.1%}" if point.true_positives + point.false_positives else "-"
+        )
         yield f"  {tenths / 10:<12}{precision:>12}{point.recall:>12.1%}{point.f1:>12.1%}"
     yield ""
     yield from _advice(figures)

@@ -1,9 +1,9 @@
-"""95% confidence intervals for shares."""
+"""95% confidence intervals for proportions."""
 
 import math
 from typing import NamedTuple
 
-_Z = 1.959964
+_Z = 1.959964  # the standard normal quantile for 97.5%
 
 
 class Estimate(NamedTuple):
@@ -12,19 +12,19 @@ class Estimate(NamedTuple):
     high: float
 
 
-def share(count: int, total: int) -> Estimate:
-    """Wilson's interval, which holds up near 0 and 1."""
+def wilson_interval(count: int, total: int) -> Estimate:
+    """A proportion with Wilson's score interval, which stays accurate near 0 and 1."""
     if not total:
         return Estimate(0.0, 0.0, 1.0)
-    value, padded = count / total, total + _Z**2
-    centre = (count + _Z**2 / 2) / padded
-    reach = _Z * math.sqrt(count * (1 - value) + _Z**2 / 4) / padded
-    low = centre - reach if count else 0.0
-    return Estimate(value, low, centre + reach if count < total else 1.0)
+    value, denominator = count / total, total + _Z**2
+    centre = (count + _Z**2 / 2) / denominator
+    margin = _Z * math.sqrt(count * (1 - value) + _Z**2 / 4) / denominator
+    low = centre - margin if count else 0.0
+    return Estimate(value, low, centre + margin if count < total else 1.0)
 
 
-def difference(later: Estimate, earlier: Estimate) -> Estimate:
-    """Newcombe's interval, for two independent shares."""
+def newcombe_interval(later: Estimate, earlier: Estimate) -> Estimate:
+    """The difference between two independent proportions, from their Wilson intervals."""
     change = later.value - earlier.value
     below = math.hypot(later.value - later.low, earlier.high - earlier.value)
     above = math.hypot(later.high - later.value, earlier.value - earlier.low)

@@ -1,53 +1,53 @@
-"""Figures for a yes-or-no label. Each is a share, from 0 to 1."""
+"""Metrics for binary classification, each from 0 to 1. The base install has no scikit-learn."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 
-@dataclass(frozen=True, slots=True)
-class Confusion:
-    hits: int
-    false_alarms: int
-    misses: int
-    passes: int
+class ConfusionMatrix(NamedTuple):
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+    true_negatives: int
 
     @classmethod
-    def of(cls, truth: ArrayLike, predicted: ArrayLike) -> Self:
-        cells = 2 * np.asarray(predicted, dtype=bool) + np.asarray(truth, dtype=bool)
-        passes, misses, false_alarms, hits = np.bincount(cells, minlength=4).tolist()
-        return cls(hits, false_alarms, misses, passes)
+    def of(cls, truth: ArrayLike, predicted: ArrayLike) -> "ConfusionMatrix":
+        cells = 2 * ~np.asarray(predicted, dtype=bool) + ~np.asarray(truth, dtype=bool)
+        return cls(*np.bincount(cells, minlength=4).tolist())
+
+    @property
+    def errors(self) -> int:
+        return self.false_positives + self.false_negatives
 
     @property
     def accuracy(self) -> float:
-        return _share(self.hits + self.passes, self.false_alarms + self.misses)
+        return _fraction(self.true_positives + self.true_negatives, self.errors)
 
     @property
     def precision(self) -> float:
-        return _share(self.hits, self.false_alarms)
+        return _fraction(self.true_positives, self.false_positives)
 
     @property
     def recall(self) -> float:
-        return _share(self.hits, self.misses)
+        return _fraction(self.true_positives, self.false_negatives)
 
     @property
     def false_alarm_rate(self) -> float:
-        return _share(self.false_alarms, self.passes)
+        return _fraction(self.false_positives, self.true_negatives)
 
     @property
     def f1(self) -> float:
-        return _share(2 * self.hits, self.false_alarms + self.misses)
+        return _fraction(2 * self.true_positives, self.errors)
 
     @property
     def macro_f1(self) -> float:
-        errors = self.false_alarms + self.misses
-        return (_share(2 * self.hits, errors) + _share(2 * self.passes, errors)) / 2
+        return (self.f1 + _fraction(2 * self.true_negatives, self.errors)) / 2
 
 
 def auroc(truth: ArrayLike, scores: ArrayLike) -> float:
-    """The chance that a positive outscores a negative, with ties counted as half."""
+    """The chance that a positive scores above a negative, with a tie counted as half."""
     positive, values = np.asarray(truth, dtype=bool), np.asarray(scores)
     negatives, positives = np.sort(values[~positive]), values[positive]
     below = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
@@ -55,12 +55,12 @@ def auroc(truth: ArrayLike, scores: ArrayLike) -> float:
 
 
 def calibration_error(truth: ArrayLike, scores: ArrayLike, bins: int = 10) -> float:
-    """The mean gap between score and outcome, over bins of equal width."""
+    """Expected calibration error: the mean gap between score and outcome in equal-width bins."""
     values = np.asarray(scores, dtype=float)
-    which = np.minimum((values * bins).astype(int), bins - 1)
-    gaps = np.bincount(which, weights=values - np.asarray(truth, dtype=float))
+    bin_indices = np.minimum((values * bins).astype(int), bins - 1)
+    gaps = np.bincount(bin_indices, weights=values - np.asarray(truth, dtype=float))
     return float(np.abs(gaps).sum() / len(values))
 
 
-def _share(part: int, rest: int) -> float:
+def _fraction(part: int, rest: int) -> float:
     return part / (part + rest) if part else 0.0

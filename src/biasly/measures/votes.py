@@ -1,4 +1,4 @@
-"""The Biasly paper's merging of several annotators' scores, each given with a confidence."""
+"""Merges annotators' scores, weighted by their confidence, as the Biasly paper does."""
 
 from collections.abc import Sequence
 from math import floor
@@ -16,7 +16,7 @@ class Vote(NamedTuple):
 
 class Merged(NamedTuple):
     score: float  # the mean, weighted by confidence
-    shares: tuple[float, ...]  # of the confidence, for each score: the soft target
+    shares: tuple[float, ...]  # the soft target: each score's share of the total confidence
     weight: float  # the mean confidence, from 0 to 1
 
     @property
@@ -25,13 +25,13 @@ class Merged(NamedTuple):
 
     @property
     def rounded(self) -> int:
-        """Half goes up. Python's `round` would take 2.5 to 2, though it counts as racist."""
+        """Halves round up, since Python's `round` would take 2.5, which is racist, down to 2."""
         return floor(self.score + 0.5)
 
 
 def merge(votes: Sequence[Vote]) -> Merged:
     confidence = sum(vote.confidence for vote in votes)
-    # Where nobody has any confidence, the votes count alike, and the row weighs nothing.
+    # If every confidence is zero, the votes count equally and the row's weight is zero.
     counts = [0] * len(SCORES)
     for vote in votes:
         counts[vote.score] += vote.confidence if confidence else 1

@@ -1,1 +1,1 @@
-"""What our web pages share. A report is one file, with its pictures inside, and no script."""
+"""Templates, plots and server helpers that Biasly's web pages share."""

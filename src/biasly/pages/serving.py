@@ -1,21 +1,23 @@
-"""What the service and the labelling page share as servers."""
+"""Helpers that the service and the labelling server share."""
 
 import socket
 
 from biasly.errors import BiaslyError
 
-TYPES = {"js": "text/javascript", "css": "text/css"}  # Windows' registry may give others
-HEADERS = {
+# On Windows, mimetypes reads the registry, which often has wrong entries for these.
+MEDIA_TYPES = {"js": "text/javascript", "css": "text/css"}
+PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cache-Control": "no-cache",
 }
 
 
 def free_port(host: str, port: int) -> int:
+    """Check that the port can be bound, and return it. For port 0, the system picks one."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        with socket.create_server((host, port), family=family) as trial:
-            return int(trial.getsockname()[1])
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise BiaslyError(

@@ -1,4 +1,4 @@
-"""Fills a package's HTML template, in which users' text stays text."""
+"""Renders a package's Jinja template, escaping every value."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 
-def fill(
+def render_template(
     package: str,
     filters: Mapping[str, Callable[..., str]],
     name: str = "page.html",

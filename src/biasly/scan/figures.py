@@ -1,12 +1,10 @@
 """An evaluation as plain data: for JSON, and for a table of the curve."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from biasly.measures.evaluation import Evaluation
-from biasly.measures.intervals import share
-from biasly.measures.metrics import Confusion
+from biasly.measures.intervals import wilson_interval
 from biasly.scan.evaluate import Labelled
 from biasly.scan.scorer import Scorer
 from biasly.tables import Column, Kind, Layout, Row, write_table
@@ -45,15 +43,17 @@ def write_curve(evaluation: Evaluation, path: Path) -> None:
     write_table(path, layout, (Row(0, point) for point in points))
 
 
-def _outcome(confusion: Confusion) -> dict[str, Any]:
-    hits = confusion.hits
+def _outcome(confusion: ConfusionMatrix) -> dict[str, Any]:
+    hits = confusion.true_positives
     return {
         "precision": confusion.precision,
-        "precision_interval": share(hits, hits + confusion.false_alarms)[1:],
+        "precision_interval": wilson_interval(hits, hits + confusion.false_positives)[1:],
         "recall": confusion.recall,
-        "recall_interval": share(hits, hits + confusion.misses)[1:],
+        "recall_interval": wilson_interval(hits, hits + confusion.false_negatives)[1:],
         "f1": confusion.f1,
-        "confusion": asdict(confusion),
+        "confusion": dict(
+            zip(("hits", "false_alarms", "misses", "passes"), confusion, strict=True)
+        ),
     }
 
 

@@ -17,7 +17,7 @@ from biasly.corpus.store.annotators import signed_in
 from biasly.corpus.store.database import Corpus, StoreError
 from biasly.corpus.store.queue import Queue, TooLateError, Turn
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
-from biasly.pages.serving import HEADERS, TYPES
+from biasly.pages.serving import MEDIA_TYPES, PAGE_HEADERS
 
 _NOT_SIGNED_IN = "This page needs your own sign-in link, whole. If yours fails, ask for a new one."
 
@@ -45,16 +45,16 @@ def create_app(corpus: Corpus, hold_seconds: float) -> FastAPI:
 
     @app.get("/")
     def index() -> Response:
-        return HTMLResponse(page, headers=HEADERS)
+        return HTMLResponse(page, headers=PAGE_HEADERS)
 
     @app.get("/label.{kind}")
     def asset(kind: Literal["js", "css"]) -> Response:
         path = Path(__file__).with_name(f"label.{kind}")
-        return FileResponse(path, headers=HEADERS, media_type=TYPES[kind])
+        return FileResponse(path, headers=PAGE_HEADERS, media_type=MEDIA_TYPES[kind])
 
     @app.get("/api/me")
     def who(me: Me) -> Response:
-        return JSONResponse({"name": me[1]}, headers=HEADERS)
+        return JSONResponse({"name": me[1]}, headers=PAGE_HEADERS)
 
     @app.post("/api/turn")
     def turn(me: Me) -> Response:

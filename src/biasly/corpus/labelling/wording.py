@@ -4,7 +4,7 @@ from typing import Any
 
 from biasly.corpus.answers import FIRST_BIASED_SCORE, KINDS
 from biasly.measures.votes import CONFIDENCES
-from biasly.pages.template import fill
+from biasly.pages.template import render_template
 
 _ASKED: dict[str, Any] = {
     "scores": ["Harmless", "Rude", "Stereotype", "Derogation", "Dehumanising", "Threat"],
@@ -15,4 +15,4 @@ _ASKED: dict[str, Any] = {
 
 
 def filled(template: str) -> str:
-    return fill("biasly.corpus.labelling", {}, template, **_ASKED)
+    return render_template("biasly.corpus.labelling", {}, template, **_ASKED)

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from biasly.corpus.statistics.figures import Counts, table
 from biasly.measures.votes import SCORES
-from biasly.pages.drawing import ACCENT, PALE, as_image
-from biasly.pages.template import fill
+from biasly.pages.plotting import ACCENT, MUTED, svg_data_uri
+from biasly.pages.template import render_template
 from biasly.tables.output import replacing
 
 _MOST_SOURCES_DRAWN = 20
@@ -19,8 +19,10 @@ _LONGEST_DRAWN = 80  # words; longer sentences share the last bar
 
 def write_page(sources: dict[str, Counts], whole: Counts, path: Path) -> None:
     largest = sorted(sources, key=lambda name: -sources[name].words.total())[:_MOST_SOURCES_DRAWN]
-    pictures = {name: as_image(partial(_draw, sources[name]), 2.5) for name in sorted(largest)}
-    html = fill("biasly.corpus.statistics", {}, table=table(sources, whole), pictures=pictures)
+    pictures = {name: svg_data_uri(partial(_draw, sources[name]), 2.5) for name in sorted(largest)}
+    html = render_template(
+        "biasly.corpus.statistics", {}, table=table(sources, whole), pictures=pictures
+    )
     with replacing(path) as draft:
         draft.write_text(html, "utf-8")
 
@@ -37,7 +39,7 @@ def _draw(counts: Counts, figure: Figure) -> None:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         shares = [size / counted.total() for size in counted.values()]
         values = np.minimum(list(counted), edges[-1])
-        axes.hist(values, edges.tolist(), weights=shares, color=PALE, label="Scores")
+        axes.hist(values, edges.tolist(), weights=shares, color=MUTED, label="Scores")
     sentiment.set_ylabel("Sentences")
     scores.set(xticks=SCORES, xlim=(-0.6, 5.6))
     if labelled := counts.classes.total():

@@ -10,7 +10,7 @@ from biasly.lab.evaluate.final import read_answers
 from biasly.lab.evaluate.table import Line, cells, describe
 from biasly.lab.train.hardware import best_device
 from biasly.lab.train.runs import Run
-from biasly.pages.template import fill
+from biasly.pages.template import render_template
 from biasly.tables.output import replacing
 
 _EXAMPLES = ("Women are too emotional to lead a team.", "The new library opens on Friday.")
@@ -26,7 +26,9 @@ def write_page(
         name: (describe(run.figures()), list(_pictures(run, texts or _EXAMPLES)))
         for name, run in runs.items()
     }
-    html = fill("biasly.lab.evaluate", {}, table=cells(lines), lines=lines, sections=sections)
+    html = render_template(
+        "biasly.lab.evaluate", {}, table=cells(lines), lines=lines, sections=sections
+    )
     with replacing(path) as draft:
         draft.write_text(html, "utf-8", "backslashreplace")
 

@@ -13,10 +13,10 @@ from sklearn.metrics import confusion_matrix, roc_curve
 from biasly.lab.evaluate.final import Answers
 from biasly.lab.evaluate.metrics import Figures
 from biasly.lab.tasks.base import Question
-from biasly.pages.drawing import ACCENT, INK, PALE, as_image
+from biasly.pages.plotting import ACCENT, DARK, MUTED, svg_data_uri
 
 MOST_CLASSES = 6
-_COLOURS = [PALE, ACCENT, "#2a7f62", "#d99a00", "#6a4c93", INK]
+_COLOURS = [MUTED, ACCENT, "#2a7f62", "#d99a00", "#6a4c93", DARK]
 
 
 def learning_curves(figures: Figures) -> str:
@@ -25,33 +25,33 @@ def learning_curves(figures: Figures) -> str:
 
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
-        curves = [(left, "training_loss", "training", PALE), (left, "loss", "development", ACCENT)]
+        curves = [(left, "training_loss", "training", MUTED), (left, "loss", "development", ACCENT)]
         if "perplexity" in figures:
             curves.append((right, "perplexity", "perplexity", ACCENT))
         else:
             curves += [
                 (right, "weighted_f1", "weighted F1", ACCENT),
-                (right, "macro_f1", "macro F1", INK),
-                (right, "auroc", "AUROC", PALE),
+                (right, "macro_f1", "macro F1", DARK),
+                (right, "auroc", "AUROC", MUTED),
             ]
         for axes, key, label, colour in curves:
             values = [epoch[key] for epoch in epochs]
             axes.plot(numbers, values, "o-", color=colour, label=label, markersize=3)
         for axes, title in ((left, "Loss"), (right, "On the development rows")):
-            axes.axvline(figures["epoch"], color=INK, linestyle=":", label="the epoch kept")
+            axes.axvline(figures["epoch"], color=DARK, linestyle=":", label="the epoch kept")
             axes.set(title=title, xlabel="Epoch")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
             axes.grid()
             axes.legend(frameon=False, ncols=2, loc="upper center", bbox_to_anchor=(0.5, -0.25))
 
-    return as_image(draw, 3.2)
+    return svg_data_uri(draw, 3.2)
 
 
 def confusion_and_roc(question: Question) -> str:
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         _confusion(left, question)
-        right.plot([0, 1], [0, 1], ":", color=PALE)
+        right.plot([0, 1], [0, 1], ":", color=MUTED)
         for kind in np.unique(question.truth)[len(question.classes) == 2 :]:
             if (question.truth != kind).any():
                 curve = roc_curve(question.truth == kind, question.probabilities[:, kind])
@@ -59,7 +59,7 @@ def confusion_and_roc(question: Question) -> str:
                 right.legend(frameon=False, loc="lower right")
         right.set(title="ROC, against the rest", xlabel="False alarms", ylabel="Recall")
 
-    return as_image(draw, 3.1)
+    return svg_data_uri(draw, 3.1)
 
 
 def text_map(answers: Answers, classes: Sequence[str]) -> str:
@@ -79,7 +79,7 @@ def text_map(answers: Answers, classes: Sequence[str]) -> str:
         axes.set_title(f"t-SNE of {len(answers.kinds):,} texts' vectors, by true class")
         figure.legend(frameon=False, loc="outside right center", markerscale=2)
 
-    return as_image(draw, 3.4)
+    return svg_data_uri(draw, 3.4)
 
 
 def heat_map(tokens: Sequence[str], weights: Mapping[str, NDArray[np.float32]]) -> str:
@@ -92,7 +92,7 @@ def heat_map(tokens: Sequence[str], weights: Mapping[str, NDArray[np.float32]]) 
         axes.invert_yaxis()
         figure.colorbar(shades, aspect=3 + len(weights))
 
-    return as_image(draw, 1.1 + 0.22 * len(weights))
+    return svg_data_uri(draw, 1.1 + 0.22 * len(weights))
 
 
 def _confusion(axes: Axes, question: Question) -> None:
@@ -102,7 +102,7 @@ def _confusion(axes: Axes, question: Question) -> None:
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), count in np.ndenumerate(counts):
-        colour = "white" if shares[row, column] > 0.55 else INK
+        colour = "white" if shares[row, column] > 0.55 else DARK
         axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", color=colour)
     for set_ticks in (axes.set_xticks, axes.set_yticks):
         set_ticks([place + 0.5 for place in places], question.classes)

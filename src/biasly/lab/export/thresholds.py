@@ -11,7 +11,7 @@ from biasly.detect.labels import FLAGGING_LABELS, Label
 from biasly.detect.verdict import Scores
 from biasly.errors import BiaslyError
 from biasly.lab.export.dev_sets import Judges
-from biasly.measures.metrics import Confusion, calibration_error
+from biasly.measures.metrics import ConfusionMatrix, calibration_error
 
 Scored = Mapping[str, Sequence[Scores]]  # by corpus, in the order of its rows
 
@@ -41,7 +41,10 @@ def choose_thresholds(judges: Judges, scored: Scored) -> dict[Label, float]:
         # By its rarer class, so that a corpus with a handful of positives cannot tip the choice.
         weights = [min(truth.sum(), (~truth).sum()) for truth, _ in pairs]
         merits = [
-            fmean((Confusion.of(truth, scores >= at).macro_f1 for truth, scores in pairs), weights)
+            fmean(
+                (ConfusionMatrix.of(truth, scores >= at).macro_f1 for truth, scores in pairs),
+                weights,
+            )
             for at in allowed
         ]
         thresholds[label] = allowed[int(np.argmax(merits))]
@@ -55,7 +58,7 @@ def error_rates(
     for label, names in judges.by_label.items():
         pairs = [_known(judges, scored, name, label) for name in names]
         truth, scores = map(np.concatenate, zip(*pairs, strict=True))
-        confusion = Confusion.of(truth, scores >= thresholds[label])
+        confusion = ConfusionMatrix.of(truth, scores >= thresholds[label])
         rates[label] = {
             "precision": round(confusion.precision, 4),
             "recall": round(confusion.recall, 4),

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 from biasly.detect.labels import LABELS, Label
 from biasly.measures.evaluation import Evaluation
 from biasly.measures.intervals import Estimate
-from biasly.pages.drawing import ACCENT, INK, PALE, as_image, rendered
+from biasly.pages.plotting import ACCENT, DARK, MUTED, render_figure, svg_data_uri
 from biasly.scan.report.trend import Trend
 from biasly.tables.output import replacing
 
@@ -24,14 +24,14 @@ def shares(named: Sequence[tuple[str, Estimate]], of: str) -> str:
         axes, places = figure.subplots(), range(len(named))
         value, low, high = np.array([estimate for _, estimate in named]).T
         reach = np.maximum(0, [value - low, high - value])
-        axes.barh(places, value, 0.6, xerr=reach, color=PALE, ecolor=INK, capsize=2)
+        axes.barh(places, value, 0.6, xerr=reach, color=MUTED, ecolor=DARK, capsize=2)
         axes.set_yticks(places, [_short(name) for name, _ in named])
         axes.invert_yaxis()
         axes.set(xlabel=of, xlim=(0, None))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="x")
 
-    return as_image(draw, 0.7 + 0.28 * len(named))
+    return svg_data_uri(draw, 0.7 + 0.28 * len(named))
 
 
 def scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float]) -> str:
@@ -48,7 +48,7 @@ def scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float
         panels[0].yaxis.set_major_formatter("{x:,.0f}")
         panels[0].yaxis.set_minor_formatter(NullFormatter())
 
-    return as_image(draw, 2.4)
+    return svg_data_uri(draw, 2.4)
 
 
 def severities(counts: Sequence[int]) -> str:
@@ -60,7 +60,7 @@ def severities(counts: Sequence[int]) -> str:
         axes.set_ylabel("Flagged rows")
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
 
-    return as_image(draw, 2.2)
+    return svg_data_uri(draw, 2.2)
 
 
 def over_time(trend: Trend) -> str:
@@ -74,12 +74,12 @@ def over_time(trend: Trend) -> str:
         top.yaxis.set_major_formatter(PercentFormatter(1))
         top.grid(axis="y")
         rows = [count.rows for count in trend.counts.values()]
-        bottom.bar(days, rows, 0.8 * np.diff(days).min(), color=PALE)
+        bottom.bar(days, rows, 0.8 * np.diff(days).min(), color=MUTED)
         bottom.set_ylabel("Rows")
         ticks = AutoDateLocator(minticks=2)
         bottom.xaxis.set(major_locator=ticks, major_formatter=ConciseDateFormatter(ticks))
 
-    return as_image(draw, 3.4)
+    return svg_data_uri(draw, 3.4)
 
 
 def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
@@ -88,11 +88,11 @@ def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
         thresholds, now = list(evaluation.curve), evaluation.confusion
         precision = [point.precision for point in evaluation.curve.values()]
         recall = [point.recall for point in evaluation.curve.values()]
-        left.plot(recall, precision, color=INK)
+        left.plot(recall, precision, color=DARK)
         left.plot(now.recall, now.precision, "o", color=ACCENT, label="Thresholds in force")
         left.set(xlabel="Recall", ylabel="Precision")
         right.plot(thresholds, precision, color=ACCENT, label="Precision")
-        right.plot(thresholds, recall, "--", color=INK, label="Recall")
+        right.plot(thresholds, recall, "--", color=DARK, label="Recall")
         right.set_xlabel(f"Threshold for {label}")
         for axes in (left, right):
             axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
@@ -100,12 +100,12 @@ def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
             axes.legend(frameon=False, loc="lower left")
 
     with replacing(path) as draft:
-        draft.write_bytes(rendered(draw, 3.6, path.suffix[1:].lower()))
+        draft.write_bytes(render_figure(draw, 3.6, path.suffix[1:].lower()))
 
 
 def _histogram(axes: Axes, counts: Sequence[int], most: float) -> None:
     width = most / len(counts)
-    axes.bar(np.arange(len(counts)) * width, counts, width, align="edge", color=PALE)
+    axes.bar(np.arange(len(counts)) * width, counts, width, align="edge", color=MUTED)
     axes.set_xlim(0, most)
     axes.grid(axis="y")
 

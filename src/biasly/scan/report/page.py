@@ -4,8 +4,8 @@ import shlex
 from pathlib import Path
 
 from biasly.detect.labels import LABELS
-from biasly.measures.intervals import Estimate, share
-from biasly.pages.template import fill
+from biasly.measures.intervals import Estimate, wilson_interval
+from biasly.pages.template import render_template
 from biasly.scan.report import charts
 from biasly.scan.report.findings import Findings
 from biasly.tables.output import replacing
@@ -17,13 +17,13 @@ def write_page(findings: Findings, path: Path) -> None:
     counts |= {
         name: tally.labels[name] for name in LABELS if name in (*tally.scores, *tally.labels)
     }
-    html = fill(
+    html = render_template(
         "biasly.scan.report",
         {"percent": percent, "interval": interval, "quoted": shlex.quote},
         found=findings,
         tally=tally,
         counts=counts,
-        shares={name: share(count, tally.total.rows) for name, count in counts.items()},
+        shares={name: wilson_interval(count, tally.total.rows) for name, count in counts.items()},
         charts=charts,
     )
     with replacing(path) as draft:

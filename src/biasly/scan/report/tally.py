@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from biasly.detect.labels import Label
-from biasly.measures.intervals import Estimate, share
+from biasly.measures.intervals import Estimate, wilson_interval
 from biasly.scan.report.dates import Day, read_day
 from biasly.scan.scanned import ScannedRow
 from biasly.tables.cells import as_text
@@ -40,7 +40,7 @@ class Count:
 
     @property
     def share(self) -> Estimate:
-        return share(self.flagged, self.rows)
+        return wilson_interval(self.flagged, self.rows)
 
 
 @dataclass(frozen=True, slots=True, order=True)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import accumulate
 from typing import TypeVar
 
-from biasly.measures.intervals import Estimate, difference
+from biasly.measures.intervals import Estimate, newcombe_interval
 from biasly.scan.report.dates import DateOrder, Day, settle
 from biasly.scan.report.tally import Count
 
@@ -35,7 +35,7 @@ class Trend:
 
     @property
     def change(self) -> Estimate:
-        return difference(self.later.share, self.earlier.share)
+        return newcombe_interval(self.later.share, self.earlier.share)
 
 
 def trend_of(

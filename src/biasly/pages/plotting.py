@@ -1,0 +1,42 @@
+"""Renders Matplotlib figures in one shared style."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+
+import matplotlib
+from matplotlib.figure import Figure
+
+DARK, ACCENT, MUTED = "#30363d", "#b4432f", "#7f97b0"
+_WIDTH = 8.4  # inches
+_STYLE = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#b8bec6",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 9,
+    "grid.color": "#e8eaed",
+    "svg.fonttype": "none",  # the browser has glyphs for any script
+    "svg.hashsalt": "biasly",
+    "text.parse_math": False,  # a user's $ is a dollar sign
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), DARK),
+}
+
+
+def svg_data_uri(draw: Callable[[Figure], None], height: float) -> str:
+    """The figure as the source of an <img>, where a browser runs no script of an SVG's."""
+    return (
+        "data:image/svg+xml;base64," + base64.b64encode(render_figure(draw, height, "svg")).decode()
+    )
+
+
+def render_figure(draw: Callable[[Figure], None], height: float, file_format: str) -> bytes:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure, buffer = Figure((_WIDTH, height), dpi=150, layout="constrained"), io.BytesIO()
+        draw(figure)
+        figure.savefig(
+            buffer, format=file_format, metadata={"Date": None} if file_format == "svg" else None
+        )
+    return buffer.getvalue()
