@@ -5,6 +5,7 @@ from typing import Any
 
 from biasly.measures.evaluation import Evaluation
 from biasly.measures.intervals import wilson_interval
+from biasly.measures.metrics import ConfusionMatrix
 from biasly.scan.evaluate import Labelled
 from biasly.scan.scorer import Scorer
 from biasly.tables import Column, Kind, Layout, Row, write_table
