@@ -142,9 +142,15 @@ def test_rows_and_columns_can_be_chosen(source, extension, comments, scan):
     kept = scan(table, extension, keep=["ID", "text"], drop=["biasly_review"], only_flagged=True)
     (row,) = spelled(kept)
     own = [(key, cell) for key, cell in row if key not in ("biasly", *FLAT_COLUMNS)]
-    assert own == [("id", "001"), ("text", SEXIST)]
+    assert own == [("id", "001"), ("text", SEXIST), ("biasly_rows_scanned", "4")]
 
 
 def test_the_text_and_verdict_columns_can_be_dropped(comments, scan):
     header = scan(comments, ".csv", drop=["text", "biasly_spans"]).read_text().splitlines()[0]
     assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:8], *FLAT_COLUMNS[9:]]
+
+
+def test_the_count_of_rows_scanned_belongs_to_the_latest_scan(comments, scan):
+    flagged = scan(comments, ".jsonl", only_flagged=True)
+    assert json.loads(flagged.read_text())["biasly_rows_scanned"] == 4
+    assert "biasly_rows_scanned" not in json.loads(scan(flagged, ".jsonl").read_text())

@@ -14,6 +14,7 @@ from biasly.tables.model import Cell
 from biasly.tables.text_column import column_key
 
 OBJECT_KEY, FILE_KEY, THRESHOLDS_KEY = "biasly", "biasly_file", "biasly_thresholds"
+ROWS_SCANNED_KEY = "biasly_rows_scanned"
 FLAT_KINDS = {
     "biasly_flagged": Kind.BOOLEAN,
     "biasly_labels": Kind.TEXT,
@@ -40,16 +41,18 @@ class OutputFields:
     ) -> None:
         self._nested, self._names_files = nested, names_files
         self._thresholds = ",".join(f"{name}={value}" for name, value in changed_thresholds.items())
+        self._rows_scanned = source.row_count if job.only_flagged else None
         self.replaced_keys = [
             column.key
             for column in source.columns
-            if column.header in (*FLAT_KINDS, THRESHOLDS_KEY)
+            if column.header in (*FLAT_KINDS, THRESHOLDS_KEY, ROWS_SCANNED_KEY)
             or (column.key == OBJECT_KEY and (nested or column.first_nested_at))
             or (column.key == FILE_KEY and names_files)
         ]
         kinds = {FILE_KEY: Kind.TEXT} if names_files else {}
         kinds |= {OBJECT_KEY: Kind.NESTED} if nested else FLAT_KINDS
         kinds |= {THRESHOLDS_KEY: Kind.TEXT} if self._thresholds else {}
+        kinds |= {ROWS_SCANNED_KEY: Kind.INTEGER} if job.only_flagged else {}
         own = [column for column in source.columns if column.key not in self.replaced_keys]
         added = [Column(key, key, kind, is_added=True) for key, kind in kinds.items()]
         keys = [column.key for column in (*own, *added)]
@@ -75,6 +78,8 @@ class OutputFields:
         cells.update({OBJECT_KEY: verdict.to_dict()} if self._nested else _flat(verdict))
         if self._thresholds:
             cells[THRESHOLDS_KEY] = self._thresholds
+        if self._rows_scanned:
+            cells[ROWS_SCANNED_KEY] = self._rows_scanned
         for key in self._dropped:
             cells.pop(key, None)
 
