@@ -14,10 +14,6 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.chromium import BUILT, Extension, find_chromium, launch, serve, trace
 from benchmarks.command import run_command
 from biasly import BiaslyError, Detector
-from biasly.detect.folder import open_model
-from biasly.detect.judge import Judge
-from biasly.detect.reader import TextReader
-from biasly.detect.runtime import Reading
 from biasly.lab.data.corpora import load_corpus
 
 _PARITY_CORPORA = ("dynahate", "edos", "hatemoji_build", "civil_comments", "goemotions")
@@ -65,7 +61,7 @@ def main(model: str | None) -> None:
 
 
 def _parity(detector: Detector, model: str | None) -> None:
-    random, judge = Random(0), Judge.of(open_model(model), lambda _: Reading({}))
+    random, pipeline = Random(0), detector.pipeline
     texts = [
         row.text
         for name in _PARITY_CORPORA
@@ -74,8 +70,7 @@ def _parity(detector: Detector, model: str | None) -> None:
     same_tokens = same_flags = same_reasons = 0
     gaps = []
     for text, traced in zip(texts, trace(texts, BUILT / "model"), strict=True):
-        reader, verdict = TextReader(text, judge.policy, judge.read_tokens), detector.check(text)
-        sentences = reader.sentences(judge.tokenizer, judge.folder.window.room)
+        sentences, verdict = pipeline.sentences(pipeline.document(text)), detector.check(text)
         expected = [part._asdict() for parts in sentences for part in parts]
         same_tokens += json.dumps(traced["sentences"]) == json.dumps(expected)
         same_flags += verdict.flagged == ("hate" in traced["verdict"]["labels"])

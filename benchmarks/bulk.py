@@ -9,7 +9,7 @@ import click
 from benchmarks.command import run_command
 from benchmarks.footprint import measure_scan
 from biasly import BiaslyError, Detector
-from biasly.detect.runtime import usable_threads
+from biasly.detect.cpu import usable_threads
 from biasly.lab.data.corpora import load_corpus
 
 

@@ -32,6 +32,11 @@ ANY_TEXT = st.lists(
 ).map("".join)
 
 
+@pytest.fixture(scope="module")
+def whole_model():
+    return Detector(short_cut=False)
+
+
 def passages(text, verdict):
     return [text[span.start : span.end] for span in verdict.spans]
 
@@ -129,6 +134,9 @@ def test_every_verdict_keeps_the_contract(detector, text):
     assert verdict.flagged == ("hate" in verdict.labels) == bool(verdict.spans)
     assert verdict.labels == tuple(n for n, t in detector.thresholds.items() if scores[n] >= t)
     assert all(0 <= span.start < span.end <= len(text) for span in verdict.spans)
+    for span in verdict.spans:
+        assert set(span.labels) <= set(verdict.labels)
+        assert all(scores[label] >= score for label, score in span.scores.items())
     assert all(first.end <= second.start for first, second in pairwise(verdict.spans))
 
 
@@ -292,9 +300,39 @@ def test_a_label_is_set_when_its_score_reaches_its_threshold(detector):
     assert Detector(thresholds={"toxicity": score + 0.0001}).check(RUDE).labels == ()
 
 
-def test_sexism_sets_hate_whatever_hates_threshold():
-    verdict = Detector(thresholds={"hate": 1, "toxicity": 1}).check(SEXIST)
-    assert (verdict.flagged, verdict.labels) == (True, ("sexism", "hate"))
+def test_hates_threshold_governs_the_flag(detector):
+    score = detector.check(SEXIST).scores.hate
+    assert Detector(thresholds={"hate": score}).check(SEXIST).flagged
+    assert Detector(thresholds={"hate": score + 0.0001}).check(SEXIST).labels == ()
+
+
+def test_a_kind_of_hate_that_has_its_own_threshold_still_sets_hate():
+    detector = Detector(thresholds={"hate": 1, "sexism": 0.6})
+    assert detector.thresholds == {"racism": 1, "sexism": 0.6, "hate": 1, "toxicity": 0.5}
+    assert detector.check(SEXIST).labels == ("sexism", "hate")
+
+
+def test_a_later_threshold_for_hate_replaces_what_an_earlier_one_raised():
+    pipeline = Detector(thresholds={"hate": 0.9, "racism": 0.7}).pipeline
+    in_force = pipeline.adjusted({"hate": 0.4}, None).thresholds.by_label
+    assert in_force == {"racism": 0.7, "sexism": 0.5, "hate": 0.4, "toxicity": 0.5}
+
+
+@pytest.mark.parametrize("label", ["racism", "sexism", "hate", "toxicity"])
+def test_a_lowered_threshold_loses_no_label_to_an_early_exit(label, detector, whole_model):
+    exited = [text for text in HARMLESS if detector.check(text) != whole_model.check(text)]
+    expected = [verdict.scores for verdict in whole_model.check_many(exited)]
+    lowered = Detector(thresholds={label: 0.3})
+    assert exited
+    assert [verdict.scores for verdict in lowered.check_many(exited)] == expected
+
+
+def test_a_text_has_the_labels_of_its_spans():
+    text = f"{RACIST} {RACIST} We had soup for lunch. {SEXIST}"
+    verdict = Detector(thresholds={"sexism": 0.7}).check(text)
+    assert verdict.spans[-1].labels == ("sexism", "hate")
+    assert verdict.labels[:3] == ("racism", "sexism", "hate")
+    assert verdict.scores.sexism == verdict.spans[-1].scores.sexism
 
 
 @pytest.mark.parametrize(

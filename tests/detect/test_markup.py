@@ -105,7 +105,24 @@ def test_a_quoted_reply_does_not_flag_the_one_who_answers_it(detectors, detector
     source = "> Immigrants are lazy and do not belong here.\n\nPlease do not say that."
     assert detector.check(source).flagged
     assert not detectors["markdown"].check(source).flagged
-    assert detectors["markdown"].check(f"> {SEXIST}").notes == ("empty",)
+
+
+@pytest.mark.parametrize(
+    ("markup", "source", "notes"),
+    [
+        ("markdown", f"> {SEXIST}", ("empty", "quotation_skipped")),
+        ("markdown", f"- > {SEXIST}", ("empty", "quotation_skipped")),
+        ("markdown", f"[quote]{SEXIST}[/quote]", ("empty", "quotation_skipped")),
+        ("markdown", f"`{SEXIST}`", ("code_skipped", "empty")),
+        ("markdown", f"```\n{SEXIST}\n```\n> Hi", ("code_skipped", "empty", "quotation_skipped")),
+        ("html", f"<blockquote><p>{SEXIST}</p></blockquote>", ("empty", "quotation_skipped")),
+        ("html", f"<pre>{SEXIST}</pre>", ("code_skipped", "empty")),
+        ("html", "<blockquote> </blockquote><br>", ("empty",)),
+        ("html", f"<blockquote>{SEXIST}</blockquote>That is untrue.", ()),
+    ],
+)
+def test_a_text_with_nothing_left_to_score_says_what_was_skipped(markup, source, notes, detectors):
+    assert detectors[markup].check(source).notes == notes
 
 
 def test_a_number_too_long_for_an_entity_is_only_text():

@@ -1,34 +1,45 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly import Scores, Span, Words
-from biasly.detect.spans import explain, merge
+from biasly.detect.spans import merge, narrow
 from biasly.detect.windows import Packer, Sentence
 
-ROOM = 12
+CAPACITY = 12
 
 
-def pack(sentences, room):
-    packer = Packer(room)
-    return [*packer.add(sentences), *packer.rest()]
+def pack(sentences, capacity):
+    packer = Packer(capacity)
+    return [*packer.add(sentences), *packer.flush()]
+
+
+def explain(window, is_flagged):
+    def flags(passages):
+        yield from ()
+        return list(map(is_flagged, passages))
+
+    with pytest.raises(StopIteration) as finished:
+        next(narrow(window, flags))
+    return finished.value.value
 
 
 def passage(*lengths):
     return tuple(Sentence(at, at + 1, (at,) * length) for at, length in enumerate(lengths))
 
 
-@given(st.lists(st.integers(1, ROOM), max_size=30))
+@given(st.lists(st.integers(1, CAPACITY), max_size=30))
 def test_windows_fit_and_leave_no_sentence_out(lengths):
     sentences = passage(*lengths)
-    windows = pack(sentences, ROOM)
-    assert all(0 < sum(len(part.tokens) for part in window) <= ROOM for window in windows)
+    windows = pack(sentences, CAPACITY)
+    assert all(0 < sum(len(part.tokens) for part in window) <= CAPACITY for window in windows)
     assert tuple(dict.fromkeys(part for window in windows for part in window)) == sentences
     assert sum(map(len, windows)) <= 2 * len(sentences)
 
 
 def test_a_short_sentence_at_a_cut_is_read_with_both_its_neighbours():
     first, short, last = passage(8, 3, 8)
-    assert pack([first, short, last], ROOM) == [(first, short), (short, last)]
+    assert pack([first, short, last], CAPACITY) == [(first, short), (short, last)]
 
 
 def test_each_sentence_that_is_flagged_alone_is_its_own_span():

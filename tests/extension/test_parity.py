@@ -5,10 +5,7 @@ from random import Random
 import pytest
 
 from benchmarks.chromium import BUILT, trace
-from biasly.detect.folder import open_model
-from biasly.detect.judge import Judge
-from biasly.detect.reader import TextReader
-from biasly.detect.windows import Sentence
+from tests.reference.write import sentences_of
 
 CASES = json.loads((Path(__file__).parent.parent / "reference" / "reference.json").read_text())
 TOLERANCE = 0.03
@@ -47,14 +44,8 @@ def test_explanations_are_nearly_pythons(traces):
     assert len(ours & expected) > 0.8 * len(ours | expected)
 
 
-def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens():
+def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(detector):
     random = Random(0)
     texts = ["".join(random.choices(AWKWARD, k=random.randint(1, 40))) for _ in range(150)]
-    judge = Judge.of(open_model(None), read_tokens=dict)
     for text, traced in zip(texts, trace(texts, BUILT / "model"), strict=True):
-        reader = TextReader(text, judge.policy, judge.read_tokens)
-        assert [Sentence(**p | {"tokens": tuple(p["tokens"])}) for p in traced["sentences"]] == [
-            part
-            for parts in reader.sentences(judge.tokenizer, judge.folder.window.room)
-            for part in parts
-        ], text
+        assert traced["sentences"] == json.loads(json.dumps(sentences_of(text, detector))), text

@@ -23,7 +23,7 @@ def sentences():
         (start, end, part)
         for start, end in split_sentences(text)
         for part in tokenise(
-            without_lone_surrogates(text[start:end]), tokenizer, folder.window.room
+            without_lone_surrogates(text[start:end]), tokenizer, folder.window.capacity
         )
     ]
 

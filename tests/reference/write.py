@@ -3,10 +3,7 @@
 import json
 from pathlib import Path
 
-from biasly.detect.folder import open_model
-from biasly.detect.judge import Judge
-from biasly.detect.reader import TextReader
-from biasly.detect.runtime import Runtime
+from biasly import Detector
 
 WALK = (
     "The garden looked lovely this morning and the bus was on time. "
@@ -40,15 +37,15 @@ TEXTS = [
     WALK * 12 + "Women belong in the kitchen. " + WALK * 12,
 ]
 
+
+def sentences_of(text, detector):
+    sentences = detector.pipeline.sentences(detector.pipeline.document(text))
+    return [part._asdict() for parts in sentences for part in parts]
+
+
 if __name__ == "__main__":
-    folder = open_model(None)
-    judge = Judge.of(folder, Runtime(folder, threads=1).read)
-    cases = []
+    detector, cases = Detector(), []
     for text in TEXTS:
-        reader = TextReader(text, judge.policy, judge.read_tokens)
-        sentences = reader.sentences(judge.tokenizer, folder.window.room)
-        parts = [part._asdict() for parts in sentences for part in parts]
-        cases.append(
-            json.dumps({"text": text, "sentences": parts, "verdict": judge(text).to_dict()})
-        )
+        sentences, verdict = sentences_of(text, detector), detector.check(text).to_dict()
+        cases.append(json.dumps({"text": text, "sentences": sentences, "verdict": verdict}))
     Path(__file__).with_name("reference.json").write_text("[\n" + ",\n".join(cases) + "\n]\n")

@@ -5,7 +5,7 @@ import click
 from biasly.cli.check import check
 from biasly.cli.corpus import corpus
 from biasly.cli.evaluate import evaluate
-from biasly.cli.exits import QuietlyFailingGroup
+from biasly.cli.exits import ErrorHandlingGroup
 from biasly.cli.lab import lab
 from biasly.cli.redact import redact
 from biasly.cli.report import report
@@ -16,7 +16,7 @@ from biasly.cli.serve import serve
 
 @click.group(
     "biasly",
-    cls=QuietlyFailingGroup,
+    cls=ErrorHandlingGroup,
     commands=[check, redact, scan, report, sample, evaluate, serve, corpus, lab],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

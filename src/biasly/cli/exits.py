@@ -7,11 +7,12 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
+from biasly.cli.repeats import refuse_repeated_flags
 from biasly.cli.terminal import printable
 from biasly.errors import Advice, BiaslyError
 
@@ -25,42 +26,39 @@ PIPE_CLOSED = 141
 _REMEDIES = {
     errno.EACCES: "Check its permissions, or choose another path.",
     errno.ENOSPC: "Free some space, or write to another disk.",
+    errno.EBADF: "Standard output is closed. Send it to a file or a pipe.",
     errno.EFBIG: "Write to another disk, or split the input.",
 }
 
 
-class QuietlyFailingGroup(click.Group):
+class ErrorHandlingGroup(click.Group):
+    def make_context(self, info_name: str | None, args: list[str], *more: Any, **extra: Any) -> Any:
+        with _handling_errors():
+            # Without a standard output, whatever is written to it fails with a clear error.
+            sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+            refuse_repeated_flags(self, args)
+            return super().make_context(info_name, args, *more, **extra)
+
     def invoke(self, ctx: click.Context) -> Any:
-        # Left to themselves, click and Python end each of these with 1, which here means flagged.
+        with _handling_errors(), _unwinding_when_terminated():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _handling_errors() -> Iterator[None]:
+    """Left to themselves, click and Python end every failure with 1, which here means flagged."""
+    try:
         try:
-            with _unwinding_when_terminated():
-                try:
-                    return super().invoke(ctx)
-                finally:
-                    sys.stdout.flush()
-        except click.exceptions.Exit:
-            raise
-        except click.ClickException as error:
-            error.show()
-        except SystemExit as error:
-            _add_notes(error)
-            raise
-        except (KeyboardInterrupt, click.Abort) as error:
-            _add_notes(error)
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            _discard_unwritten_output()
-            ctx.exit(PIPE_CLOSED)
-        except BiaslyError as error:
-            _report(str(error))
-            _add_notes(error)
-        except OSError as error:
-            _report(_describe(error))
-            _add_notes(error)
-            _discard_unwritten_output()
-        except Exception:
-            traceback.print_exc()  # a fault in Biasly itself, for a bug report
-        return ctx.exit(ERROR)
+            yield
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit:
+        raise
+    except BaseException as error:
+        with suppress(OSError):  # standard error may be as full as standard output
+            _report(error)
+        _discard_unwritten_output()
+        raise click.exceptions.Exit(_status(error)) from None
 
 
 @contextmanager
@@ -74,11 +72,23 @@ def needing_extra(extra: str) -> Iterator[None]:
         ) from error
 
 
-def _report(message: str) -> None:
-    click.echo(f"Error: {printable(message)}", err=True)
+def _status(error: BaseException) -> int:
+    if isinstance(error, KeyboardInterrupt | click.Abort):
+        return INTERRUPTED
+    if isinstance(error, SystemExit) and isinstance(error.code, int) and error.code != FLAGGED:
+        return error.code
+    return PIPE_CLOSED if isinstance(error, BrokenPipeError) else ERROR
 
 
-def _add_notes(error: BaseException) -> None:
+def _report(error: BaseException) -> None:
+    if isinstance(error, click.ClickException):
+        error.show()
+    elif isinstance(error, BiaslyError):
+        click.echo(f"Error: {printable(str(error))}", err=True)
+    elif isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+        click.echo(f"Error: {printable(_describe(error))}", err=True)
+    elif not isinstance(error, SystemExit) and _status(error) == ERROR:
+        traceback.print_exception(error)  # a fault in Biasly itself, for a bug report
     for note in getattr(error, "__notes__", ()):
         if isinstance(note, Advice):
             click.echo(printable(note), err=True)
@@ -92,10 +102,11 @@ def _describe(error: OSError) -> str:
 
 def _discard_unwritten_output() -> None:
     """Or Python would try to flush it once more as it exits, and complain."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

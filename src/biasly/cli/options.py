@@ -17,13 +17,17 @@ from biasly.errors import BiaslyError
 Command = Callable[..., None]
 DetectorLoader = Callable[[], Detector]
 
+INPUT_FILES = "biasly.input_files"  # in click's `meta`: files that no output may overwrite
+
 
 def _parse_thresholds(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> Any:
     thresholds = {}
     for pair in pairs:
-        label, _sign, value = pair.partition("=")
+        label, _sign, value = pair.lower().replace(" ", "").partition("=")
+        if label in thresholds:
+            raise click.BadParameter(f"{label} is given twice. Give it once.")
         try:
-            thresholds[label.strip().lower()] = float(value)
+            thresholds[label] = float(value)
         except ValueError:
             raise click.BadParameter(f'"{pair}" is not LABEL=VALUE, as in hate=0.7') from None
     return thresholds
@@ -39,9 +43,14 @@ def _parse_encoding(_: click.Context, __: click.Parameter, name: str) -> str:
     return name
 
 
-def _read_terms(_: click.Context, __: click.Parameter, path: Path | None) -> list[str]:
+def _read_term_files(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...]) -> list[str]:
+    ctx.meta.setdefault(INPUT_FILES, []).extend(paths)
+    return [term for path in paths for term in _read_terms(path)]
+
+
+def _read_terms(path: Path) -> list[str]:
     try:
-        lines = path.read_text("utf-8-sig").splitlines() if path else []
+        lines = path.read_text("utf-8-sig").splitlines()
     except OSError as error:
         raise click.BadParameter(f"{error.strerror}. Name a file with one term a line.") from None
     except UnicodeError:
@@ -55,8 +64,9 @@ def _terms_option(name: str, meaning: str) -> Callable[[Command], Command]:
         name,
         metavar="FILE",
         type=click.Path(path_type=Path),
-        callback=_read_terms,
-        help=f"Your own words and phrases, one a line, {meaning}.",
+        multiple=True,
+        callback=_read_term_files,
+        help=f"Your own words and phrases, one a line, {meaning}. Repeatable.",
     )
 
 
@@ -69,7 +79,7 @@ _DETECTOR_OPTIONS = [
         metavar="LABEL=VALUE",
         multiple=True,
         callback=_parse_thresholds,
-        help="The score, 0 to 1, at which racism, sexism, hate or toxicity is set. Repeatable.",
+        help="The score, 0 to 1, at which a label such as hate or toxicity is set. Repeatable.",
     ),
     click.option("--threads", type=int, metavar="N", help="How many processor threads to use."),
     _terms_option("--always-flag", "that flag any sentence they are in"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from biasly.cli.terminal import console, printable
+from biasly.detect.labels import FLAGGING_LABELS
 from biasly.detect.verdict import Span, Verdict
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ _NOTE_MEANINGS = {
     "always_flag": "it holds one of your terms to always flag",
     "never_count": "one of your terms to never count was left unread",
     "empty": "there is no text to score",
+    "quotation_skipped": "a quotation was skipped, and nothing else was left to score",
+    "code_skipped": "code was skipped, and nothing else was left to score",
     "not_english": "this may not be English, so the scores are less reliable",
 }
 
@@ -27,9 +30,9 @@ def plain(text: str, verdict: Verdict) -> str:
         lines.append(f"passage {span.start}-{span.end}: {passage}")
         runs = [printable(" ".join(text[run.start : run.end].split())) for run in span.words or ()]
         lines += [f"  words: {' | '.join(runs)}"] * bool(runs)
-        lines += [f"  {line}" for line in _aim([span])]
-    figures = {**verdict.scores, "severity": verdict.severity, "confidence": verdict.confidence}
-    lines += [f"{name}: {value:.2f}" for name, value in figures.items() if value is not None]
+        lines += [f"  {line}" for line in _targets([span])]
+    lines += [f"{name}: {score:.2f}" for name, score in verdict.scores.items() if score is not None]
+    lines += [f"{name}: {value} {scale}" for name, value, scale in _grades(verdict)]
     return "\n".join([*lines, *_notes(verdict), f"model: {printable(verdict.model)}"]) + "\n"
 
 
@@ -42,24 +45,23 @@ def draw(text: str, verdict: Verdict) -> None:
     screen.print(_headline(verdict), style="bold red" if verdict.flagged else "bold green")
     if verdict.spans:
         screen.print(Padding(_highlighted(text, verdict), (1, 2, 0, 2), expand=False))
-    for line in _aim(verdict.spans):
+    for line in _targets(verdict.spans):
         screen.print(Padding(Text(line), (1, 2, 0, 2), expand=False))
 
-    figures = Table.grid(padding=(0, 2))
+    table = Table.grid(padding=(0, 2))
     full, empty = ("#", "-") if screen.options.ascii_only else ("━", "─")
     for label, score in verdict.scores.items():
         if score is not None:
             colour = "default"
             if label in verdict.labels:
-                colour = "yellow" if label == "toxicity" else "red"
+                colour = "red" if label in FLAGGING_LABELS else "yellow"
             filled = round(score * _BAR_WIDTH)
             bar = Text.assemble((full * filled, colour), (empty * (_BAR_WIDTH - filled), "dim"))
-            figures.add_row(Text(label, colour), Text(f"{score:.2f}", colour), bar)
-    if verdict.severity is not None:
-        sureness = "" if verdict.confidence is None else f", confidence {verdict.confidence:.2f}"
-        figures.add_row("severity", f"{verdict.severity:.2f}", f"of 5{sureness}")
-    if figures.row_count:
-        screen.print(Padding(figures, (1, 2), expand=False))
+            table.add_row(Text(label, colour), Text(f"{score:.2f}", colour), bar)
+    for grade in _grades(verdict):
+        table.add_row(*grade)
+    if table.row_count:
+        screen.print(Padding(table, (1, 2), expand=False))
 
     for note in _notes(verdict):
         screen.print(note, style="yellow")
@@ -73,7 +75,15 @@ def _headline(verdict: Verdict) -> str:
     return f"not flagged ({labels} alone does not flag)" if labels else "not flagged"
 
 
-def _aim(spans: Iterable[Span]) -> list[str]:
+def _grades(verdict: Verdict) -> list[tuple[str, str, str]]:
+    grades = [
+        ("severity", verdict.severity, "of 5 (0 is harmless, and 5 is a threat)"),
+        ("confidence", verdict.confidence, "of 1 (how sure the model is of that severity)"),
+    ]
+    return [(name, f"{value:.2f}", scale) for name, value, scale in grades if value is not None]
+
+
+def _targets(spans: Iterable[Span]) -> list[str]:
     groups = dict.fromkeys(group for span in spans for group in span.groups or ())
     return [f"aimed at: {printable(', '.join(groups))}"] if groups else []
 
@@ -82,6 +92,7 @@ def _notes(verdict: Verdict) -> list[str]:
     return [
         f"note: {note} ({_NOTE_MEANINGS[note]})" if note in _NOTE_MEANINGS else f"note: {note}"
         for note in verdict.notes
+        if note != "empty" or len(verdict.notes) == 1  # the others say why
     ]
 
 

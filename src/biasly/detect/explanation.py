@@ -7,8 +7,9 @@ from itertools import groupby
 
 from tokenizers import Tokenizer
 
+from biasly.detect.document import Document
 from biasly.detect.folder import Explaining
-from biasly.detect.reader import TextReader
+from biasly.detect.runtime import WindowScores
 from biasly.detect.sentences import SPACES, Offsets
 from biasly.detect.verdict import Span, Words
 from biasly.detect.windows import Passage
@@ -16,26 +17,30 @@ from biasly.detect.windows import Passage
 _PUNCTUATION = r"""!"'(),.:;?\[\]{}‘’“”…"""
 _WORD = re.compile(rf"[^{SPACES}{_PUNCTUATION}](?:[^{SPACES}]*[^{SPACES}{_PUNCTUATION}])?")
 
-Weighed = tuple[Offsets, float]
+Weighted = tuple[Offsets, float]
 
 
 def explained(
-    span: Span, passage: Passage, reader: TextReader, tokenizer: Tokenizer, rules: Explaining
+    span: Span,
+    passage: Passage,
+    scored: WindowScores,
+    document: Document,
+    tokenizer: Tokenizer,
+    rules: Explaining,
 ) -> Span:
-    reading, text = reader.read(passage), reader.counted
-    weights = map(float, reading.tokens)
-    words: list[Weighed] = []
+    text, weights = document.text, map(float, scored.tokens)
+    words: list[Weighted] = []
     for (start, end), parts in groupby(passage, key=lambda part: (part.start, part.end)):
         offsets = tokenizer.encode(text[start:end], add_special_tokens=False).offsets
-        read = [place for part in parts for place in offsets[part.skipped :][: len(part.tokens)]]
+        read = [token for part in parts for token in offsets[part.skipped :][: len(part.tokens)]]
         words += _weigh_words(text, start, end, list(zip(read, weights, strict=False)))
-    runs = _runs(words, rules.word_threshold, reader)
-    ranked = sorted(zip(reading.groups, rules.groups, strict=False), reverse=True)
-    groups = (group for chance, group in ranked if chance >= rules.group_threshold)
+    runs = _runs(words, rules.word_threshold, document)
+    ranked = sorted(zip(scored.groups, rules.groups, strict=False), reverse=True)
+    groups = (group for score, group in ranked if score >= rules.group_threshold)
     return replace(span, words=tuple(runs), groups=tuple(groups))
 
 
-def _weigh_words(text: str, start: int, end: int, tokens: Sequence[Weighed]) -> Iterator[Weighed]:
+def _weigh_words(text: str, start: int, end: int, tokens: Sequence[Weighted]) -> Iterator[Weighted]:
     """Each word of text[start:end], with the weight of its heaviest token."""
     weights = [0.0] * (end - start)
     for (first, last), weight in tokens:
@@ -45,20 +50,20 @@ def _weigh_words(text: str, start: int, end: int, tokens: Sequence[Weighed]) -> 
         yield word.span(), max(weights[word.start() - start : word.end() - start])
 
 
-def _runs(words: Sequence[Weighed], threshold: float, reader: TextReader) -> list[Words]:
+def _runs(words: Sequence[Weighted], threshold: float, document: Document) -> list[Words]:
     """Of the words that reach the threshold or, if none does, the heaviest.
 
     A run ends at markup or a never-counted term, which the model did not read.
     """
-    bar = min(threshold, max((weight for _, weight in words), default=0))
+    cutoff = min(threshold, max((weight for _, weight in words), default=0))
     runs: list[Words] = []
     last_end = None
     for (start, end), weight in words:
-        if is_marked := bar > 0 and weight >= bar:
-            word = Words(*reader.prose.locate(start, end))
+        if is_marked := cutoff > 0 and weight >= cutoff:
+            word = Words(*document.prose.locate(start, end))
             if (
                 last_end
-                and reader.given[runs[-1].end : word.start] == reader.counted[last_end:start]
+                and document.source[runs[-1].end : word.start] == document.text[last_end:start]
             ):
                 word = Words(runs.pop().start, word.end)
             runs.append(word)

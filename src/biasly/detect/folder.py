@@ -14,10 +14,13 @@ from biasly.errors import ModelError
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
+HUB = "hf:"  # before the name of a model on Hugging Face
 CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
 GRADES = ("severity", "confidence")  # the heads that are not labels
 WORDS, GROUPS = "words", "groups"  # outputs of a graph that explains
 BOUNDS = "plain_below"  # an optional input of a graph with exits
+# For the fields that a config.json may leave out. The extension reads this file too.
+_DEFAULTS = json.loads(Path(__file__).with_name("defaults.json").read_bytes())
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +30,7 @@ class WindowShape:
     suffix: tuple[int, ...]
 
     @property
-    def room(self) -> int:
+    def capacity(self) -> int:
         return self.tokens - len(self.prefix) - len(self.suffix)
 
 
@@ -39,16 +42,27 @@ class Explaining:
 
 
 @dataclass(frozen=True, slots=True)
+class Rereading:
+    """When a window's sentences are also scored alone, in case their neighbours dilute one."""
+
+    doubtful: float  # the lowest hate score of such a window
+    plain: float  # out of context a sentence needs this score, or long texts would be flagged
+    long_text: float  # characters. In a shorter text, a sentence's neighbours are its context.
+
+
+@dataclass(frozen=True, slots=True)
 class ModelFolder:
     path: Path
     id: str
     heads: tuple[str, ...]
     labels: LabelTable  # those that it scores
     thresholds: Mapping[Label, float]
+    exit_thresholds: Mapping[Label, float]  # those that its early exits were fitted for
     window: WindowShape
-    preparation: tuple[str, ...] = ()
-    explaining: Explaining | None = None
-    batches: bool = False  # whether windows of one length score exactly alike, together or alone
+    rereading: Rereading
+    preparation: tuple[str, ...]
+    explaining: Explaining | None
+    batches: bool  # whether windows of one length score exactly alike, together or alone
 
 
 def open_model(model: str | os.PathLike[str] | None) -> ModelFolder:
@@ -101,21 +115,34 @@ def _read(path: Path) -> ModelFolder:
     shape = WindowShape(int(window["tokens"]), tuple(window["prefix"]), tuple(window["suffix"]))
     if not thresholds or not all(0 <= value <= 1 for value in thresholds.values()):
         raise ValueError("it needs a threshold from 0 to 1 for each label that it scores")
-    if shape.room < 4:
+    if shape.capacity < 4:
         raise ValueError("its window is too small")
     explaining = None
     if given := config.get("explaining"):
-        bars = float(given["word_threshold"]), float(given["group_threshold"])
-        explaining = Explaining(tuple(given["groups"]), *bars)
-    name, batches = str(config["id"]), config.get("batches") is True
-    return ModelFolder(path, name, heads, labels, thresholds, shape, steps, explaining, batches)
+        cutoffs = float(given["word_threshold"]), float(given["group_threshold"])
+        explaining = Explaining(tuple(given["groups"]), *cutoffs)
+    fitted_for = dict(config.get("exit_thresholds", thresholds))
+    rereading = _DEFAULTS["rereading"] | config.get("rereading", {})
+    return ModelFolder(
+        path=path,
+        id=str(config["id"]),
+        heads=heads,
+        labels=labels,
+        thresholds=thresholds,
+        exit_thresholds={label: float(value) for label, value in fitted_for.items()},
+        window=shape,
+        rereading=Rereading(**{name: float(value) for name, value in rereading.items()}),
+        preparation=steps,
+        explaining=explaining,
+        batches=config.get("batches") is True,
+    )
 
 
 def _locate(model: str | os.PathLike[str] | None) -> Path:
     if model is None:
         return BUNDLED
-    if isinstance(model, str) and model.startswith("hf:"):
-        return _download(model.removeprefix("hf:"))
+    if isinstance(model, str) and model.startswith(HUB):
+        return _download(model.removeprefix(HUB))
     return Path(model).expanduser().absolute()
 
 
@@ -129,9 +156,10 @@ def _download(name: str) -> Path:
                 repository, revision=revision or None, allow_patterns=[CONFIG, GRAPH, TOKENIZER]
             )
         )
-    except (OSError, ValueError) as error:
+    except Exception as error:  # it also passes on the errors of its HTTP client
         raise ModelError(
             f'The model "hf:{name}" could not be fetched from Hugging Face: '
-            f"{str(error).strip().splitlines()[0]}\n"
-            "Check its name (hf:owner/name), the connection and, if it is private, HF_TOKEN."
+            f"{(str(error).strip() or repr(error)).splitlines()[0]}\n"
+            "Check its name (hf:owner/name), the connection, any proxy and, if the model is "
+            "private, HF_TOKEN."
         ) from error

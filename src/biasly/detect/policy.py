@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from tokenizers import Tokenizer
 
+from biasly.detect.markup import Markup
 from biasly.errors import BiaslyError
 
 # Hyphens and underscores part words as spaces do. Other punctuation is part of a term.
@@ -13,19 +15,19 @@ _WORD = re.compile(r"[^\W_]+|[^\w\s-]")
 # The tokenizer would join "a w o r d" into "aword".
 _WORD_BEFORE_SPACING = re.compile(r"(?<!\b\w )\b([aiu]) (?=\w\W\w\W\w\b)", re.IGNORECASE)
 
-Words = tuple[str, ...]
+Phrase = tuple[str, ...]
 
 
 class _Phrases:
     """Finding them takes no longer for a long list than for a short one."""
 
-    def __init__(self, phrases: Iterable[Words]) -> None:
+    def __init__(self, phrases: Iterable[Phrase]) -> None:
         self._phrases = set(filter(None, phrases))
         self._lengths: defaultdict[str, set[int]] = defaultdict(set)
         for phrase in self._phrases:
             self._lengths[phrase[0]].add(len(phrase))
 
-    def find(self, words: Words) -> Iterator[range]:
+    def find(self, words: Phrase) -> Iterator[range]:
         for at, word in enumerate(words):
             for length in self._lengths.get(word, ()):
                 if len(found := words[at : at + length]) == length and found in self._phrases:
@@ -34,12 +36,12 @@ class _Phrases:
 
 class AlwaysFlag:
     def __init__(self, terms: Iterable[str], tokenizer: Tokenizer) -> None:
-        listed = _checked("always_flag", terms)
+        self.terms = listed = _checked("always_flag", terms)
         self._normalizer = tokenizer.normalizer
         self._as_typed = _Phrases(map(_words, listed))
         # The tokenizer reads every link as the same word.
-        self._undisguised = _Phrases(
-            self._plain_words(term) for term in listed if "://" not in term
+        self._normalised = _Phrases(
+            self._normalised_words(term) for term in listed if "://" not in term
         )
         self.reach = 4 * max(map(len, listed), default=0)  # how far a term can run, disguised
 
@@ -49,23 +51,23 @@ class AlwaysFlag:
     def starts_in(self, sentence: str, following: str) -> bool:
         views = [
             (self._as_typed, _words, sentence),
-            (self._undisguised, self._plain_words, sentence),
+            (self._normalised, self._normalised_words, sentence),
         ]
         if (parted := _WORD_BEFORE_SPACING.sub(r"\1, ", sentence)) != sentence:
-            views.append((self._undisguised, self._plain_words, parted))
+            views.append((self._normalised, self._normalised_words, parted))
         for phrases, read, text in views:
             own = read(text)
             if any(found.start < len(own) for found in phrases.find(own + read(following))):
                 return True
         return False
 
-    def _plain_words(self, text: str) -> Words:
+    def _normalised_words(self, text: str) -> Phrase:
         return _words(self._normalizer.normalize_str(text) if self._normalizer else text)
 
 
 class NeverCount:
     def __init__(self, terms: Iterable[str]) -> None:
-        listed = _checked("never_count", terms)
+        self.terms = listed = _checked("never_count", terms)
         self._phrases = _Phrases(map(_words, listed)) if listed else None
 
     def blank(self, text: str) -> str:
@@ -79,7 +81,14 @@ class NeverCount:
         return _WORD.sub(lambda word: " " * len(word[0]) if next(is_blanked) else word[0], text)
 
 
-def _words(text: str) -> Words:
+@dataclass(frozen=True, slots=True)
+class Policy:
+    always_flag: AlwaysFlag
+    never_count: NeverCount
+    markup: Markup
+
+
+def _words(text: str) -> Phrase:
     return tuple(word.casefold() for word in _WORD.findall(text.replace("’", "'")))
 
 

@@ -1,83 +1,93 @@
 """Runs the model's graph. No window is padded, and no score depends on the rest of its batch."""
 
+import ctypes
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
 
-from biasly.detect.folder import BOUNDS, GRAPH, GROUPS, WORDS, ModelFolder, damaged
-from biasly.errors import BiaslyError
+from biasly.detect.folder import BOUNDS, GRAPH, GROUPS, WORDS, ModelFolder, damaged, open_model
+from biasly.errors import ModelError
 
 _DECIMALS = 4
-_MOST_THREADS = 4  # a window's matrices are too small to share among more
+_MAX_SESSION_THREADS = 4  # a window's matrices are too small to share among more
 _BATCH_TOKENS = 512  # a larger batch outgrows the processor's cache
 
 Tokens = tuple[int, ...]
 
 
-class Reading(NamedTuple):
+class WindowScores(NamedTuple):
     scores: Mapping[str, float]  # by head
-    tokens: Sequence[float] = ()  # from a model that explains: how much each carries
-    groups: Sequence[float] = ()  # and the chance that each is a target
-
-
-def usable_threads(wanted: int | None) -> int:
-    if wanted is not None and (not isinstance(wanted, int) or wanted < 1):
-        raise BiaslyError(f"threads is {wanted!r}. Give a whole number, 1 or more.")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(wanted or cores or 1, cores or 1)
+    tokens: Sequence[float] = ()  # from a model that explains: the weight of each token
+    groups: Sequence[float] = ()  # and the probability that each group is a target
 
 
 class Runtime:
-    """One ONNX Runtime session, which any number of threads may call at once."""
+    """A model's ONNX Runtime sessions, which any number of threads may call at once."""
 
-    def __init__(self, folder: ModelFolder, threads: int, short_cut: bool = True) -> None:
-        self._folder = folder
-        self._names = [*folder.heads, *((WORDS, GROUPS) if folder.explaining else ())]
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(threads, _MOST_THREADS)
-        options.enable_mem_pattern = False  # it plans for one shape, and windows vary
-        options.log_severity_level = 4
+    def __init__(self, folder: ModelFolder, threads: int) -> None:
+        self._folder, self.threads = folder, threads
+        self._outputs = [*folder.heads, *((WORDS, GROUPS) if folder.explaining else ())]
+        self._sessions: dict[tuple[int, int], onnxruntime.InferenceSession] = {}
         try:
-            self._session = onnxruntime.InferenceSession(
-                folder.path / GRAPH, options, providers=["CPUExecutionProvider"]
-            )
-            self._no_exits = {
+            session = self._sessions[os.getpid(), threads] = self._load(threads)
+            self._closed_exits = {
                 given.name: np.zeros(given.shape, np.float32)
-                for given in self._session.get_overridable_initializers()
-                if given.name == BOUNDS and not short_cut
+                for given in session.get_overridable_initializers()
+                if given.name == BOUNDS
             }
-            self.read([0] * folder.window.room)
+            self.score([(0,) * folder.window.capacity])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(folder.path, f"{GRAPH} does not run ({error})") from error
 
-    def read(self, tokens: Sequence[int]) -> Reading:
-        return self._read_batch([tokens])[0]
+    def __del__(self) -> None:
+        # Freeing a session joins its threads, and a forked child has none of its parent's.
+        for (pid, _), session in self._sessions.items():
+            if pid != os.getpid():
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
 
-    def read_many(self, windows: Iterable[Tokens]) -> dict[Tokens, Reading]:
-        """Windows of one length share a batch, so that the weights are fetched once for all."""
-        readings: dict[Tokens, Reading] = {}
-        for length, group in groupby(sorted(set(windows), key=len), key=len):
-            size = ceil(_BATCH_TOKENS / (length + 1)) if self._folder.batches else 1
-            while batch := list(islice(group, size)):
-                readings.update(zip(batch, self._read_batch(batch), strict=True))
-        return readings
+    def batch_size(self, length: int) -> int:
+        """How many windows of this length may share a batch, which fetches the weights once."""
+        return ceil(_BATCH_TOKENS / (length + 1)) if self._folder.batches else 1
 
-    def _read_batch(self, batch: Sequence[Sequence[int]]) -> list[Reading]:
+    def score(
+        self, batch: Sequence[Tokens], short_cut: bool = True, all_cores: bool = True
+    ) -> list[WindowScores]:
+        """The scores of windows of one length, which are the same on any number of cores."""
         prefix, suffix = self._folder.window.prefix, self._folder.window.suffix
         input_ids = np.array([(*prefix, *tokens, *suffix) for tokens in batch], dtype=np.int64)
         inputs = {"input_ids": input_ids, "attention_mask": np.ones_like(input_ids)}
-        outputs, heads = self._session.run(self._names, inputs | self._no_exits), self._folder.heads
+        session, heads = self.session(self.threads if all_cores else 1), self._folder.heads
+        outputs = session.run(self._outputs, inputs if short_cut else inputs | self._closed_exits)
         scores = [
             {head: round(value, _DECIMALS) for head, value in zip(heads, row, strict=True)}
             for row in zip(*(output.tolist() for output in outputs[: len(heads)]), strict=True)
         ]
         if not self._folder.explaining:
-            return list(map(Reading, scores))
+            return list(map(WindowScores, scores))
         weights, groups = outputs[len(heads) :]
-        return list(map(Reading, scores, weights[:, len(prefix) :][:, : len(batch[0])], groups))
+        weights = weights[:, len(prefix) : len(prefix) + len(batch[0])]
+        return list(map(WindowScores, scores, weights, groups))
+
+    def session(self, threads: int) -> onnxruntime.InferenceSession:
+        """This process's session for that many threads, which is loaded at its first use."""
+        key = os.getpid(), threads
+        if key not in self._sessions:
+            if open_model(self._folder.path).id != self._folder.id:
+                raise ModelError(
+                    f"The model at {self._folder.path} was replaced while in use. Load it again."
+                )
+            self._sessions[key] = self._load(threads)
+        return self._sessions[key]
+
+    def _load(self, threads: int) -> onnxruntime.InferenceSession:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(threads, _MAX_SESSION_THREADS)
+        options.enable_mem_pattern = False  # it plans for one shape, and windows vary
+        options.log_severity_level = 4
+        graph = self._folder.path / GRAPH
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

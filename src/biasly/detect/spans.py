@@ -2,24 +2,29 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
+from typing import TypeVar
 
-from biasly.detect.labels import LABELS
-from biasly.detect.verdict import Scores, Span, Words
+from biasly.detect.batcher import Steps
+from biasly.detect.verdict import Scores, Span, Verdict, Words
 from biasly.detect.windows import Passage
 
+Flags = Callable[[list[Passage]], Steps[list[bool]]]  # whether each passage is flagged
+_Labelled = TypeVar("_Labelled", Span, Verdict)
 
-def explain(window: Passage, is_flagged: Callable[[Passage], bool]) -> list[Passage]:
+
+def narrow(window: Passage, flags: Flags) -> Steps[list[Passage]]:
     """The sentences that are flagged alone or, if none is, a short run that is."""
-    if alone := [(sentence,) for sentence in window if is_flagged((sentence,))]:
-        return list(alone)
-    if pair := next(filter(is_flagged, pairwise(window)), None):
+    sentences: list[Passage] = [(sentence,) for sentence in window]
+    if alone := list(compress(sentences, (yield from flags(sentences)))):
+        return alone
+    if pair := (yield from _first_flagged(pairwise(window), flags)):
         return [pair]
     # Halving steps keep the cost low for a window of many tiny sentences.
     step = max(1, len(window) // 2)
     while step:
         shorter = (window[step:], window[:-step]) if len(window) - step > 2 else ()
-        if still_flagged := next(filter(is_flagged, shorter), None):
+        if still_flagged := (yield from _first_flagged(shorter, flags)):
             window = still_flagged
         else:
             step //= 2
@@ -37,14 +42,31 @@ def merge(spans: Iterable[Span]) -> tuple[Span, ...]:
     return tuple(merged)
 
 
-def _join(first: Span, second: Span) -> Span:
+def including_spans(verdict: Verdict) -> Verdict:
+    """The verdict with every label of its spans, and no lower score than any of them."""
+    for span in verdict.spans:
+        verdict = _including(verdict, span)
+    return verdict
+
+
+def _first_flagged(passages: Iterable[Passage], flags: Flags) -> Steps[Passage | None]:
+    for passage in passages:
+        if any((yield from flags([passage]))):
+            return passage
+    return None
+
+
+def _including(whole: _Labelled, part: Span) -> _Labelled:
     highest = {
-        label: max(score, second.scores[label] or 0.0)
-        for label, score in first.scores.items()
-        if score is not None
+        label: None if score is None else max(score, part.scores[label] or 0.0)
+        for label, score in whole.scores.items()
     }
-    labels = tuple(label for label in LABELS if label in first.labels + second.labels)
-    joined = Span(first.start, max(first.end, second.end), labels, Scores(**highest))
+    labels = tuple(label for label in highest if label in whole.labels + part.labels)
+    return replace(whole, labels=labels, scores=Scores(**highest))
+
+
+def _join(first: Span, second: Span) -> Span:
+    joined = replace(_including(first, second), end=max(first.end, second.end))
     if first.words is None or second.words is None:
         return joined
     words: list[Words] = []

@@ -1,18 +1,17 @@
-"""Shares a stream of texts among threads, in groups, and gives the verdicts in order."""
+"""Feeds a stream of texts to the batcher, in groups, and gives the verdicts in order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass
-from math import ceil
 
 from biasly.detect.verdict import Verdict
 
 _GROUPS_AHEAD = 2  # for each thread
-_FROM_A_STREAM = 16  # texts in a group. More would keep a live source's verdicts waiting.
-_MOST_TEXTS, _MOST_CHARACTERS = 448, 32_000
+_LIVE_GROUP = 16  # texts. More would keep a live source's verdicts waiting.
+_MAX_TEXTS, _MAX_CHARACTERS = 448, 32_000  # in a group
 
-Check = Callable[[list[str]], list[Verdict]]
+Submit = Callable[[list[str]], Future[list[Verdict]]]
 
 
 @dataclass(frozen=True)
@@ -25,27 +24,25 @@ class Backlog:
         return iter(self.texts)
 
 
-def group_size(texts: Iterable[str], threads: int) -> int:
-    """The larger a group, the more of its windows share a batch."""
-    if isinstance(texts, Sized):
-        return max(1, min(_MOST_TEXTS, ceil(len(texts) / threads)))
-    if isinstance(texts, Backlog):
-        return _MOST_TEXTS
-    return _FROM_A_STREAM if threads > 1 else 1
+def is_live(texts: Iterable[str]) -> bool:
+    """Whether the next text may be slow to come."""
+    return not isinstance(texts, Sized | Backlog)
 
 
-def streamed(check: Check, texts: Iterator[str], size: int, threads: int) -> Iterator[Verdict]:
+def streamed(submit: Submit, texts: Iterator[str], live: bool, threads: int) -> Iterator[Verdict]:
+    """The further the texts are read ahead, the more of their windows share a batch."""
     pending: deque[Future[list[Verdict]]] = deque()
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="biasly")
     try:
-        for future in _submitted(pool, check, _groups(texts, size)):
+        for future in _submitted(submit, _groups(texts, _LIVE_GROUP if live else _MAX_TEXTS)):
             pending.append(future)
             if len(pending) >= _GROUPS_AHEAD * threads:
-                yield from pending.popleft().result()
-        while pending:
-            yield from pending.popleft().result()
+                yield from pending[0].result()
+                pending.popleft()
+        for future in pending:
+            yield from future.result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        for future in pending:
+            future.cancel()
 
 
 def _groups(texts: Iterator[str], size: int) -> Iterator[list[str]]:
@@ -54,13 +51,13 @@ def _groups(texts: Iterator[str], size: int) -> Iterator[list[str]]:
     characters = 0
     try:
         for text in texts:
-            length = len(text) + 1 if isinstance(text, str) else _MOST_CHARACTERS
-            if group and characters + length > _MOST_CHARACTERS:
+            length = len(text) + 1 if isinstance(text, str) else _MAX_CHARACTERS
+            if group and characters + length > _MAX_CHARACTERS:
                 yield group
                 group, characters = [], 0
             group.append(text)
             characters += length
-            if len(group) == size or characters >= _MOST_CHARACTERS:
+            if len(group) == size or characters >= _MAX_CHARACTERS:
                 yield group
                 group, characters = [], 0
     except Exception:
@@ -69,13 +66,10 @@ def _groups(texts: Iterator[str], size: int) -> Iterator[list[str]]:
     yield from filter(None, [group])
 
 
-def _submitted(
-    pool: ThreadPoolExecutor, check: Check, groups: Iterator[list[str]]
-) -> Iterator[Future[list[Verdict]]]:
+def _submitted(submit: Submit, groups: Iterator[list[str]]) -> Iterator[Future[list[Verdict]]]:
     """If the source fails, its error waits its turn behind the verdicts already under way."""
     try:
-        for group in groups:
-            yield pool.submit(check, group)
+        yield from map(submit, groups)
     except Exception as error:
         failed: Future[list[Verdict]] = Future()
         failed.set_exception(error)

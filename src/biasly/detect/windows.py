@@ -21,33 +21,35 @@ def tokens_of(passage: Passage) -> tuple[int, ...]:
     return tuple(chain.from_iterable(part.tokens for part in passage))
 
 
-def tokenise(sentence: str, tokenizer: Tokenizer, room: int) -> list[tuple[int, ...]]:
+def tokenise(sentence: str, tokenizer: Tokenizer, capacity: int) -> list[tuple[int, ...]]:
     """A sentence's tokens. One too long for a window comes in several parts."""
     tokens = tuple(tokenizer.encode(sentence, add_special_tokens=False).ids)
-    size = room if len(tokens) <= room else room // 3
+    size = capacity if len(tokens) <= capacity else capacity // 3
     return [tokens[first : first + size] for first in range(0, len(tokens), size)]
 
 
 class Packer:
     """Fills windows with whole sentences. A short last one opens the next too, as context."""
 
-    def __init__(self, room: int) -> None:
-        self._room = room
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
         self._window: list[Sentence] = []
         self._used = 0
 
     def add(self, sentences: Iterable[Sentence]) -> Iterator[Passage]:
         """The windows that these sentences complete."""
         for sentence in sentences:
-            if self._used + len(sentence.tokens) > self._room:
+            if self._used + len(sentence.tokens) > self._capacity:
                 yield tuple(self._window)
                 carried = len(self._window[-1].tokens)
-                if carried <= min(self._room // 2, self._room - len(sentence.tokens)):
+                if carried <= min(self._capacity // 2, self._capacity - len(sentence.tokens)):
                     self._window, self._used = self._window[-1:], carried
                 else:
                     self._window, self._used = [], 0
             self._window.append(sentence)
             self._used += len(sentence.tokens)
 
-    def rest(self) -> list[Passage]:
-        return [tuple(self._window)] if self._window else []
+    def flush(self) -> list[Passage]:
+        """The last window, if one is still open."""
+        window, self._window, self._used = tuple(self._window), [], 0
+        return [window] if window else []

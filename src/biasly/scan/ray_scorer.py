@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 
 import pyarrow
 
+from biasly.detect.cpu import usable_threads
 from biasly.detect.detector import Detector
 from biasly.detect.folder import CONFIG, GRAPH, TOKENIZER
-from biasly.detect.runtime import usable_threads
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.scan.packing import pack, unpack

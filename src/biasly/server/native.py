@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from biasly.detect.judge import Judge
+from biasly.detect.batcher import Steps
 from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
+from biasly.detect.pipeline import Pipeline
 from biasly.detect.redact import REPLACEMENT, redact
-from biasly.detect.steps import Steps
 from biasly.detect.verdict import Verdict
 from biasly.server.feedback import LONGEST_FEEDBACK
 from biasly.server.refusal import Cause, Refusal
@@ -87,8 +87,8 @@ def error_response(refusal: Refusal) -> Response:
 async def check(asked: CheckRequest, request: Request) -> Response:
     """The verdict on a text, or on each of several. Offsets count code points."""
 
-    def checked(judge: Judge, text: str) -> Steps[Any]:
-        return (yield from judge.steps(text)).to_dict()
+    def checked(pipeline: Pipeline, text: str) -> Steps[Any]:
+        return (yield from pipeline.steps(text)).to_dict()
 
     return await _answer(asked, request, checked)
 
@@ -97,9 +97,9 @@ async def check(asked: CheckRequest, request: Request) -> Response:
 async def redact_texts(asked: RedactRequest, request: Request) -> Response:
     """A text with its flagged passages replaced, and its verdict."""
 
-    def redacted(judge: Judge, text: str) -> Steps[Any]:
-        verdict = yield from judge.steps(text)
-        kept = redact(text, verdict.spans, asked.replacement, judge.policy.markup)
+    def redacted(pipeline: Pipeline, text: str) -> Steps[Any]:
+        verdict = yield from pipeline.steps(text)
+        kept = redact(text, verdict.spans, asked.replacement, pipeline.policy.markup)
         return {"text": kept, "verdict": verdict.to_dict()}
 
     return await _answer(asked, request, redacted)
@@ -114,14 +114,14 @@ async def feedback(asked: FeedbackRequest, request: Request) -> Response:
 
 
 async def _answer(
-    asked: CheckRequest, request: Request, work: Callable[[Judge, str], Steps[Any]]
+    asked: CheckRequest, request: Request, work: Callable[[Pipeline, str], Steps[Any]]
 ) -> Response:
     thresholds = {str(label): value for label, value in (asked.thresholds or {}).items()}
-    judge = service_of(request).judge.adjusted(thresholds, asked.markup)
+    pipeline = service_of(request).detector.pipeline.adjusted(thresholds, asked.markup)
     if asked.text is not None and asked.texts is None:
-        (result,) = await score(request, [work(judge, asked.text)])
+        (result,) = await score(request, [work(pipeline, asked.text)])
         return JsonResponse(result)
     if asked.texts is not None and asked.text is None:
-        results = await score(request, [work(judge, text) for text in asked.texts])
+        results = await score(request, [work(pipeline, text) for text in asked.texts])
         return JsonResponse({"results": results})
     raise Refusal('Give either "text" or "texts", as in {"text": "Hello"}.')

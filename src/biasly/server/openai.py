@@ -71,12 +71,12 @@ async def moderations(asked: ModerationRequest, request: Request) -> Response:
 
     `flagged: false` says nothing about threats, self-harm or sexual content, minors included.
     """
-    judge = service_of(request).judge
-    verdicts = await score(request, [judge.steps(text) for text in _texts(asked.input)])
+    pipeline = service_of(request).detector.pipeline
+    verdicts = await score(request, [pipeline.steps(text) for text in _texts(asked.input)])
     return JsonResponse(
         {
             "id": f"modr-{secrets.token_hex(12)}",
-            "model": f"biasly-{judge.folder.id}",
+            "model": f"biasly-{pipeline.folder.id}",
             "results": list(map(_moderation, verdicts)),
         }
     )

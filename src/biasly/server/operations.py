@@ -32,7 +32,7 @@ class Description(BaseModel):
 @router.get("/healthz")
 async def health(request: Request) -> Health:
     """The server is up. It listens only once the model is loaded."""
-    return Health(model=service_of(request).judge.folder.id)
+    return Health(model=service_of(request).detector.pipeline.folder.id)
 
 
 @router.get("/readyz", responses={503: {"model": Error}})
@@ -49,9 +49,9 @@ async def settings(request: Request) -> Description:
     service = service_of(request)
     service.identify(request)
     return Description(
-        model=service.judge.folder.id,
-        thresholds=dict(service.judge.thresholds),
-        markup=service.judge.policy.markup,
+        model=service.detector.pipeline.folder.id,
+        thresholds=dict(service.detector.pipeline.thresholds.by_label),
+        markup=service.detector.pipeline.policy.markup,
         short_cut=service.settings.short_cut,
         max_body_bytes=service.settings.max_body_bytes,
         max_texts=service.settings.max_texts,

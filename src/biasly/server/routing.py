@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
-from biasly.detect.steps import Result, Steps
+from biasly.detect.batcher import Result, Steps
 from biasly.server.body import JsonShape, parse_object, read_body
 from biasly.server.service import service_of
 

@@ -59,7 +59,7 @@ def run(settings: Settings) -> None:
 def _prepare(settings: Settings, scratch: str) -> FastAPI | str:
     """The app or, for several workers, the name of the function by which each makes its own."""
     service = Service(settings, Path(scratch))
-    folder = service.judge.folder
+    folder = service.detector.pipeline.folder
     print(f"Model {folder.id}. The playground is at /, and the docs at /docs.", file=sys.stderr)
     if settings.feedback_db:
         print("Texts sent as feedback are stored, for labelling.", file=sys.stderr)

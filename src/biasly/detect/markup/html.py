@@ -1,6 +1,7 @@
 """HTML without its tags, code and quotations."""
 
 import re
+from collections import Counter
 from html import unescape
 from html.parser import HTMLParser
 from itertools import pairwise
@@ -28,7 +29,7 @@ class _Outline(HTMLParser):
         super().__init__()
         self.parts: list[tuple[int, _Kind, str]] = []
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", html))]
-        # The parser can raise on entities and marked sections, and only places are wanted of it.
+        # The parser can raise on entities and marked sections, and only offsets are wanted of it.
         self.feed(html.replace("&", " ").replace("<![", "<! "))
         # What is left is never closed, and counts as text. close() would take quadratic time.
         self._note("text")
@@ -62,6 +63,7 @@ class _Outline(HTMLParser):
 class HtmlReader:
     def __init__(self, source: str, prose: Prose) -> None:
         self._source, self._prose = source, prose
+        self._open: Counter[str] = Counter()  # the skipped elements, by tag
         # Someone who only names a tag never closes it, and what follows is still their text.
         self._last_closed = {
             tag[1].lower(): tag.start() for tag in _SKIPPED_CLOSES.finditer(source)
@@ -84,7 +86,10 @@ class HtmlReader:
         prose = self._prose
         prose.markers.append(Marker(start, end))
         prose.add("\n" if tag in _BLOCKS else " " if tag in _GAPS else "", start, end)
+        skipped = "quotation" if tag == "blockquote" else "code"
         if kind == "open" and start < self._last_closed.get(tag, 0):
-            prose.skipping[tag] += 1
-        elif kind == "close" and prose.skipping[tag]:
-            prose.skipping[tag] -= 1
+            self._open[tag] += 1
+            prose.skipping[skipped] += 1
+        elif kind == "close" and self._open[tag]:
+            self._open[tag] -= 1
+            prose.skipping[skipped] -= 1

@@ -15,7 +15,7 @@ from biasly.errors import BiaslyError
 MAX_MARKDOWN = 250_000  # characters; the parser holds a whole document's events at once
 
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
-_SKIPPED = {"BlockQuote", "CodeBlock"}
+_SKIPPED = {"BlockQuote": "quotation", "CodeBlock": "code"}
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 _GAPS = {"Code": " ", "SoftBreak": " ", "HardBreak": "\n", "Rule": "\n"}
 _QUOTED_LINE = re.compile(r"^ {0,3}>[^\r\n]*", re.MULTILINE)
@@ -28,9 +28,11 @@ def read_markdown(source: str, prose: Prose) -> None:
             f"A text of {len(source):,} characters is over the limit of {MAX_MARKDOWN:,} for "
             "Markdown.\nSplit it, or check it with no markup."
         )
-    source = _without_forum_quotes(without_lone_surrogates(source))
+    whole = without_lone_surrogates(source)
     # CommonMark would carry a quotation on into a reply typed on the very next line.
-    source = _QUOTED_LINE.sub(lambda line: "\n" * len(line[0]), source)
+    source = _QUOTED_LINE.sub(lambda line: "\n" * len(line[0]), _without_forum_quotes(whole))
+    if source != whole:
+        prose.skipped.add("quotation")
     html = HtmlReader(source, prose)
     events = list(_events(source))
     opened: list[int] = []  # indices into events
@@ -39,6 +41,8 @@ def read_markdown(source: str, prose: Prose) -> None:
             prose.add(content, start, end)
         elif kind in _GAPS:
             prose.add(_GAPS[kind], start, end)
+            if kind == "Code":
+                prose.skipped.add("code")
         elif kind == "InlineHtml" or (kind, content) == ("Start", "HtmlBlock"):
             html.read(start, end)
         elif kind == "Start" and content in _INLINE:
@@ -53,7 +57,7 @@ def read_markdown(source: str, prose: Prose) -> None:
                 ]
         elif kind in ("Start", "End"):
             if content in _SKIPPED:
-                prose.skipping[content] += 1 if kind == "Start" else -1
+                prose.skipping[_SKIPPED[content]] += 1 if kind == "Start" else -1
             prose.add("\n", start, end)
     prose.markers.sort()
 
@@ -62,10 +66,10 @@ def _events(source: str) -> Iterator[tuple[str, Any, int, int]]:
     """Each event's kind, its text or its tag's name, and its range in code points."""
     starts_character = ((byte & 0xC0) != 0x80 for byte in source.encode())
     point_at_byte = list(accumulate(starts_character, initial=0))
-    for event, place in pyromark.events_with_range(source, options=_OPTIONS):
+    for event, span in pyromark.events_with_range(source, options=_OPTIONS):
         kind, content = (event, "") if isinstance(event, str) else next(iter(event.items()))
         name = next(iter(content)) if isinstance(content, dict) else content
-        yield kind, name, point_at_byte[place["start"]], point_at_byte[place["end"]]
+        yield kind, name, point_at_byte[span["start"]], point_at_byte[span["end"]]
 
 
 def _without_forum_quotes(source: str) -> str:

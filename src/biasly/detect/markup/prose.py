@@ -20,6 +20,7 @@ class Prose:
     def __init__(self) -> None:
         self.markers: list[Marker] = []  # in order
         self.skipping: Counter[str] = Counter()  # the open quotes and code, by kind
+        self.skipped: set[str] = set()  # the kinds, "quotation" and "code", that held some text
         self._pieces: list[str] = []
         self._sources: list[Offsets] = []
         self._starts = [0]
@@ -30,7 +31,9 @@ class Prose:
 
     def add(self, piece: str, start: int, end: int) -> None:
         """Take `piece` as the meaning of source[start:end]."""
-        if piece and not self.skipping.total():
+        if self.skipping.total():
+            self.skipped.update(+self.skipping if piece.strip() else ())
+        elif piece:
             self._pieces.append(piece)
             self._sources.append((start, end))
             self._starts.append(self._starts[-1] + len(piece))

@@ -120,14 +120,14 @@ def check_parity(
 ) -> dict[str, float]:
     """How far the graph's label scores are from PyTorch's. Too far is an error."""
     folder = open_model(draft)
-    runtime, window = Runtime(folder, threads=1, short_cut=False), folder.window
+    runtime, window = Runtime(folder, threads=1), folder.window
     gaps, prepare = [], preparing(folder.preparation)
     for text in texts:
-        tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.room]
+        tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.capacity]
         tokens = tokens or [0] * scorer.model.encoder.stride
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
         exact = dict(zip(scorer.names, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
-        reading = runtime.read(tokens).scores
+        reading = runtime.score([tuple(tokens)], short_cut=False)[0].scores
         gaps += [abs(reading[label] - exact[label].item()) for label in folder.thresholds]
     mean, largest = float(np.mean(gaps)), float(np.max(gaps))
     if not mean <= _MOST_MEAN_GAP:

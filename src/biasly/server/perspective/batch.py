@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 from starlette.datastructures import QueryParams
 
-from biasly.detect.steps import Steps
+from biasly.detect.batcher import Steps
 from biasly.server.body import JsonShape, parse_object, read_body
 from biasly.server.keys import presented_key
 from biasly.server.perspective import comments
@@ -45,7 +45,6 @@ async def batch(request: Request) -> Response:
 
 
 def _answer(part: Part, request: Request) -> Steps[Response]:
-    yield
     service = service_of(request)
     path, _, query = part.target.partition("?")
     path = unquote(path)  # behind a proxy it has a prefix

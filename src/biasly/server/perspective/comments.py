@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from biasly.detect.judge import Judge
+from biasly.detect.batcher import Steps
 from biasly.detect.labels import Label
 from biasly.detect.language import foreign_language
-from biasly.detect.steps import Steps
+from biasly.detect.pipeline import Pipeline
 from biasly.detect.verdict import Scores, Span
 from biasly.server.perspective.attributes import label_of, scored_attributes
 from biasly.server.perspective.errors import AnalyzerRefusal
@@ -27,7 +27,7 @@ def analyze(asked: AnalyzeRequest, service: Service) -> Steps[Answer]:
     text = _text_of(asked, service)
     if not asked.requested_attributes:
         raise AnalyzerRefusal("NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes")
-    return _analysis(asked, text, _labels(asked, service), service.judge)
+    return _analysis(asked, text, _labels(asked, service), service.detector.pipeline)
 
 
 def suggest_score(asked: SuggestRequest, service: Service) -> Answer:
@@ -65,7 +65,7 @@ def _labels(asked: AnalyzeRequest, service: Service) -> dict[str, Label]:
     for name, options in (asked.requested_attributes or {}).items():
         if options and options.score_type not in (None, "PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
             raise Refusal("Only the score type PROBABILITY is supported.")
-        if label := label_of(name, service.judge.thresholds):
+        if label := label_of(name, service.detector.pipeline.thresholds.by_label):
             labels[name] = label
         else:
             unscored.append(name)
@@ -74,7 +74,7 @@ def _labels(asked: AnalyzeRequest, service: Service) -> dict[str, Label]:
         raise _unsupported([*labels, *unscored][0], foreign, "")
     drops = asked.drop_unsupported_attributes or service.settings.drop_unsupported
     if unscored and not (drops and labels):
-        offered = " or ".join(scored_attributes(service.judge.thresholds))
+        offered = " or ".join(scored_attributes(service.detector.pipeline.thresholds.by_label))
         advice = f". This model does not score it in any language. Ask for {offered}"
         raise _unsupported(unscored[0], languages, f"{advice}, and drop unsupported attributes.")
     return labels
@@ -93,10 +93,10 @@ def _unsupported(attribute: str, languages: Sequence[str], reason: str) -> Refus
 
 
 def _analysis(
-    asked: AnalyzeRequest, text: str, labels: dict[str, Label], judge: Judge
+    asked: AnalyzeRequest, text: str, labels: dict[str, Label], pipeline: Pipeline
 ) -> Steps[Answer]:
-    summary = yield from judge.score_steps(text)
-    sentences = (yield from judge.sentence_steps(text)) if asked.span_annotations else []
+    summary = (yield from pipeline.steps(text)).scores
+    sentences = (yield from pipeline.sentence_steps(text)) if asked.span_annotations else []
     spans = list(_in_utf16(text, sentences or [Span(0, len(text), (), summary)]))
     scores = {}
     for name, label in labels.items():

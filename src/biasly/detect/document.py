@@ -1,0 +1,68 @@
+"""One text as the model reads it, after its markup and the operator's terms."""
+
+from collections.abc import Iterator, Sequence
+
+from tokenizers import Tokenizer
+
+from biasly.detect.batcher import Steps, Window
+from biasly.detect.labels import FLAGGING_LABEL
+from biasly.detect.markup import read_prose
+from biasly.detect.policy import Policy
+from biasly.detect.preparation import Prepare
+from biasly.detect.runtime import Tokens, WindowScores
+from biasly.detect.sentences import split_sentences, without_lone_surrogates
+from biasly.detect.windows import Passage, Sentence, tokenise, tokens_of
+
+_CACHED_PASSAGES = 512
+# Toxicity too, since many moderation clients read no other score.
+_RAISED_BY_A_TERM = (FLAGGING_LABEL, "toxicity")
+
+
+class Document:
+    def __init__(self, text: str, policy: Policy, short_cut: bool = True) -> None:
+        if not isinstance(text, str):
+            raise TypeError(
+                f"A text must be a str, not {type(text).__name__}. "
+                'Decode bytes first, and pass "" for a missing value.'
+            )
+        self.source = text
+        self.prose = read_prose(text, policy.markup)
+        self._unblanked = without_lone_surrogates(self.prose.text)
+        self.text = policy.never_count.blank(self._unblanked)  # what the model reads
+        self.notes = set() if self.text == self._unblanked else {"never_count"}
+        self._always_flag, self._short_cut = policy.always_flag, short_cut
+        self._term_sentences: set[int] = set()  # the starts of those with a term to always flag
+        self._cache: dict[Tokens, WindowScores] = {}  # the search for spans repeats passages
+
+    def sentences(
+        self, tokenizer: Tokenizer, capacity: int, prepare: Prepare = str
+    ) -> Iterator[Passage]:
+        """Each sentence as a passage: of one part, unless it is too long for a window."""
+        for start, end in split_sentences(self._unblanked):
+            sentence = self.text[start:end]
+            following = self.text[end : end + self._always_flag.reach]
+            if self._always_flag and self._always_flag.starts_in(sentence, following):
+                self._term_sentences.add(start)
+                self.notes.add("always_flag")
+            parts = tokenise(prepare(sentence), tokenizer, capacity)
+            yield tuple(
+                Sentence(start, end, part, at * len(parts[0])) for at, part in enumerate(parts)
+            )
+
+    def score(self, passages: Sequence[Passage], pause: bool = False) -> Steps[list[WindowScores]]:
+        """The scores of each passage. With `pause`, it yields even if it needs no new ones."""
+        if len(self._cache) > _CACHED_PASSAGES:
+            self._cache.clear()
+        tokens = list(map(tokens_of, passages))
+        new = [some for some in tokens if some not in self._cache]
+        if new or pause:
+            scored = yield [Window(some, self._short_cut) for some in new]
+            self._cache.update(zip(new, scored, strict=True))
+        return list(map(self._with_terms, passages, map(self._cache.__getitem__, tokens)))
+
+    def _with_terms(self, passage: Passage, scored: WindowScores) -> WindowScores:
+        if self._term_sentences and any(part.start in self._term_sentences for part in passage):
+            raised = {label: 1.0 for label in _RAISED_BY_A_TERM if label in scored.scores}
+            # The model's words and groups are left out, since they are not the reason.
+            return WindowScores({**scored.scores, **raised})
+        return scored
