@@ -135,7 +135,7 @@ def compare(
     if output:
         check_output(output, sources=[*experiments, *filter(None, [data])])
     with needing_extra("lab"):
-        from biasly.lab.evaluate.grid import plan
+        from biasly.lab.evaluate.grid import Entry, plan
 
         entries = plan(experiments, data, changes, sweeps, seeds, folds)
 
@@ -145,7 +145,7 @@ def compare(
         from biasly.lab.train.runs import Run
 
     console = _console()
-    runs: dict[str, list[Run]] = {name: [] for name in entries}
+    runs: dict[Entry, list[Run]] = {name: [] for name in entries}
     planned = [(name, one) for name, repeats in entries.items() for one in repeats]
     for number, (name, one) in enumerate(planned, start=1):
         console.print(f"Run {number} of {len(planned)}: {name}")
@@ -153,7 +153,7 @@ def compare(
     lines = summarise(runs)
     click.echo(json.dumps([asdict(line) for line in lines]) if as_json else as_text(lines))
     if output:
-        write_page(lines, {name: repeats[0] for name, repeats in runs.items()}, texts, output)
+        write_page(lines, {str(name): repeats[0] for name, repeats in runs.items()}, texts, output)
         console.print(f"Wrote {output}")
 
 

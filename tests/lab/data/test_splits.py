@@ -3,7 +3,8 @@ from hypothesis import strategies as st
 
 from biasly.lab.data.duplicates import text_key
 from biasly.lab.data.example import Example
-from biasly.lab.data.splits import separate
+from biasly.lab.data.splits import load_splits, separate
+from tests.lab.conftest import toy_rows
 
 ROWS = st.lists(
     st.builds(
@@ -41,3 +42,11 @@ def test_a_repeated_text_is_trained_on_once_with_all_its_labels():
     first, second = Example("one", "train", hate=0), Example("one", "train", hate=1, toxicity=1)
     merged = Example("one", "train", hate=0, toxicity=1)
     assert separate({"a": [first], "b": [second]}, ["a", "b"]).train == {"a": [merged], "b": []}
+
+
+def test_a_corpus_with_no_test_rows_is_not_reported_on_the_rows_that_choose(experiment):
+    splits = load_splits(experiment)
+    dev, test = ({row.text for row in part["ghc"]} for part in (splits.dev, splits.test))
+    assert dev.isdisjoint(test)
+    assert dev | test == {row.text for row in toy_rows() if row.split == "dev"}
+    assert 2.5 < len(dev) / len(test) < 3.5

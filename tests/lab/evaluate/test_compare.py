@@ -9,6 +9,7 @@ from biasly.lab.evaluate.grid import plan
 from biasly.lab.evaluate.metrics import flat
 from biasly.lab.train.runs import Run
 from tests.lab.architectures import LSTM, SVM, TIM
+from tests.lab.conftest import WORDS
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
@@ -27,14 +28,29 @@ def saved(toy_files):
 def test_a_sweep_gives_each_value_its_mean_and_deviation(biasly, saved):
     path, sweep = saved("lstm", LSTM), {"training.learning_rate": "1e-9,0.03"}
     flags = ["--sweep", "training.learning_rate=1e-9,0.03", "--seeds", "2", "--json"]
-    still, quick, majority = json.loads(biasly("lab", "compare", path, *flags).stdout)
-    runs = plan([path], None, {}, sweep, 2, None)[still["name"]]
+    still, quick, majority, best = json.loads(biasly("lab", "compare", path, *flags).stdout)
+    runs, _ = plan([path], None, {}, sweep, 2, None).values()
+    assert (best["chosen"], best["mean"]) == ({"training.learning_rate=0.03": 2}, quick["mean"])
     aurocs = [Run(experiment).figures()["auroc"] for experiment in runs]
     assert still["mean"]["auroc"] == statistics.fmean(aurocs) < quick["mean"]["auroc"]
     assert still["deviation"]["auroc"] == statistics.stdev(aurocs) > 0
     share = majority["mean"]["accuracy"]
     assert share == pytest.approx(0.6, abs=0.02)
     assert majority["mean"]["weighted_f1"] == pytest.approx(2 * share**2 / (1 + share))
+
+
+def test_a_sweep_is_won_on_development_rows_and_not_on_those_reported(biasly, saved):
+    """The rare word is a true cue in the development rows, and a false one in the test rows."""
+    rows = [f"wasps {word},racism,train" for word in WORDS] + ["hornets a,racism,train"]
+    rows += [f"bees {word},none,train" for word in WORDS * 2] + ["hornets hornets bees,racism,dev"]
+    rows += ["bees,none,dev", "wasps,racism,test", "bees hornets hornets,none,test"]
+    Path("a.csv").write_text("\n".join(["text,label,split", *rows]))
+    flags = ["--data", "a.csv", "--set", "training.select=macro_f1", "--sweep", "model.min_df=2,1"]
+    command = "lab", "compare", saved("svm", SVM | {"c": 100}), *flags
+    without, with_rare_word, _, best = json.loads(biasly(*command, "--json").stdout)
+    assert best["mean"] == with_rare_word["mean"]
+    assert best["mean"]["macro_f1"] < without["mean"]["macro_f1"]
+    assert "model.min_df=1, in 1 of 1 runs." in biasly(*command).stdout
 
 
 def test_folds_report_on_every_row_once(saved, toy_files):

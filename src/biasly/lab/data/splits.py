@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from biasly.detect.labels import LABELS
 from biasly.errors import BiaslyError
@@ -13,6 +14,8 @@ from biasly.lab.data.stratify import deal
 from biasly.lab.data.user_table import load_own
 
 Corpora = Mapping[str, Sequence[Example]]
+
+_ONE_HELD_OUT_IN = 4  # development rows, for a corpus with no test rows to report on
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,14 @@ def load_splits(experiment: Experiment) -> Splits:
     reported = [
         name for name in trained_on if not is_product or experiment.split or name not in public
     ]
-    return replace(splits, test=_part({name: corpora[name] for name in reported}, "test"))
+    dev, test = dict(splits.dev), dict(_part({name: corpora[name] for name in reported}, "test"))
+    # Rows that choose an epoch or a threshold would flatter it, so others are reported on.
+    for name in dict.fromkeys(chain(trained_on, *experiment.export.judged_on.values())):
+        if name in dev and name not in test:
+            rows = deal(dev[name], Split(folds=_ONE_HELD_OUT_IN))
+            dev[name] = [replace(row, split="dev") for row in rows if row.split != "test"]
+            test[name] = [row for row in rows if row.split == "test"]
+    return Splits(splits.train, dev, test)
 
 
 def separate(corpora: Corpora, trained_on: Collection[str]) -> Splits:
@@ -80,9 +90,9 @@ def admitted(splits: Splits, admit: Callable[[Example], Example | None]) -> Spli
         }
         for part in (splits.train, splits.dev, splits.test)
     )
-    if not dev:
+    if not (dev and test):
         raise BiaslyError(
-            "No labelled rows are left for development, to choose an epoch and thresholds by.\n"
+            "No labelled rows are left for development and testing.\n"
             "Give more rows with distinct texts, or add a [split] section."
         )
     return Splits(train, dev, test)

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 
+from biasly.files import atomic_write
 from biasly.lab.data.batches import SCORING_BATCH, Chunks, batches_by_length
 from biasly.lab.data.duplicates import text_key
 from biasly.lab.data.example import Example
@@ -19,7 +20,7 @@ from biasly.lab.models.classifier import Classifier
 from biasly.lab.models.forest import Forest
 from biasly.lab.tasks.base import Question
 from biasly.lab.train.hardware import on_device
-from biasly.lab.train.runs import Run, whole
+from biasly.lab.train.runs import Run
 
 _MAPPED_TEXTS, _MAPPED_WIDTH = 1000, 50
 
@@ -31,7 +32,7 @@ class Answers(NamedTuple):
 
 
 def conclude(run: Run, splits: Splits, chunks: Chunks) -> Figures:
-    model, reported = run.trained_model(), splits.test or splits.dev
+    model, reported = run.trained_model(), splits.test
     figures, questions = judge(model, reported, run.experiment.has_hard_labels, chunks.weights)
     rows, trained = flat(reported), {text_key(row.text) for row in flat(splits.train)}
     is_new = np.array([text_key(row.text) not in trained for row in rows])
@@ -50,7 +51,7 @@ def conclude(run: Run, splits: Splits, chunks: Chunks) -> Figures:
     return {
         **figures,
         "parameters": nodes + sum(weight.numel() for weight in model.parameters()),
-        "reported_on": "test" if splits.test else "dev",
+        "reported_on": "test",
         "rows": {name: len(flat(getattr(splits, name))) for name in ("train", "dev", "test")},
         "duplicates": int((~is_new).sum()),
     }
@@ -91,5 +92,5 @@ def _save_answers(
         for number, one in enumerate(questions)
         for part in Question._fields[2:]
     }
-    with whole(run.answers) as path:
+    with atomic_write(run.answers) as path:
         np.savez(path, described=json.dumps(described), vectors=vectors, **arrays)

@@ -4,13 +4,23 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.config.loading import parse_value, parse_values, read_experiment
 
 _MOST_RUNS = 5000
+
+
+class Entry(NamedTuple):
+    """One line of the comparison."""
+
+    experiment: str
+    swept: str  # its values of the swept settings, if there are any
+
+    def __str__(self) -> str:
+        return f"{self.experiment} {self.swept}".rstrip()
 
 
 def plan(
@@ -20,7 +30,7 @@ def plan(
     sweeps: Mapping[str, str],
     seeds: int,
     folds: int | None,
-) -> dict[str, list[Experiment]]:
+) -> dict[Entry, list[Experiment]]:
     """By the name of a line in the table, the runs that it is the mean of."""
     choices = [[(name, value) for value in _values(text)] for name, text in sweeps.items()]
     if len(paths) * seeds * (folds or 1) * prod(map(len, choices)) > _MOST_RUNS:
@@ -31,11 +41,8 @@ def plan(
     for path, swept in product(paths, product(*choices)):
         chosen = {**parse_values(changes), **dict(swept)}
         first = read_experiment(path, chosen, data).training.seed
-        name = [
-            path.stem if stems_differ else str(path),
-            *(f"{key}={value}" for key, value in swept),
-        ]
-        entries[" ".join(name)] = [
+        name = path.stem if stems_differ else str(path)
+        entries[Entry(name, " ".join(f"{key}={value}" for key, value in swept))] = [
             read_experiment(path, {**chosen, **split, "training.seed": first + seed}, data)
             for seed, split in product(range(seeds), splits)
         ]

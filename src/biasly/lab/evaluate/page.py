@@ -5,13 +5,13 @@ from pathlib import Path
 
 import torch
 
+from biasly.files import atomic_write
 from biasly.lab.evaluate import plots
 from biasly.lab.evaluate.final import read_answers
-from biasly.lab.evaluate.table import Line, cells, describe
+from biasly.lab.evaluate.table import Line, cells, describe, notes
 from biasly.lab.train.hardware import best_device
 from biasly.lab.train.runs import Run
 from biasly.pages.template import render_template
-from biasly.tables.output import replacing
 
 _EXAMPLES = ("Women are too emotional to lead a team.", "The new library opens on Friday.")
 _MOST_TOKENS = 40
@@ -27,9 +27,9 @@ def write_page(
         for name, run in runs.items()
     }
     html = render_template(
-        "biasly.lab.evaluate", {}, table=cells(lines), lines=lines, sections=sections
+        "biasly.lab.evaluate", {}, table=cells(lines), notes=notes(lines), sections=sections
     )
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(html, "utf-8", "backslashreplace")
 
 

@@ -1,10 +1,12 @@
 """Runs' figures as a table: the mean and deviation over seeds and folds."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
 from typing import Any
 
+from biasly.lab.evaluate.grid import Entry
 from biasly.lab.evaluate.metrics import Figures
 from biasly.lab.train.runs import Run
 
@@ -26,20 +28,54 @@ class Line:
     deviation: Mapping[str, float]  # empty for a single run
     parameters: int | None = None
     paper: Mapping[str, Any] = field(default_factory=dict)
+    chosen: Mapping[str, int] = field(default_factory=dict)  # runs that a sweep's values won
 
 
-def summarise(entries: Mapping[str, Sequence[Run]]) -> list[Line]:
+def summarise(entries: Mapping[Entry, Sequence[Run]]) -> list[Line]:
     lines = []
     baselines: dict[tuple[float, ...], Line] = {}
     for name, runs in entries.items():
         figures = [run.figures() for run in runs]
         paper = runs[0].experiment.paper.model_dump(exclude_defaults=True)
-        lines.append(Line(name, len(runs), *_spread(figures), figures[0]["parameters"], paper))
+        lines.append(Line(str(name), len(runs), *_spread(figures), figures[0]["parameters"], paper))
         if "majority" in figures[0]:
             mean, _ = _spread([one["majority"] for one in figures])
             same = tuple(round(value, 9) for value in mean.values())
             baselines.setdefault(same, Line(f"majority class, as for {name}", len(runs), mean, {}))
-    return [*lines, *baselines.values()]
+    swept = dict.fromkeys(entry.experiment for entry in entries if entry.swept)
+    return [*lines, *baselines.values(), *(_best_of_sweep(name, entries) for name in swept)]
+
+
+def _best_of_sweep(name: str, entries: Mapping[Entry, Sequence[Run]]) -> Line:
+    """Each seed and fold chooses by its own development rows, as in nested cross-validation."""
+    candidates = {entry.swept: runs for entry, runs in entries.items() if entry.experiment == name}
+    select = next(iter(candidates.values()))[0].experiment.training.select
+
+    def dev_score(run: Run) -> float:
+        figures = run.figures()
+        epoch = figures["epochs"][figures["epoch"] - 1]
+        # Settings such as class_weights change the loss's scale, so AUROC stands in for it.
+        key = "auroc" if select == "loss" else select
+        return float(epoch[key] if "auroc" in epoch else -epoch["perplexity"])
+
+    winners = [
+        max(zip(candidates, runs, strict=True), key=lambda pair: dev_score(pair[1]))
+        for runs in zip(*candidates.values(), strict=True)
+    ]
+    spread = _spread([run.figures() for _, run in winners])
+    chosen = dict(Counter(swept for swept, _ in winners).most_common())
+    return Line(f"{name}, best on development rows", len(winners), *spread, chosen=chosen)
+
+
+def notes(lines: Sequence[Line]) -> list[str]:
+    return [
+        *(f"{line.name}: {line.paper['note']}" for line in lines if "note" in line.paper),
+        *(
+            f"{line.name}: {swept}, in {count} of {line.runs} runs."
+            for line in lines
+            for swept, count in line.chosen.items()
+        ),
+    ]
 
 
 def cells(lines: Sequence[Line]) -> list[list[str]]:
@@ -56,7 +92,7 @@ def cells(lines: Sequence[Line]) -> list[list[str]]:
             _shown(key, line.paper[key]) if key in line.paper else "" for line in lines
         ]
     columns["Parameters"] = [f"{line.parameters:,}" if line.parameters else "" for line in lines]
-    columns["Runs"] = [str(line.runs) if line.parameters else "" for line in lines]
+    columns["Runs"] = [str(line.runs) if line.parameters or line.chosen else "" for line in lines]
     filled = [[heading, *column] for heading, column in columns.items() if any(column)]
     return [list(row) for row in zip(*filled, strict=True)]
 
@@ -67,15 +103,14 @@ def as_text(lines: Sequence[Line]) -> str:
     widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
     ruled = [heading, ["-" * width for width in widths], *rows]
     table = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in ruled]
-    notes = [f"{line.name}: {line.paper['note']}" for line in lines if "note" in line.paper]
-    return "\n".join([*table, *([""] if notes else []), *notes])
+    return "\n\n".join(["\n".join(table), *notes(lines)])
 
 
 def describe(figures: Figures) -> str:
     """One run, for people."""
-    part, majority = figures["reported_on"], figures.get("majority", {})
+    majority = figures.get("majority", {})
     best = f"Epoch {figures['epoch']} was best. " if len(figures["epochs"]) > 1 else ""
-    said = [f"{best}On the {figures['rows'][part]:,} {part} rows:"]
+    said = [f"{best}On the {figures['rows']['test']:,} held-out rows:"]
     for key in (key for key in HEADINGS if key in figures):
         beside = f"   (majority class: {_shown(key, majority[key])})" if key in majority else ""
         said.append(f"  {HEADINGS[key]:<13}{_shown(key, figures[key]):>6}{beside}")

@@ -23,8 +23,8 @@ def _describe(config: dict[str, Any]) -> str:
         f"{', '.join(recipe['corpora'])}. Biasly's `docs/corpora.md` credits the public ones "
         "and gives their licences. `config.json` holds the whole recipe.",
         "",
-        "These figures are from the development splits that also chose the thresholds. Where a "
-        "label is rarer than its base rate, precision is lower and scores run high.",
+        "These figures are from held-out rows, which chose neither the epoch nor the thresholds. "
+        "Where a label is rarer than its base rate, precision is lower and scores run high.",
         "",
         *error_table(config),
     ]

@@ -50,24 +50,22 @@ def _loss(probe: Pooling, task: Task, batch: Seen) -> Tensor:
     return labels + 0.03 * smooth_l1_loss(raw, batch.raw)  # which keeps low scores in order
 
 
-def open_exits(draft: Draft, judges: Judges, full: Scored, settings: Export) -> Scored:
-    """Set how low each exit's guesses must be, and give the scores that result."""
+def open_exits(draft: Draft, judges: Judges, full: Scored, settings: Export) -> None:
+    """Set how low each exit's guesses must be."""
 
-    def score_with(bounds: Sequence[Sequence[float]]) -> Scored:
+    def write(bounds: Sequence[Sequence[float]]) -> None:
         set_bounds(draft.path / GRAPH, bounds)
         draft.update(exits=dict(zip(map(str, settings.exits), bounds, strict=True)))
-        return draft.score(judges.corpora)
 
-    places = range(len(settings.exits))
-    guesses = np.stack(
-        [
-            _guarded(score_with([[2 * (at == number)] * len(GUARDED) for at in places]))
-            for number in places
-        ]
-    )
+    guesses = []
+    for depth in settings.exits:
+        write([[2 * (other == depth)] * len(GUARDED) for other in settings.exits])
+        guesses.append(_guarded(draft.score(judges.corpora)))
     thresholds = np.array([draft.config["thresholds"][label] for label in GUARDED])
-    bounds = highest_bounds(guesses, _guarded(full) >= thresholds, thresholds, settings.exits_lose)
-    return score_with(bounds.tolist())
+    bounds = highest_bounds(
+        np.stack(guesses), _guarded(full) >= thresholds, thresholds, settings.exits_lose
+    )
+    write(bounds.tolist())
 
 
 def highest_bounds(

@@ -1,10 +1,12 @@
 """From a finished run to a model folder."""
 
+import os
 import shutil
+import stat
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from tokenizers import Tokenizer
 from biasly.detect.folder import GRADES, GRAPH, TOKENIZER, open_model
 from biasly.detect.runtime import Runtime
 from biasly.errors import BiaslyError
+from biasly.files import atomic_write
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.batches import Chunks
 from biasly.lab.data.splits import Splits, load_splits
@@ -38,8 +41,11 @@ _EXPLAINING = {"word_threshold": 0.3, "group_threshold": 0.5}
 
 def export(experiment: Experiment, output: Path, console: Console) -> str:
     """Write the model folder, and give its id."""
+    output = output.resolve()
     if output.exists() and any(output.iterdir()) and not (output / GRAPH).exists():
         raise BiaslyError(f"{output} holds other files. Name a new folder, or a model's.")
+    if output == Path.cwd() or os.path.ismount(output):  # neither can be swapped for a new folder
+        raise BiaslyError(f"{output} is in use, and cannot be replaced. Name a folder inside it.")
     if experiment.task in ("mlm", "hashtags"):
         raise BiaslyError(
             "This experiment only pre-trains, so its model scores no label.\n"
@@ -54,6 +60,10 @@ def export(experiment: Experiment, output: Path, console: Console) -> str:
 
 def write_folder(run: Run, splits: Splits, output: Path, console: Console) -> str:
     settings, judges = run.experiment.export, choose_judges(run.experiment, run.task(), splits.dev)
+    test = {
+        name: list(filter(None, map(run.task().admit, splits.test.get(name, ()))))
+        for name in judges.corpora
+    }
     scorer, calibration = _scorer(run, splits, judges, console)
     encoder = scorer.model.encoder
     tokenizer = Tokenizer.from_str(encoder.tokenizer.to_str())
@@ -61,10 +71,11 @@ def write_folder(run: Run, splits: Splits, output: Path, console: Console) -> st
     texts = [row.text for rows in judges.corpora.values() for row in rows]
     sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
 
-    # Built aside, so that a failure leaves any model already at `output` as it was.
-    with TemporaryDirectory() as temporary:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(output) as path:
+        path.mkdir()
         console.print("Writing the graph")
-        draft = Draft(Path(temporary), settings.name)
+        draft = Draft(path, settings.name)
         int8 = settings.int8 and encoder.is_transformer
         write_graph(scorer, draft.path / GRAPH, int8, sample[::2])
         tokenizer.save(str(draft.path / TOKENIZER), pretty=False)
@@ -83,16 +94,33 @@ def write_folder(run: Run, splits: Splits, output: Path, console: Console) -> st
         scored = draft.score(judges.corpora)
         draft.update(thresholds=choose_thresholds(judges, scored))
         if scorer.exits:
-            scored = open_exits(draft, judges, scored, settings)
+            open_exits(draft, judges, scored, settings)
         if scorer.explainer:
             draft.update(explaining={"groups": scorer.explainer.groups, **_EXPLAINING})
-        draft.update(error_rates=error_rates(judges, scored, draft.config["thresholds"]))
+        rates = error_rates(
+            replace(judges, corpora=test), draft.score(test), draft.config["thresholds"]
+        )
+        draft.update(error_rates=rates)
         (draft.path / CARD).write_text(updated_card(draft.config, output / CARD), "utf-8")
-        output.mkdir(parents=True, exist_ok=True)
-        for file in draft.path.iterdir():
-            shutil.copyfile(file, output / file.name)
-    console.print("\n".join(["On the development rows:", *error_table(draft.config)]))
+        if output.exists():
+            _copy_other_files(output, path)
+    console.print("\n".join(["On held-out rows:", *error_table(draft.config)]))
     return str(draft.config["id"])
+
+
+def _copy_other_files(old: Path, new: Path) -> None:
+    def copy(source: str, target: str) -> None:  # writable, so that it can be flushed to disk
+        Path(shutil.copy2(source, target)).chmod(Path(source).stat().st_mode | stat.S_IWUSR)
+
+    exported = [file.name for file in new.iterdir()]
+    shutil.copytree(
+        old,
+        new,
+        symlinks=True,
+        ignore=lambda folder, _: exported if Path(folder) == old else (),
+        copy_function=copy,
+        dirs_exist_ok=True,
+    )
 
 
 def _scorer(

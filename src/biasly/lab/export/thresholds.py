@@ -58,6 +58,8 @@ def error_rates(
     for label, names in judges.by_label.items():
         pairs = [_known(judges, scored, name, label) for name in names]
         truth, scores = map(np.concatenate, zip(*pairs, strict=True))
+        if not len(truth):
+            continue
         confusion = ConfusionMatrix.of(truth, scores >= thresholds[label])
         rates[label] = {
             "precision": round(confusion.precision, 4),
@@ -65,7 +67,7 @@ def error_rates(
             "false_alarm_rate": round(confusion.false_alarm_rate, 4),
             "calibration_error": round(calibration_error(truth, scores), 4),
             "rows": len(truth),
-            "development_splits": list(names),
+            "corpora": list(names),
         }
     return rates
 

@@ -21,7 +21,7 @@ def check_classes(task: Task, splits: Splits) -> None:
     """With one class alone, F1 and AUROC have no meaning."""
     for part, corpora in (("development", splits.dev), ("test", splits.test)):
         counts = _counts(task, flat(corpora))
-        if corpora and task.name not in _PRE_TRAINING and len(counts) < 2:
+        if task.name not in _PRE_TRAINING and len(counts) < 2:
             raise BiaslyError(
                 f"The {part} rows need two classes or more, and have: {_listed(counts)}.\n"
                 "Give more rows of the rarer classes, or fewer folds."
@@ -32,7 +32,7 @@ def census(task: Task, splits: Splits) -> Iterator[str]:
     if task.name in _PRE_TRAINING:
         return
     rows = flat(splits.train)
-    trained, reported = _counts(task, rows), _counts(task, flat(splits.test or splits.dev))
+    trained, reported = _counts(task, rows), _counts(task, flat(splits.test))
     yield f"Training rows by class: {_listed(trained)}."
     if few := {name: reported[name] for name in trained if reported[name] < _FEWEST_TO_TRUST}:
         yield f"The figures will be rough, with so few rows to report on: {_listed(few)}."

@@ -1,9 +1,6 @@
 """A run's folder in the cache: its checkpoint, its best weights and its figures."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -11,20 +8,12 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
 from biasly.errors import BiaslyError
+from biasly.files import atomic_write
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.tasks import described, from_description
 from biasly.lab.tasks.base import Task
 from biasly.lab.train.hardware import best_device
-
-
-@contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """A name to write under, so that a stop part-way never leaves half a file at `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"partial-{path.name}")
-    yield partial
-    partial.replace(path)
 
 
 class Run:
@@ -46,14 +35,16 @@ class Run:
         return figures
 
     def finish(self, figures: dict[str, Any]) -> None:
-        with whole(self._figures) as path:
+        with atomic_write(self._figures) as path:
             path.write_text(json.dumps(figures, indent=2))
         self._checkpoint.unlink(missing_ok=True)
 
     def begin(self, task: Task, tokenizer: Tokenizer) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._task.write_text(json.dumps(described(task)))
-        tokenizer.save(str(self._tokenizer), pretty=False)
+        with atomic_write(self._task) as path:
+            path.write_text(json.dumps(described(task)))
+        with atomic_write(self._tokenizer) as path:
+            tokenizer.save(str(path), pretty=False)
 
     def task(self) -> Task:
         return from_description(json.loads(self._task.read_bytes()))
@@ -71,11 +62,11 @@ class Run:
         return state
 
     def save_checkpoint(self, state: dict[str, Any]) -> None:
-        with whole(self._checkpoint) as path:
+        with atomic_write(self._checkpoint) as path:
             torch.save(state, path)
 
     def save_weights(self, model: Classifier) -> None:
-        with whole(self._weights) as path:
+        with atomic_write(self._weights) as path:
             # Copies, since it refuses weights that are tied.
             save_file({name: part.clone() for name, part in model.state_dict().items()}, path)
 

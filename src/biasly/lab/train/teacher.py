@@ -7,10 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from biasly.files import atomic_write
 from biasly.lab.data.batches import Batch, Chunk
 from biasly.lab.tasks.targets import Targets
 from biasly.lab.train.hardware import raw_scores
-from biasly.lab.train.runs import Run, whole
+from biasly.lab.train.runs import Run
 
 
 class CachedTeacher:
@@ -19,6 +20,7 @@ class CachedTeacher:
     def __init__(self, run: Run) -> None:
         self.model = run.trained_model()
         self._folder = run.folder / "scores"
+        self._folder.mkdir(exist_ok=True)
 
     def teach(self, chunk: Chunk, share: float) -> Targets:
         raw, task = self._score(chunk.teacher_batches), self.model.task
@@ -29,6 +31,6 @@ class CachedTeacher:
         content = b"".join(batch.rows.tobytes() + batch.input_ids.tobytes() for batch in batches)
         cached = self._folder / f"{hashlib.sha256(content).hexdigest()[:24]}.npy"
         if not cached.exists():
-            with whole(cached) as path:
+            with atomic_write(cached) as path:
                 np.save(path, raw_scores(self.model, batches).numpy())
         return torch.from_numpy(np.load(cached))

@@ -22,10 +22,11 @@ def _loading(name: str) -> Iterator[None]:
     logging.disable_progress_bar()
     try:
         yield
-    except (OSError, ValueError) as error:
+    except Exception as error:  # the hub's HTTP errors share no narrower base
+        cause = str(error).strip().partition("\n")[0]
         raise BiaslyError(
-            f'The encoder "{name}" could not be loaded: {str(error).strip().splitlines()[0]}\n'
-            "Check model.name in the experiment, and the connection to huggingface.co."
+            f'The encoder "{name}" could not be loaded: {cause}\n'
+            "Check model.name in the experiment, the connection to huggingface.co and any proxy."
         ) from error
 
 
