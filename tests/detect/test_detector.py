@@ -327,12 +327,10 @@ def test_a_lowered_threshold_loses_no_label_to_an_early_exit(label, detector, wh
     assert [verdict.scores for verdict in lowered.check_many(exited)] == expected
 
 
-def test_a_text_has_the_labels_of_its_spans():
-    text = f"{RACIST} {RACIST} We had soup for lunch. {SEXIST}"
-    verdict = Detector(thresholds={"sexism": 0.7}).check(text)
-    assert verdict.spans[-1].labels == ("sexism", "hate")
-    assert verdict.labels[:3] == ("racism", "sexism", "hate")
-    assert verdict.scores.sexism == verdict.spans[-1].scores.sexism
+def test_a_text_has_the_labels_and_scores_of_its_spans(detector):
+    verdict = detector.check(f"{RACIST} {SEXIST}")  # as one window, it is not racism
+    assert verdict.labels == ("racism", "sexism", "hate", "toxicity")
+    assert verdict.scores.racism == detector.check(RACIST).scores.racism
 
 
 @pytest.mark.parametrize(
