@@ -95,12 +95,17 @@ def test_a_formula_gives_its_result_or_else_its_own_text(tmp_path, workbook, rea
     assert read(tmp_path / "b.xlsx") == [{"text": "half bold", "sum": 2}]
 
 
+LIKE_RICH_TEXT = ["<r>a & b</r>", '<r></r></is></c><c r="C2"><f>1+1</f></c><c r="D2"><is><r></r>']
+
+
 @pytest.mark.parametrize(
-    "text", ["=1+1", "{=A1}", "007", "https://example.org", "#N/A", " a ", "<r>a & b</r>"]
+    "text", ["=1+1", "{=A1}", "007", "https://example.org", "#N/A", " a ", *LIKE_RICH_TEXT]
 )
-def test_a_text_stays_a_text(text, save, convert):
-    (cell,) = first_row(convert(save("a.jsonl", json.dumps({"text": text})), ".xlsx"))
-    assert (cell.value, cell.data_type, cell.hyperlink) == (text, "s", None)
+def test_a_text_stays_a_text_in_a_cell_and_in_a_header(text, save, convert):
+    output = convert(save("a.jsonl", json.dumps({"text": text, text: None})), ".xlsx")
+    (_, header), (cell, _) = openpyxl.load_workbook(output).active.rows
+    for written in (header, cell):
+        assert (written.value, written.data_type, written.hyperlink) == (text, "s", None)
 
 
 def test_numbers_keep_every_digit(save, convert):

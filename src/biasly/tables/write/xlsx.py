@@ -12,6 +12,7 @@ from typing import Any
 from openpyxl.utils.datetime import to_excel
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError, InvalidWorksheetName
+from xlsxwriter.worksheet import Worksheet
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import JsonNumber, as_number, as_text, as_unicode, utf16_length
@@ -37,13 +38,20 @@ class _AllDigits(float):
         return repr(float(self)).upper()
 
 
+class _PlainTextSheet(Worksheet):  # type: ignore[misc]
+    """Older XlsxWriters take any text like <r>...</r> for their own XML, and write it unescaped."""
+
+    def _xml_rich_inline_string(self, string: str, attributes: Any) -> None:
+        self._xml_inline_string(string, False, attributes)
+
+
 def write(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
     _check_limits(layout)
     book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     try:
-        sheet = book.add_worksheet(layout.sheet_name)
+        sheet = book.add_worksheet(layout.sheet_name, _PlainTextSheet)
     except InvalidWorksheetName:
-        sheet = book.add_worksheet()
+        sheet = book.add_worksheet(None, _PlainTextSheet)
     try:
         _fill(book, sheet, layout, rows)
         book.close()
