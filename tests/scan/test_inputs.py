@@ -2,11 +2,16 @@ import csv
 import gzip
 import io
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+from biasly.detect.folder import BUNDLED
+from biasly.tables import open_table, write_table
 
 SEXIST = "Women are too emotional to lead."
 TABLE = f"id,text\n1,Hello\n2,{SEXIST}\n"
@@ -137,3 +142,45 @@ def test_a_wrong_nested_name_is_answered_with_the_right_one(biasly):
     result = biasly("scan", "a.jsonl", "--text-column", "snippet.body")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "snippet.textOriginal" in result.stderr
+
+
+@pytest.mark.parametrize("extension", [".parquet", ".xlsx"])
+def test_a_binary_format_can_be_piped_in(extension, biasly):
+    save("a.csv", TABLE)
+    biasly("scan", "a.csv", "-o", f"b{extension}")
+    piped = biasly("scan", "-", "--output-format", "csv", stdin=Path(f"b{extension}").read_bytes())
+    assert piped.stdout == biasly("scan", "a.csv").stdout
+
+
+@pytest.mark.parametrize("extension", [".csv", ".xlsx"])
+def test_a_killed_scan_of_a_pipe_leaves_nothing_in_the_temporary_folder(extension, start, tmp_path):
+    save("a.csv", TABLE + "2,Hello\n" * 2000)
+    with open_table(Path("a.csv")) as table:
+        write_table(Path(f"b{extension}"), table.layout, table.rows())
+    (temporary := tmp_path / "temporary").mkdir()
+    with Path(f"b{extension}").open("rb") as file:
+        process = start("scan", "-", stdin=file, env={**os.environ, "TMPDIR": str(temporary)})
+    assert process.stdout.readline()  # it now waits for the rest of its output to be read
+    process.kill()
+    assert (process.wait(), list(temporary.iterdir())) == (-9, [])
+
+
+def test_a_file_on_standard_input_is_never_overwritten(start):
+    save("a.csv", TABLE)
+    with Path("a.csv").open("rb") as file:
+        process = start("scan", "-", "-o", "a.csv", stdin=file)
+    assert b"never overwritten" in process.stderr.read()
+    assert Path("a.csv").read_text() == TABLE
+
+
+@pytest.mark.parametrize("flag", ["-o", "--rejected"])
+@pytest.mark.parametrize("name", ["always.txt", "never.txt", "model/config.json", "export/b.csv"])
+def test_no_input_of_any_kind_is_overwritten(flag, name, biasly):
+    shutil.copytree(BUNDLED, "model")
+    for table in ("export/a.csv", "export/b.csv", "always.txt", "never.txt"):
+        save(table, TABLE + "3,too,many\n")
+    before = Path(name).read_bytes()
+    others = ["--always-flag", "always.txt", "--never-count", "never.txt", "--model", "model"]
+    result = biasly("scan", "export", *others, flag, name)
+    assert (result.exit_code, Path(name).read_bytes()) == (2, before)
+    assert "never overwritten" in result.stderr

@@ -1,4 +1,5 @@
 import json
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,19 @@ def test_a_mended_file_leaves_no_stale_rejects(biasly):
 def test_rejects_of_a_pipe_go_where_they_are_told(biasly):
     result = biasly("scan", "-", "--rejected", "bad.jsonl", stdin="2,a,b\n".join(AROUND[".csv"]))
     assert (result.exit_code, json_lines("bad.jsonl")[0]["raw"]) == (3, "2,a,b\n")
+
+
+def test_rejects_with_no_file_of_their_own_are_named_and_not_saved(biasly, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    result = biasly("scan", "-", stdin="2,a,b\n".join(AROUND[".csv"]))
+    assert (result.exit_code, list(tmp_path.iterdir())) == (3, [])
+    assert "add: --rejected FILE\n  standard input, line 3" in result.stderr
+
+
+def test_rejects_inside_the_scanned_folder_are_not_read_by_the_next_scan(biasly):
+    Path("a.csv").write_text("2,a,b\n".join(AROUND[".csv"]))
+    first, second = (biasly("scan", ".", "--rejected", "bad.jsonl") for _ in range(2))
+    assert (second.exit_code, second.stdout) == (3, first.stdout)
 
 
 def test_a_file_with_no_sound_row_is_an_error(biasly):

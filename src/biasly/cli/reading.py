@@ -7,9 +7,16 @@ from typing import Any
 import click
 
 from biasly.cli.options import Command, encoding_option
+from biasly.detect.folder import CONFIG, GRAPH, TOKENIZER, ModelFolder
 
 TEXT_FORMATS = ("csv", "tsv", "jsonl", "json")
 ANY_PATH = click.Path(path_type=Path, readable=False)
+
+
+def other_inputs(*models: ModelFolder) -> list[Path]:
+    """The running command's term lists and these models' files, for `check_output` to protect."""
+    term_lists = click.get_current_context().meta.get("biasly.input_files", [])
+    return [*term_lists, *(m.path / name for m in models for name in (CONFIG, GRAPH, TOKENIZER))]
 
 
 def _only_one(_: click.Context, __: click.Parameter, columns: tuple[str, ...]) -> str | None:

@@ -8,7 +8,7 @@ import click
 
 from biasly.cli.exits import ROWS_SET_ASIDE, needing_extra
 from biasly.cli.options import detector_settings
-from biasly.cli.reading import ANY_PATH, TEXT_FORMATS, reading_options
+from biasly.cli.reading import ANY_PATH, TEXT_FORMATS, other_inputs, reading_options
 
 if TYPE_CHECKING:
     from biasly.tables import ReadOptions
@@ -79,6 +79,13 @@ def scan(
 
     if output is None and sys.stdout.isatty():
         raise click.UsageError("Name the file to write, as in: -o scanned.csv")
+    if ray is None:
+        scorer = Scorer(**settings)
+    else:
+        with needing_extra("ray"):
+            from biasly.scan.ray_scorer import RayScorer
+
+            scorer = RayScorer(ray, **settings)
     job = Job(
         sources=files,
         output=None if output == Path("-") else output,
@@ -90,14 +97,8 @@ def scan(
         defuse_formulas=not keep_formulas,
         resume=resume,
         rejected=rejected,
+        other_inputs=other_inputs(scorer.folder),
     )
-    if ray is None:
-        scorer = Scorer(**settings)
-    else:
-        with needing_extra("ray"):
-            from biasly.scan.ray_scorer import RayScorer
-
-            scorer = RayScorer(ray, **settings)
     with shown_progress(is_shown=bool(job.output) or not sys.stdout.isatty()) as progress:
         summary = run.scan(job, scorer, progress)
     print_summary(summary, job, scorer.folder.id)

@@ -88,4 +88,6 @@ def _summary_lines(summary: Summary, job: Job, model: str) -> Iterator[tuple[str
 
 def _set_aside(summary: Summary) -> str:
     rows = "1 malformed row" if summary.bad_rows == 1 else f"{summary.bad_rows:,} malformed rows"
+    if not summary.rejected_file:
+        return f"Left out {rows}, not scored. To save such rows, add: --rejected FILE"
     return printable(f"Set aside {rows}, not scored, in {summary.rejected_file}")

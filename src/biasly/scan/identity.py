@@ -10,18 +10,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from biasly.detect.folder import sha256
 from biasly.scan.scorer import Scorer
 from biasly.tables.joined import Joined
+from biasly.tables.spool import InputFile
 
 
-def identity_of(joined: Joined, names: Mapping[Path, str], scorer: Scorer) -> dict[str, Any]:
+def identity_of(joined: Joined, names: Mapping[InputFile, str], scorer: Scorer) -> dict[str, Any]:
     tables, settings = joined.tables, scorer.settings
     options = tables[0].options
     return {
         # By content, so that a copy or a second download is the same input.
         "input": {
-            f"file {number}, {Path(names[table.path]).name}": sha256(table.path)
+            f"file {number}, {Path(names[table.path]).name}": _sha256(table.path)
             for number, table in enumerate(tables, start=1)
         },
         "model": scorer.folder.id,
@@ -41,6 +41,11 @@ def identity_of(joined: Joined, names: Mapping[Path, str], scorer: Scorer) -> di
         },
         "number of rows": joined.layout.row_count,
     }
+
+
+def _sha256(path: InputFile) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _digest(terms: Iterable[str]) -> str:

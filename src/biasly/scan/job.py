@@ -1,6 +1,7 @@
 """What a scan is asked to do, and the names of the files that it leaves."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ from biasly.errors import BiaslyError
 from biasly.tables import Format, ReadOptions, output_format
 
 _REJECTED, _CHECKPOINT = ".rejected.jsonl", ".checkpoint"
+_REJECTED_ROW = re.compile(rb'\{"file": ".*", "line": \d+, "problem": ')
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +25,7 @@ class Job:
     defuse_formulas: bool = True
     resume: bool = False
     rejected: Path | None = None
+    other_inputs: Sequence[Path] = ()  # such as term lists, which no output may replace
 
     def __post_init__(self) -> None:
         named = output_format(self.output) if self.output else None
@@ -52,8 +55,8 @@ class Job:
         return self.output_format or (first_input if is_like_input else Format.JSON_LINES)
 
     def is_by_product(self, path: Path) -> bool:
-        return (
-            path.name.endswith(_REJECTED)
-            or any(folder.endswith(_CHECKPOINT) for folder in path.parts[:-1])
-            or (self.rejected is not None and path.resolve() == self.rejected.resolve())
-        )
+        if self.rejected and path.resolve() == self.rejected.resolve():
+            with path.open("rb") as file:  # anything else is a user's table, and so an input
+                return bool(_REJECTED_ROW.match(file.read(4096)))
+        in_checkpoint = any(folder.endswith(_CHECKPOINT) for folder in path.parts[:-1])
+        return in_checkpoint or path.name.endswith(_REJECTED)

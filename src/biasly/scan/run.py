@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain, islice
+from pathlib import Path
 
 from biasly.detect.verdict import Verdict
 from biasly.errors import Advice, BiaslyError
@@ -11,7 +12,7 @@ from biasly.scan.checkpoint import checkpoint_in
 from biasly.scan.fields import FILE_KEY, OutputFields, text_of
 from biasly.scan.identity import identity_of
 from biasly.scan.job import Job
-from biasly.scan.rejects import set_aside
+from biasly.scan.rejects import rejected_examples, write_rejected
 from biasly.scan.scorer import Scorer
 from biasly.scan.summary import Progress, Summary
 from biasly.tables import ReadOptions, Row, Table, check_output, open_table, write_table
@@ -19,6 +20,7 @@ from biasly.tables.inputs import Inputs, gather
 from biasly.tables.joined import Joined
 from biasly.tables.model import EmptyFileError
 from biasly.tables.output import print_table
+from biasly.tables.spool import Spool
 
 
 def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
@@ -29,8 +31,10 @@ def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
         inputs = stack.enter_context(
             gather(job.sources, any_extension=any_extension, is_ours=job.is_by_product)
         )
+        # /dev/stdin is the file behind `scan - < FILE`.
+        files = [Path("/dev/stdin") if isinstance(f, Spool) else f for f in inputs.names]
         for path in filter(None, (job.output, job.rejected_file)):
-            check_output(path, sources=inputs.names)
+            check_output(path, sources=[*files, *job.other_inputs])
         options = replace(job.read, sets_aside=True, longest_text=scorer.longest_text)
         joined = Joined(_open_all(inputs, options, progress, stack))
         chosen = job.format_for(joined.tables[0].format)
@@ -45,8 +49,11 @@ def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
             fields.check_text_column(table)
         summary = _first_summary(joined, inputs, fields)
         verdicts = _verdicts(job, joined, inputs, scorer, summary, stack)
-        if any(table.bad_row_count for table in joined.tables):
-            set_aside(joined.tables, inputs.names, job.rejected_file, summary)
+        summary.bad_rows = sum(table.bad_row_count for table in joined.tables)
+        summary.bad_row_examples = rejected_examples(joined.tables)
+        summary.rejected_file = job.rejected_file
+        if summary.bad_rows and job.rejected_file:
+            write_rejected(job.rejected_file, joined.tables, inputs.names)
 
         def scanned_rows() -> Iterator[Row]:
             progress.scoring(summary)

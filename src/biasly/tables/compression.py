@@ -4,8 +4,12 @@ import gzip
 import io
 import sys
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Any, Literal, TextIO
+
+from biasly.tables.spool import InputFile
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -17,21 +21,24 @@ DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError)
 _LARGEST_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit dumps
 
 
-def compression_of(path: Path) -> str:
-    return suffix if (suffix := path.suffix.lower()) in SIGNATURES else ""
+def compression_of(path: InputFile) -> str:
+    return suffix if (suffix := Path(path.name).suffix.lower()) in SIGNATURES else ""
 
 
+@contextmanager
 def open_compressed(
-    path: Path, mode: Literal["r", "w"], encoding: str, newline: str | None, errors: str = "strict"
-) -> TextIO:
+    path: InputFile,
+    mode: Literal["r", "w"],
+    encoding: str,
+    newline: str | None,
+    errors: str = "strict",
+) -> Iterator[TextIO]:
     """A text file, compressed or not as its name says."""
-    match compression_of(path):
-        case ".gz":
-            packed = gzip.GzipFile(path, mode, compresslevel=6, mtime=0)
-            return io.TextIOWrapper(packed, encoding, errors, newline)
-        case ".zst":
-            options = _LARGEST_WINDOW if mode == "r" else None
-            return io.TextIOWrapper(
-                zstd.ZstdFile(path, mode, options=options), encoding, errors, newline
-            )
-    return path.open(mode, encoding=encoding, errors=errors, newline=newline)
+    stream: Any
+    with path.open(f"{mode}b") as stream:
+        if compression_of(path) == ".gz":
+            stream = gzip.GzipFile(path.name, mode, compresslevel=6, fileobj=stream, mtime=0)
+        elif compression_of(path) == ".zst":
+            stream = zstd.ZstdFile(stream, mode, options=_LARGEST_WINDOW if mode == "r" else None)
+        with io.TextIOWrapper(stream, encoding, errors, newline) as file:
+            yield file

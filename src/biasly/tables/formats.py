@@ -5,6 +5,7 @@ from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.compression import compression_of
+from biasly.tables.spool import InputFile
 
 
 class Format(StrEnum):
@@ -29,12 +30,12 @@ _FORMAT_OF_EXTENSION = {**{f".{known}": known for known in Format}, ".ndjson": F
 EXTENSIONS = ", ".join(_FORMAT_OF_EXTENSION)
 
 
-def extension_of(path: Path) -> str:
+def extension_of(path: InputFile) -> str:
     """The one before any .gz or .zst."""
-    return (Path(path.stem) if compression_of(path) else path).suffix.lower()
+    return Path(path.name.lower().removesuffix(compression_of(path))).suffix
 
 
-def format_of(path: Path) -> Format | None:
+def format_of(path: InputFile) -> Format | None:
     return _FORMAT_OF_EXTENSION.get(extension_of(path))
 
 

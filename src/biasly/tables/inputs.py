@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from biasly.errors import BiaslyError
 from biasly.tables.compression import SIGNATURES, compression_of
 from biasly.tables.formats import EXTENSIONS, extension_of, format_of
+from biasly.tables.spool import InputFile, Spool
 
 STANDARD_STREAM = "-"
 _MOST_NAMED = 5
@@ -22,7 +23,7 @@ _ABOUT_THE_FOLDER = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECAS
 
 @dataclass(slots=True)
 class Inputs:
-    names: dict[Path, str] = field(default_factory=dict)  # as the user knows each file, in order
+    names: dict[InputFile, str] = field(default_factory=dict)  # as the user knows them, in order
     notes: list[str] = field(default_factory=list)
     is_many: bool = False  # by how they were named, so that one match is written as ten would be
 
@@ -37,10 +38,10 @@ def gather(
         for name in given:
             path = Path(name)
             if name == STANDARD_STREAM:
-                inputs.names[_saved(_standard_input(), "standard input", scratch)] = name
+                inputs.names[_spool(_standard_input(), "standard input", scratch)] = name
             elif path.is_fifo() or path.is_char_device():
                 with path.open("rb") as pipe:
-                    inputs.names[_saved(pipe, path.name, scratch)] = name
+                    inputs.names[_spool(pipe, path.name, scratch)] = name
             elif path.is_file():
                 inputs.names[path] = name
             else:
@@ -51,8 +52,8 @@ def gather(
                 inputs.names |= {file: str(file) for file in tables}
                 left_out += [str(file) for file in found if file not in tables]
                 inputs.is_many = True
-        first_names = {path.resolve(): path for path in reversed(inputs.names)}.values()
-        for repeat in inputs.names.keys() - first_names:
+        paths = [file for file in inputs.names if isinstance(file, Path)]
+        for repeat in {*paths} - {*{path.resolve(): path for path in reversed(paths)}.values()}:
             del inputs.names[repeat]
         if left_out:
             named = ", ".join(left_out[:_MOST_NAMED]) + "..." * (len(left_out) > _MOST_NAMED)
@@ -94,12 +95,13 @@ def _standard_input() -> BinaryIO:
     return sys.stdin.buffer
 
 
-def _saved(stream: BinaryIO, name: str, scratch: ExitStack) -> Path:
+def _spool(stream: BinaryIO, name: str, scratch: ExitStack) -> Spool:
     start = stream.read(4)
     if not compression_of(Path(name)):
         name += next((suffix for suffix, mark in SIGNATURES.items() if start.startswith(mark)), "")
-    path = Path(scratch.enter_context(TemporaryDirectory(prefix="biasly-")), name)
-    with path.open("wb") as file:
-        file.write(start)
-        shutil.copyfileobj(stream, file)
-    return path
+    # It has no name in any folder, so the system frees it even after kill -9.
+    file = scratch.enter_context(TemporaryFile())  # noqa: SIM115
+    file.write(start)
+    shutil.copyfileobj(stream, file)
+    file.flush()
+    return Spool(name, file)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 from typing import Any
 
 from biasly.errors import BiaslyError
 from biasly.tables.formats import Format
+from biasly.tables.spool import InputFile
 
 MAX_ROW_CHARACTERS = 10_000_000
 MAX_COLUMNS = 16_384
@@ -20,7 +20,7 @@ Cell = Any
 class RowError(BiaslyError):
     """One row cannot be read for certain."""
 
-    def __init__(self, path: Path, place: str, problem: str) -> None:
+    def __init__(self, path: InputFile, place: str, problem: str) -> None:
         super().__init__(f"{path.name}, {place}: {problem}")
         self.problem = problem
 
@@ -29,7 +29,7 @@ class EmptyFileError(BiaslyError):
     pass
 
 
-def row_too_long(path: Path, place: str) -> RowError:
+def row_too_long(path: InputFile, place: str) -> RowError:
     return RowError(
         path,
         place,

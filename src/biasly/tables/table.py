@@ -12,6 +12,7 @@ from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError
 from biasly.tables.nested import dig
 from biasly.tables.read.choose import open_source
 from biasly.tables.read.source import Source
+from biasly.tables.spool import InputFile
 from biasly.tables.survey import survey
 from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text
 
@@ -156,19 +157,19 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: Path,
+    path: InputFile,
     options: ReadOptions | None = None,
     on_progress: Callable[[int], None] = lambda rows_read: None,
 ) -> Iterator[Table]:
-    if not path.exists():
-        raise BiaslyError(f"There is no file {path}. Check its name and folder.")
-    if not path.is_file():
+    if isinstance(path, Path) and not path.is_file():
+        if not path.exists():
+            raise BiaslyError(f"There is no file {path}. Check its name and folder.")
         what = "a folder" if path.is_dir() else "a pipe or a device"
         raise BiaslyError(f"{path} is {what}. Name one saved file.")
     with closing(open_source(path, options or ReadOptions())) as source:
         yield Table(source, on_progress)
 
 
-def _stamp(path: Path) -> tuple[int, int]:
+def _stamp(path: InputFile) -> tuple[int, int]:
     status = path.stat()
     return status.st_size, status.st_mtime_ns

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from biasly.corpus.answers import Answer
 from biasly.corpus.biascorp import read_ballots, vote_keys
@@ -16,6 +15,7 @@ from biasly.errors import BiaslyError
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text, as_unicode
 from biasly.tables.formulas import before_defusing
+from biasly.tables.spool import InputFile
 from biasly.tables.text_column import folded
 
 _FIRST_ROWS = 2000  # then twice as many each time, so that a small table shows progress too
@@ -24,7 +24,7 @@ _LONGEST_CORRECTION = 40
 
 
 @contextmanager
-def open_for_import(path: Path, options: ReadOptions) -> Iterator[Table]:
+def open_for_import(path: InputFile, options: ReadOptions) -> Iterator[Table]:
     options = replace(options, longest_text=LONGEST_DOCUMENT)
     with open_table(path, replace(options, needs_text=False)) as table:
         is_flat = not any(column.first_nested_at for column in table.layout.columns)

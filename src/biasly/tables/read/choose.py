@@ -1,13 +1,13 @@
 """Which reader a file gets."""
 
 import re
-from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.compression import compression_of
 from biasly.tables.formats import EXTENSIONS, Format, extension_of, format_of
 from biasly.tables.model import ReadOptions
 from biasly.tables.read.source import Source, empty_file, open_text
+from biasly.tables.spool import InputFile
 from biasly.tables.text_column import names_text
 
 _SIGNATURES = {b"PAR1": Format.PARQUET, b"PK\x03\x04": Format.XLSX}
@@ -15,7 +15,7 @@ _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
 _CHARACTERS_SEEN = 16_384
 
 
-def open_source(path: Path, options: ReadOptions) -> Source:
+def open_source(path: InputFile, options: ReadOptions) -> Source:
     if path.stat().st_size == 0:
         raise empty_file(path)
     named = options.format or format_of(path)
@@ -31,7 +31,7 @@ def open_source(path: Path, options: ReadOptions) -> Source:
     return source
 
 
-def _format_of_content(path: Path, options: ReadOptions) -> Format:
+def _format_of_content(path: InputFile, options: ReadOptions) -> Format:
     """For a pipe, or a name like RC_2020-01.zst."""
     if extension := extension_of(path):
         remedy = "Unpack it" if extension in (".zip", ".bz2", ".xz", ".tar") else "Save it"
@@ -54,7 +54,7 @@ def _format_of_content(path: Path, options: ReadOptions) -> Format:
     return Format.LINES
 
 
-def _reader(path: Path, found: Format, options: ReadOptions) -> Source:
+def _reader(path: InputFile, found: Format, options: ReadOptions) -> Source:
     match found:
         case Format.CSV | Format.TSV:
             from biasly.tables.read.delimited import DelimitedSource

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from biasly.tables.model import MAX_ROW_CHARACTERS, BadRow, ReadOptions, Row, RowError
 from biasly.tables.read.header import (
@@ -17,6 +16,7 @@ from biasly.tables.read.header import (
 )
 from biasly.tables.read.records import Dialect, Record, read_records
 from biasly.tables.read.source import Source, empty_file, open_text
+from biasly.tables.spool import InputFile
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\uffff"  # a non-character, for a single column whose texts hold bare commas
@@ -27,7 +27,7 @@ class DelimitedSource(Source):
     is_delimited = True
     pads_columns = True
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: InputFile, options: ReadOptions) -> None:
         super().__init__(path, options)
         csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
         self._dialect = Dialect(self._find_separator())

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json
 from biasly.tables.model import BadRow, Cell, ReadOptions, Row, RowError
 from biasly.tables.read.json_stream import JsonStream
 from biasly.tables.read.source import Source, empty_file, open_text
+from biasly.tables.spool import InputFile
 from biasly.tables.text_column import names_text
 
 _NOT_A_ROW = 'a row must be an object or a text.\nWrite it like this: {"text": "Hello"}'
 
 
 class JsonSource(Source):
-    def __init__(self, path: Path, options: ReadOptions, *, may_be_wrapped: bool) -> None:
+    def __init__(self, path: InputFile, options: ReadOptions, *, may_be_wrapped: bool) -> None:
         super().__init__(path, options)
         with self._open() as stream:
             first_character = stream.peek()

@@ -7,11 +7,11 @@ the NaN that Python exports hold. The standard decoder can keep all three.
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TextIO
 
 from biasly.tables.cells import JsonNumber
 from biasly.tables.model import MAX_ROW_CHARACTERS, Cell, RowError, row_too_long
+from biasly.tables.spool import InputFile
 
 _CHUNK = 65_536
 _LONGEST_TOKEN = 32  # a value or a fault this near the window's end may be an effect of the cut
@@ -41,7 +41,7 @@ _DECODER = json.JSONDecoder(
 
 
 class JsonStream:
-    def __init__(self, file: TextIO, path: Path) -> None:
+    def __init__(self, file: TextIO, path: InputFile) -> None:
         self._file = file
         self._path = path
         self._window = ""

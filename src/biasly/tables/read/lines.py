@@ -1,16 +1,16 @@
 """Plain text: one comment a line."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from biasly.tables.model import ReadOptions, Row
 from biasly.tables.read.delimited import DelimitedSource
 from biasly.tables.read.source import Source, read_lines
+from biasly.tables.spool import InputFile
 from biasly.tables.text_column import names_text
 
 
 class LinesSource(Source):
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: InputFile, options: ReadOptions) -> None:
         super().__init__(path, options)
         self.headers = {"text": "text"}
 
@@ -20,7 +20,7 @@ class LinesSource(Source):
                 yield Row(number, {"text": line.rstrip("\r\n")})
 
 
-def open_text_file(path: Path, options: ReadOptions) -> Source:
+def open_text_file(path: InputFile, options: ReadOptions) -> Source:
     """Lines, unless the .txt file is a table, as spreadsheets save them."""
     lines = LinesSource(path, options)
     first = next(lines.rows(), None)

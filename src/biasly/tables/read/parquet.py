@@ -14,12 +14,13 @@ from arro3.io import read_parquet
 from biasly.errors import BiaslyError
 from biasly.tables.model import Cell, ReadOptions, Row
 from biasly.tables.read.source import Source, keyed
+from biasly.tables.spool import InputFile
 
 _BATCH_ROWS = 256
 _NANOSECONDS = re.compile(r"\.\d{7}")
 _TRIAL_READ = f"""
 import sys, arro3.io
-for batch in arro3.io.read_parquet(sys.argv[1], batch_size={_BATCH_ROWS}):
+for batch in arro3.io.read_parquet(sys.stdin.buffer, batch_size={_BATCH_ROWS}):
     pass
 """
 
@@ -27,22 +28,26 @@ for batch in arro3.io.read_parquet(sys.argv[1], batch_size={_BATCH_ROWS}):
 class ParquetSource(Source):
     unit = "row"
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: InputFile, options: ReadOptions) -> None:
         super().__init__(path, options)
         _refuse_if_damaged(path)
-        schema = read_parquet(path).schema
+        with path.open("rb") as file:
+            schema = read_parquet(file).schema
         self.headers = keyed(schema.names)
         self._fields = [schema.field(i).with_name(key) for i, key in enumerate(self.headers)]
         self.arrow_schema = Schema(self._fields, metadata=schema.metadata)
 
     def rows(self) -> Iterator[Row]:
         number = 0
-        for batch in read_parquet(self.path, batch_size=_BATCH_ROWS):
-            columns = map(self._cells, self._fields, batch.columns)
-            for index, cells in enumerate(zip(*columns, strict=True)):
-                number += 1
-                named = dict(zip(self.headers, cells, strict=True))
-                yield Row(number, named, arrow_origin=(batch, index))
+        with self.path.open("rb") as file:
+            # Given a Python file, the library would take Ctrl-C during a read for damage.
+            source = self.path if isinstance(self.path, Path) else file
+            for batch in read_parquet(source, batch_size=_BATCH_ROWS):
+                columns = map(self._cells, self._fields, batch.columns)
+                for index, cells in enumerate(zip(*columns, strict=True)):
+                    number += 1
+                    named = dict(zip(self.headers, cells, strict=True))
+                    yield Row(number, named, arrow_origin=(batch, index))
 
     def _cells(self, field: Field, column: Array) -> list[Cell]:
         try:
@@ -66,11 +71,12 @@ class ParquetSource(Source):
             ) from None
 
 
-def _refuse_if_damaged(path: Path) -> None:
+def _refuse_if_damaged(path: InputFile) -> None:
     """Read the file once in a child process, since damage can make the library abort."""
-    path.open("rb").close()  # so that a lack of permission is not taken for damage
-    command = [sys.executable, "-P", "-c", _TRIAL_READ, str(path)]
-    if subprocess.run(command, capture_output=True, check=False).returncode:
+    with path.open("rb") as file:
+        command = [sys.executable, "-P", "-c", _TRIAL_READ]
+        trial = subprocess.run(command, stdin=file, capture_output=True, check=False)
+    if trial.returncode:
         raise BiaslyError(
             f"{path.name} cannot be read as Parquet. It may be damaged, cut short or in another "
             "format.\nExport it again, or give it the extension of its format."

@@ -5,11 +5,11 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from biasly.tables.model import MAX_ROW_CHARACTERS, BadRow
 from biasly.tables.read.source import read_lines
+from biasly.tables.spool import InputFile
 
 # Stands in for a carriage return inside a line, where `csv` would end the row. No decoded text
 # holds a lone surrogate.
@@ -36,7 +36,7 @@ class Record(NamedTuple):
 
 
 def read_records(
-    path: Path, encoding: str, dialect: Dialect, *, after: int = 0
+    path: InputFile, encoding: str, dialect: Dialect, *, after: int = 0
 ) -> Iterator[Record | BadRow]:
     """The records that are not blank and start below line `after`."""
     file = read_lines(path, encoding)

@@ -4,7 +4,6 @@ import codecs
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TextIO
 
 from biasly.errors import BiaslyError
@@ -18,6 +17,7 @@ from biasly.tables.model import (
     Row,
     row_too_long,
 )
+from biasly.tables.spool import InputFile
 
 
 class Source(ABC):
@@ -26,7 +26,7 @@ class Source(ABC):
     is_delimited = False
     pads_columns = False  # whether a column with no name and no values is mere padding
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: InputFile, options: ReadOptions) -> None:
         self.path = path
         self.options = options
         self.headers: dict[str, str] = {}  # by column key; empty where each row names its own
@@ -51,7 +51,7 @@ class Source(ABC):
             self.notes.append(message)
 
 
-def empty_file(path: Path) -> BiaslyError:
+def empty_file(path: InputFile) -> BiaslyError:
     return EmptyFileError(f"{path.name} is empty. Export it again, or name another file.")
 
 
@@ -71,7 +71,7 @@ def keyed(headers: Iterable[str]) -> dict[str, str]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str, *, newline: str | None = None) -> Iterator[TextIO]:
+def open_text(path: InputFile, encoding: str, *, newline: str | None = None) -> Iterator[TextIO]:
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     try:
         with open_compressed(path, "r", "utf-8-sig" if is_utf8 else encoding, newline) as file:
@@ -89,7 +89,7 @@ def open_text(path: Path, encoding: str, *, newline: str | None = None) -> Itera
         ) from None
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
+def read_lines(path: InputFile, encoding: str) -> Iterator[str]:
     """The file's lines with their ends, without ever holding an endless one.
 
     A lone carriage return ends a line only if it ends the first. Elsewhere it is part of a text,

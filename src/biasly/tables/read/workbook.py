@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime, time
 from functools import cache
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 from xml.etree.ElementTree import Element, iterparse
@@ -24,6 +23,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from biasly.tables.model import Cell
+from biasly.tables.spool import InputFile
 
 _NS = f"{{{SHEET_MAIN_NS}}}"
 
@@ -47,7 +47,7 @@ class _SharedStrings:
 
 
 class Workbook:
-    def __init__(self, path: Path, resources: ExitStack) -> None:
+    def __init__(self, path: InputFile, resources: ExitStack) -> None:
         reader: Any = ExcelReader(resources.enter_context(path.open("rb")), keep_links=False)
         self._archive = resources.enter_context(reader.archive)
         with warnings.catch_warnings(action="ignore"):  # about styling, which is not kept

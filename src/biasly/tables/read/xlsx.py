@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
-from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_text
@@ -18,13 +17,14 @@ from biasly.tables.read.header import (
 )
 from biasly.tables.read.source import Source, empty_file, keyed
 from biasly.tables.read.workbook import SheetRow, Workbook
+from biasly.tables.spool import InputFile
 
 
 class XlsxSource(Source):
     unit = "row"
     pads_columns = True
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: InputFile, options: ReadOptions) -> None:
         super().__init__(path, options)
         with ExitStack() as resources:
             with self._decoding():
