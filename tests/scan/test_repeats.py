@@ -19,7 +19,7 @@ def run(texts, remembered):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scorer, "REMEMBERED_TEXTS", remembered)
-        return list(scorer.scoring_repeats_once(score_each, texts)), asked
+        return [verdict for _, verdict in scorer.scoring_repeats_once(score_each, texts)], asked
 
 
 @given(st.lists(st.sampled_from(["a", "b", "c", "d", "", "\ud83d"])), st.integers(1, 6))

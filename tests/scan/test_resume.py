@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import resource
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 import simplejson
 
+from biasly import BiaslyError
 from biasly.detect.folder import open_model
 from biasly.scan import run
 from biasly.scan.fields import OutputFields
@@ -165,12 +167,44 @@ def test_a_changed_scan_is_refused_and_the_checkpoint_kept(flags, reason, biasly
     assert resumed_after(biasly("scan", "a.csv", "-o", "out.csv", "--resume")) == 12
 
 
-def test_without_the_flag_a_scan_starts_over(biasly):
+def test_a_checkpoint_is_discarded_only_on_request(biasly):
     write_comments(30)
     stop_after(12)
+    refused = biasly("scan", "a.csv", "-o", "out.csv")
+    assert (refused.exit_code, Path("out.csv").exists()) == (2, False)
+    assert re.search("saved 12 verdicts.*--resume.*--restart", refused.stderr, re.DOTALL)
+    assert resumed_after(biasly("scan", "a.csv", "-o", "out.csv", "--resume")) == 12
+    stop_after(12)
     write_comments(5)
-    assert biasly("scan", "a.csv", "-o", "out.csv").exit_code == 0
+    assert biasly("scan", "a.csv", "-o", "out.csv", "--restart").exit_code == 0
     assert len(rows_of("out.csv")) == 5
+
+
+@pytest.mark.parametrize("keeps_its_time", [False, True])
+@pytest.mark.parametrize("overwritten_at", [0, 300])
+def test_an_input_that_is_overwritten_and_put_back_gets_its_own_verdicts(
+    overwritten_at, keeps_its_time, biasly
+):
+    path = Path("a.txt")
+    hateful = "Women are too emotional to lead.\n" * 6000
+    path.write_text(hateful)
+    before = path.stat()
+
+    class Overwriting(Progress):
+        def scoring(self, summary):
+            if summary.rows == overwritten_at:
+                path.write_text("The meeting was moved to Friday.\n" * 6000)
+                if keeps_its_time:
+                    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+            if summary.rows == 5900:
+                raise KeyboardInterrupt
+
+    is_unnoticed = keeps_its_time and not overwritten_at
+    with pytest.raises(KeyboardInterrupt if is_unnoticed else BiaslyError):
+        run.scan(Job(sources=["a.txt"], output=Path("out.csv")), Scorer(threads=1), Overwriting())
+    path.write_text(hateful)
+    assert biasly("scan", "a.txt", "-o", "out.csv", "--resume").exit_code == 0
+    assert [row["biasly_flagged"] for row in rows_of("out.csv")] == ["true"] * 6000
 
 
 def test_a_damaged_or_newer_checkpoint_is_explained(biasly):

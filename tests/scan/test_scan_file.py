@@ -115,6 +115,7 @@ def test_a_defused_text_is_scored_without_its_apostrophe_when_scanned_again(comm
     once = scan(comments, ".csv")
     assert "'@sam" in once.read_text()
     assert scan(once, ".csv").read_bytes() == once.read_bytes()
+    assert spelled(scan(once, ".xlsx")) == spelled(scan(comments, ".xlsx"))
 
 
 def test_old_parquet_verdicts_are_replaced_not_copied(tmp_path, scan):

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     help="Where to set malformed rows aside. OUT.rejected.jsonl if left out.",
 )
 @click.option("--resume", is_flag=True, help="Go on from the last checkpoint, if there is one.")
+@click.option("--restart", is_flag=True, help="Discard any checkpoint, and scan every row again.")
 @click.option(
     "--ray",
     is_flag=False,
@@ -63,6 +64,7 @@ def scan(
     keep_formulas: bool,
     rejected: Path | None,
     resume: bool,
+    restart: bool,
     ray: str | None,
     **settings: Any,
 ) -> None:
@@ -96,6 +98,7 @@ def scan(
         only_flagged=only_flagged,
         defuse_formulas=not keep_formulas,
         resume=resume,
+        restart=restart,
         rejected=rejected,
         other_inputs=other_inputs(scorer.folder),
     )

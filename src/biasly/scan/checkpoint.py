@@ -1,7 +1,7 @@
 """A scan's verdicts so far, in SQLite.
 
-The output itself is not saved part-way, since Parquet, xlsx and archives cannot be reopened to
-add to. A resumed scan writes it anew from these verdicts, which is far quicker than scoring.
+The output itself is not saved part-way, since Parquet, xlsx and archives cannot be appended to.
+A resumed scan writes it again from these verdicts, which is far quicker than scoring.
 """
 
 import json
@@ -9,51 +9,111 @@ import shutil
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from biasly.detect.verdict import Verdict
+from biasly.detect.detector import Detector
 from biasly.errors import Advice, BiaslyError
+from biasly.scan.identity import describe_change
+from biasly.scan.migration import migrate_format_1
 from biasly.scan.packing import pack, unpack
+from biasly.scan.scorer import Scored, Scorer, batch_hash, text_hash
+from biasly.scan.summary import Summary
 
-FORMAT = 1
+FORMAT = 2
 _DATABASE = "verdicts.sqlite"
 _SAVE_SECONDS = 2
-_MOST_UNSAVED = 2000
-_START_OVER = "To start again from the first row, leave out --resume."
+_MAX_UNSAVED = 2000
+_RESTART = "To discard the checkpoint and scan every row again, use --restart."
 
 
 class Checkpoint:
+    """Verdicts are saved in runs, each with a hash of the texts that it was made from."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._unsaved: list[Verdict] = []
-        (self.saved_rows,) = database.execute("SELECT ifnull(max(until), 0) FROM runs").fetchone()
+        self._unsaved: list[Scored] = []
+        (self._format,) = database.execute("PRAGMA user_version").fetchone()
+        if self._format > FORMAT:
+            raise BiaslyError(
+                "The checkpoint is from a newer Biasly.\nUpgrade Biasly, or name another output."
+            )
+        self.saved_rows = 0
+        if self._format:
+            self.saved_rows = database.execute("SELECT max(until) FROM runs").fetchone()[0] or 0
+        self.is_in_use = False
 
-    def replay(self) -> Iterator[Verdict]:
-        for (packed,) in self._database.execute("SELECT verdicts FROM runs ORDER BY until"):
-            yield from unpack(packed)
+    def start(self, identity: Mapping[str, Any], *, discard: bool) -> None:
+        if self.saved_rows and not discard:
+            raise BiaslyError(
+                f"An unfinished scan to this output has saved {self.saved_rows:,} verdicts.\n"
+                f"To go on with it, add --resume. {_RESTART}"
+            )
+        self._database.executescript(f"""
+            BEGIN;
+            DROP TABLE IF EXISTS identity;
+            DROP TABLE IF EXISTS runs;
+            CREATE TABLE identity (name TEXT PRIMARY KEY, value TEXT);
+            CREATE TABLE runs (until INTEGER PRIMARY KEY, verdicts BLOB, texts_hash BLOB);
+            PRAGMA user_version = {FORMAT};
+        """)
+        facts = [(name, json.dumps(value)) for name, value in identity.items()]
+        self._database.executemany("INSERT INTO identity VALUES (?, ?)", facts)
+        self._database.execute("COMMIT")
+        self.saved_rows, self.is_in_use = 0, True
 
-    def recording(self, verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+    def resume(self, identity: Mapping[str, Any], texts: Iterator[str], detector: Detector) -> None:
+        stored = self._database.execute("SELECT name, value FROM identity ORDER BY rowid")
+        for name, value in stored.fetchall():
+            if change := describe_change(name, json.loads(value), identity[name]):
+                raise BiaslyError(f"Cannot resume: {change}{_RESTART}")
+        if self._format == 1 and not migrate_format_1(self._database, texts, detector):
+            raise BiaslyError(
+                "Cannot resume: some saved verdicts are not those of their rows. The input may "
+                f"have changed while that scan ran.\n{_RESTART}"
+            )
+        self.is_in_use = True
+
+    def score(
+        self, texts: Iterator[str], scorer: Scorer, summary: Summary
+    ) -> Generator[Scored, None, None]:
+        """The saved verdicts, as far as they were made from these texts, and then new ones."""
+        runs = self._database.execute("SELECT until, verdicts, texts_hash FROM runs ORDER BY until")
+        for until, packed, saved_hash in runs:
+            run = list(islice(texts, until - summary.resumed_rows))
+            hashes = list(map(text_hash, run))
+            if batch_hash(hashes) != saved_hash:
+                texts = chain(run, texts)
+                runs.close()
+                self._database.execute("DELETE FROM runs WHERE until >= ?", (until,))
+                self.saved_rows = summary.resumed_rows
+                break
+            summary.resumed_rows = until
+            yield from zip(hashes, unpack(packed), strict=True)
         due = time.monotonic() + _SAVE_SECONDS
-        for verdict in verdicts:
-            self._unsaved.append(verdict)
-            if time.monotonic() >= due or len(self._unsaved) >= _MOST_UNSAVED:
-                self.save()
-                due = time.monotonic() + _SAVE_SECONDS
-            yield verdict
+        with closing(scorer.score_with_hashes(texts)) as fresh:
+            for scored in fresh:
+                self._unsaved.append(scored)
+                if time.monotonic() >= due or len(self._unsaved) >= _MAX_UNSAVED:
+                    self.save()
+                    due = time.monotonic() + _SAVE_SECONDS
+                yield scored
 
     def save(self) -> None:
-        if run := self._unsaved:
-            until = self.saved_rows + len(run)
+        if self._unsaved:
+            hashes, verdicts = zip(*self._unsaved, strict=True)
+            until = self.saved_rows + len(verdicts)
             # Ctrl-C between these lines makes the next save write the same run again.
-            self._database.execute("REPLACE INTO runs VALUES (?, ?)", (until, pack(run)))
+            run = until, pack(verdicts), batch_hash(hashes)
+            self._database.execute("REPLACE INTO runs VALUES (?, ?, ?)", run)
             self.saved_rows, self._unsaved = until, []
 
 
 @contextmanager
-def checkpoint_in(folder: Path, identity: Mapping[str, Any], resume: bool) -> Iterator[Checkpoint]:
+def open_checkpoint(folder: Path) -> Iterator[Checkpoint]:
     """The folder is removed after success, and after a failure that left nothing to resume."""
     if folder.exists() and not (folder / _DATABASE).exists() and any(folder.iterdir()):
         raise BiaslyError(f"{folder} is in the way of this scan's checkpoint. Move or rename it.")
@@ -62,65 +122,25 @@ def checkpoint_in(folder: Path, identity: Mapping[str, Any], resume: bool) -> It
         _explaining_faults(folder),
         closing(sqlite3.connect(folder / _DATABASE, timeout=0, isolation_level=None)) as database,
     ):
-        # Held until the process ends, however it ends.
+        # The lock is held until the process ends, however it ends.
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
         for draft in folder.glob(".biasly-*.part"):
             shutil.rmtree(draft)
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if resume and version:
-            _refuse_if_changed(database, version, identity)
-        checkpoint, is_needed = None, resume and bool(version)
+        checkpoint, keep = Checkpoint(database), True
         try:
-            if not is_needed:
-                _start(database, identity)
-            yield (checkpoint := Checkpoint(database))
-            is_needed = False
+            yield checkpoint
+            keep = False
         except BaseException as error:
-            if checkpoint:
-                with suppress(sqlite3.Error):
-                    checkpoint.save()
-                if is_needed := checkpoint.saved_rows > 0:
-                    saved = f"The verdicts of {checkpoint.saved_rows:,} rows are saved."
-                    error.add_note(Advice(f"{saved} To go on, run the same command with --resume."))
+            with suppress(sqlite3.Error):
+                checkpoint.save()
+            if (keep := checkpoint.saved_rows > 0) and checkpoint.is_in_use:
+                saved = f"The verdicts of {checkpoint.saved_rows:,} rows are saved."
+                error.add_note(Advice(f"{saved} To go on, run the same command with --resume."))
             raise
         finally:
-            if not is_needed:
+            if not keep:
                 database.close()
                 shutil.rmtree(folder)
-
-
-def _start(database: sqlite3.Connection, identity: Mapping[str, Any]) -> None:
-    database.executescript(f"""
-        BEGIN;
-        DROP TABLE IF EXISTS identity;
-        DROP TABLE IF EXISTS runs;
-        CREATE TABLE identity (name TEXT PRIMARY KEY, value TEXT);
-        CREATE TABLE runs (until INTEGER PRIMARY KEY, verdicts BLOB);
-        PRAGMA user_version = {FORMAT};
-    """)
-    facts = [(name, json.dumps(value)) for name, value in identity.items()]
-    database.executemany("INSERT INTO identity VALUES (?, ?)", facts)
-    database.execute("COMMIT")
-
-
-def _refuse_if_changed(
-    database: sqlite3.Connection, version: int, identity: Mapping[str, Any]
-) -> None:
-    if version > FORMAT:
-        raise BiaslyError(f"The checkpoint is from a newer Biasly. Upgrade Biasly.\n{_START_OVER}")
-    for name, value in database.execute("SELECT name, value FROM identity ORDER BY rowid"):
-        if (then := json.loads(value)) != (now := identity[name]):
-            raise BiaslyError(
-                f"Cannot resume: the {name} changed since the checkpoint"
-                f"{_difference(then, now)}.\nPut that back as it was. {_START_OVER}"
-            )
-
-
-def _difference(then: Any, now: Any) -> str:
-    if isinstance(then, dict):
-        names = [name for name in {**then, **now} if then.get(name) != now.get(name)]
-        return f" ({', '.join(names[:5])})"
-    return "" if isinstance(then, list) else f", from {then} to {now}"
 
 
 @contextmanager

@@ -90,6 +90,14 @@ def text_of(table: Table, row: Row) -> str:
     return before_defusing(table.text_of(row)) if was_defused else table.text_of(row)
 
 
+def restore_text(table: Table, row: Row) -> str:
+    """`text_of`, put back in its cell so that the spans fit it in formats with no apostrophe."""
+    text = text_of(table, row)
+    if text != table.text_of(row) and len(table.text_field) == 1:
+        row.cells[table.text_field[0]] = text
+    return text
+
+
 def _flat(verdict: Verdict) -> dict[str, Cell]:
     return {
         "biasly_flagged": verdict.flagged,

@@ -30,7 +30,7 @@ def identity_of(joined: Joined, names: Mapping[InputFile, str], scorer: Scorer) 
             "--markup": settings.get("markup", "none"),
             "--always-flag": _digest(settings.get("always_flag", ())),
             "--never-count": _digest(settings.get("never_count", ())),
-            **({} if settings.get("short_cut", True) else {"--no-short-cut": True}),
+            "--no-short-cut": not settings.get("short_cut", True),
         },
         "way of reading": {
             "--text-column": [table.text_name for table in tables],
@@ -41,6 +41,20 @@ def identity_of(joined: Joined, names: Mapping[InputFile, str], scorer: Scorer) 
         },
         "number of rows": joined.layout.row_count,
     }
+
+
+def describe_change(name: str, then: Any, now: Any) -> str | None:
+    """What differs in one part of the identity and how to undo it, or None if nothing does."""
+    if not isinstance(then, dict):
+        detail = f", from {then} to {now}" if then != now else ""
+    else:
+        # A flag that is absent was off.
+        keys = [key for key in then | now if then.get(key, False) != now.get(key, False)]
+        detail = f" ({', '.join(keys[:5])})" if keys else ""
+    remedy = "Put that back as it was."
+    if name == "thresholds":
+        remedy = "To go on, give: " + " ".join(f"--threshold {k}={v}" for k, v in then.items())
+    return f"the {name} changed since the checkpoint{detail}.\n{remedy}\n" if detail else None
 
 
 def _sha256(path: InputFile) -> str:

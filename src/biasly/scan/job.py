@@ -24,6 +24,7 @@ class Job:
     only_flagged: bool = False
     defuse_formulas: bool = True
     resume: bool = False
+    restart: bool = False
     rejected: Path | None = None
     other_inputs: Sequence[Path] = ()  # such as term lists, which no output may replace
 
@@ -34,6 +35,8 @@ class Job:
                 "A file's extension chooses its format, and --output-format is for standard "
                 f"output.\nDrop it, or end the name in .{self.output_format}."
             )
+        if self.resume and self.restart:
+            raise BiaslyError("--resume keeps a checkpoint, and --restart discards it. Give one.")
         if self.resume and not self.output:
             raise BiaslyError("Standard output cannot be resumed. Name a file with -o.")
         if self.rejected and self.output and self.rejected.resolve() == self.output.resolve():

@@ -3,22 +3,20 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
 
-from biasly.detect.verdict import Verdict
 from biasly.errors import Advice, BiaslyError
-from biasly.scan.checkpoint import checkpoint_in
-from biasly.scan.fields import FILE_KEY, OutputFields, text_of
+from biasly.scan.checkpoint import open_checkpoint
+from biasly.scan.fields import FILE_KEY, OutputFields, restore_text
 from biasly.scan.identity import identity_of
 from biasly.scan.job import Job
 from biasly.scan.rejects import rejected_examples, write_rejected
-from biasly.scan.scorer import Scorer
+from biasly.scan.scorer import Scored, Scorer, text_hash
 from biasly.scan.summary import Progress, Summary
 from biasly.tables import ReadOptions, Row, Table, check_output, open_table, write_table
 from biasly.tables.inputs import Inputs, gather
 from biasly.tables.joined import Joined
-from biasly.tables.model import EmptyFileError
+from biasly.tables.model import EmptyFileError, file_changed
 from biasly.tables.output import print_table
 from biasly.tables.spool import Spool
 
@@ -57,7 +55,11 @@ def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
 
         def scanned_rows() -> Iterator[Row]:
             progress.scoring(summary)
-            for (table, row), verdict in zip(joined.rows(), verdicts, strict=True):
+            for (table, row, text), (scored_text, verdict) in zip(
+                joined.rows(restore_text), verdicts, strict=True
+            ):
+                if scored_text != text_hash(text):
+                    raise file_changed(table.path)
                 summary.add(verdict)
                 progress.scoring(summary)
                 if verdict.flagged or not job.only_flagged:
@@ -113,13 +115,17 @@ def _first_summary(joined: Joined, inputs: Inputs, fields: OutputFields) -> Summ
 
 def _verdicts(
     job: Job, joined: Joined, inputs: Inputs, scorer: Scorer, summary: Summary, stack: ExitStack
-) -> Iterator[Verdict]:
+) -> Iterator[Scored]:
     # The texts have a reader of their own, so the scorer may run far ahead without holding rows.
-    texts = (text_of(table, row) for table in joined.tables for row in table.rows())
+    def texts() -> Iterator[str]:
+        return (text for _, _, text in joined.rows(restore_text))
+
     if not job.checkpoint_folder:
-        return stack.enter_context(closing(scorer.score(texts)))
+        return stack.enter_context(closing(scorer.score_with_hashes(texts())))
+    checkpoint = stack.enter_context(open_checkpoint(job.checkpoint_folder))
     identity = identity_of(joined, inputs.names, scorer)
-    checkpoint = stack.enter_context(checkpoint_in(job.checkpoint_folder, identity, job.resume))
-    summary.resumed_rows = checkpoint.saved_rows
-    fresh = stack.enter_context(closing(scorer.score(islice(texts, checkpoint.saved_rows, None))))
-    return chain(checkpoint.replay(), checkpoint.recording(fresh))
+    if job.resume and checkpoint.saved_rows:
+        checkpoint.resume(identity, texts(), scorer.detector)
+    else:
+        checkpoint.start(identity, discard=job.restart)
+    return stack.enter_context(closing(checkpoint.score(texts(), scorer, summary)))

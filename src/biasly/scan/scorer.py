@@ -12,6 +12,16 @@ from biasly.detect.verdict import Verdict
 
 REMEMBERED_TEXTS = 30_000  # about 20 MB
 
+Scored = tuple[bytes, Verdict]  # a verdict, after the hash of the text that it was made from
+
+
+def text_hash(text: str) -> bytes:
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()
+
+
+def batch_hash(text_hashes: Iterable[bytes]) -> bytes:
+    return hashlib.sha256(b"".join(text_hashes)).digest()
+
 
 class Scorer:
     """Scores on this machine. `settings` are a Detector's keywords."""
@@ -35,6 +45,9 @@ class Scorer:
         return MAX_MARKDOWN
 
     def score(self, texts: Iterable[str]) -> Generator[Verdict, None, None]:
+        return (verdict for _, verdict in self.score_with_hashes(texts))
+
+    def score_with_hashes(self, texts: Iterable[str]) -> Generator[Scored, None, None]:
         return scoring_repeats_once(self.score_each, texts)
 
     def score_each(self, texts: Iterable[str]) -> Iterator[Verdict]:
@@ -43,16 +56,16 @@ class Scorer:
 
 def scoring_repeats_once(
     score_each: Callable[[Iterable[str]], Iterator[Verdict]], texts: Iterable[str]
-) -> Generator[Verdict, None, None]:
+) -> Generator[Scored, None, None]:
     # A text's list is empty until its first verdict arrives, which is before any repeat's.
     recent: OrderedDict[bytes, list[Verdict]] = OrderedDict()
-    waiting: deque[list[Verdict]] = deque()
+    waiting: deque[tuple[bytes, list[Verdict]]] = deque()
 
     def new_texts() -> Iterator[str]:
         for text in texts:
-            key = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()
+            key = text_hash(text)
             is_repeat = key in recent
-            waiting.append(recent.setdefault(key, []))
+            waiting.append((key, recent.setdefault(key, [])))
             recent.move_to_end(key)
             if len(recent) > REMEMBERED_TEXTS:
                 recent.popitem(last=False)
@@ -61,7 +74,7 @@ def scoring_repeats_once(
             yield "" if is_repeat else text
 
     for verdict in score_each(new_texts()):
-        known = waiting.popleft()
+        key, known = waiting.popleft()
         if not known:
             known.append(verdict)
-        yield known[0]
+        yield key, known[0]

@@ -1,6 +1,6 @@
 """Several tables as one, with every column that any of them has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from biasly.tables.model import Column, Kind, Layout, Row
@@ -32,12 +32,14 @@ class Joined:
             arrow_schema=first.arrow_schema if alike else None,
         )
 
-    def rows(self) -> Iterator[tuple[Table, Row]]:
+    def rows(self, text_of: Callable[[Table, Row], str]) -> Iterator[tuple[Table, Row, str]]:
+        """Each row under the joined columns, with its table and its text."""
         for table, new_keys in zip(self.tables, self._new_keys, strict=True):
             for row in table.rows():
+                text = text_of(table, row)
                 if new_keys:
                     row.cells = {new_keys.get(key, key): cell for key, cell in row.cells.items()}
-                yield table, row
+                yield table, row, text
 
 
 def _matched_keys(layout: Layout, known: dict[str, Column]) -> dict[str, str]:

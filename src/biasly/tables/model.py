@@ -29,6 +29,12 @@ class EmptyFileError(BiaslyError):
     pass
 
 
+def file_changed(path: InputFile) -> BiaslyError:
+    return BiaslyError(
+        f"{path.name} changed while it was being read.\nWait until it is complete, or use a copy."
+    )
+
+
 def row_too_long(path: InputFile, place: str) -> RowError:
     return RowError(
         path,

@@ -16,7 +16,7 @@ class Spool:
     file: BinaryIO
     lock: Lock = field(default_factory=Lock)
 
-    def open(self, mode: str) -> BinaryIO:
+    def open(self, mode: str) -> io.BufferedReader:
         return io.BufferedReader(_Cursor(self))
 
     def stat(self) -> os.stat_result:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json, as_text
-from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError
+from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError, file_changed
 from biasly.tables.nested import dig
 from biasly.tables.read.choose import open_source
 from biasly.tables.read.source import Source
@@ -17,6 +17,7 @@ from biasly.tables.survey import survey
 from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text
 
 _SAMPLE_ROWS = 20
+_ROWS_PER_STAT = 1000
 
 
 class Table:
@@ -55,16 +56,14 @@ class Table:
         return ".".join(self.text_field) if self.text_field else "text"
 
     def rows(self) -> Iterator[Row]:
-        for row in self._all_rows():
+        for count, row in enumerate(self._all_rows()):
+            if count % _ROWS_PER_STAT == 0:
+                self._refuse_if_changed()
             if isinstance(row, Row):
                 for key in self._padding:
                     row.cells.pop(key, None)
                 yield row
-        if _stamp(self.path) != self._stamp:
-            raise BiaslyError(
-                f"{self.path.name} changed while it was being read.\n"
-                "Wait until it is complete, or use a copy."
-            )
+        self._refuse_if_changed()
 
     def bad_rows(self) -> Iterator[BadRow]:
         """Those that `rows` leaves out, if the options let it."""
@@ -79,6 +78,10 @@ class Table:
 
     def error_at(self, row: Row | BadRow, problem: str) -> RowError:
         return RowError(self.path, self.place(row), problem)
+
+    def _refuse_if_changed(self) -> None:
+        if _stamp(self.path) != self._stamp:
+            raise file_changed(self.path)
 
     def _text_cell(self, row: Row) -> Cell:
         field = self.text_field
