@@ -1,3 +1,9 @@
+import json
+import re
+import shlex
+import shutil
+import subprocess
+
 import pytest
 
 from biasly import BiaslyError
@@ -47,3 +53,72 @@ def test_two_likely_columns_are_not_chosen_between(header, chosen):
 def test_a_wrong_choice_lists_the_columns(wanted, chosen):
     with pytest.raises(BiaslyError, match=f'no column "{wanted}". Its columns are: id, text'):
         chosen("id,text", wanted)
+
+
+def comment(text):
+    return {"snippet": {"textOriginal": text, "author": "sam"}}
+
+
+# One row of each kind of export, a path that reads only its first text, and what that leaves.
+EXPORTS = {
+    "pages": (
+        {
+            "data": [{"id": "1", "text": "First of all"}, {"id": "2", "text": "And a second"}],
+            "n": 2,
+        },
+        "data.0.text",
+        "data[].text",
+    ),
+    "chat": (
+        {"messages": [{"role": "a", "content": t} for t in ("First of all", "And a second")]},
+        "messages.0.content",
+        "messages[].content",
+    ),
+    "threads": (
+        {"top": comment("First of all, hello"), "replies": [comment("And a second")]},
+        "top.snippet.textOriginal",
+        "replies[].snippet.textOriginal",
+    ),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+@pytest.mark.parametrize("wanted", [None, "wrong"])
+def test_the_advice_for_several_texts_a_row_reads_them_all(export, wanted, save, read):
+    row = EXPORTS[export][0]
+    path = save("a.jsonl", json.dumps(row))
+    with pytest.raises(BiaslyError) as caught:
+        read(path, text_column=wanted and f"{next(iter(row))}.{wanted}")
+    assert not re.search(r"--text-column \S*\.", str(caught.value))
+    command, name = re.search(r"(jq .*) FILE .* --text-column (\w+)", str(caught.value)).groups()
+    if not shutil.which("jq"):
+        pytest.skip("Install jq to try the advice.")
+    rows = save("rows.jsonl", subprocess.check_output([*shlex.split(command), path]))
+    assert [row[name][:5] for row in read(rows, text_column=name)] == ["First", "And a"]
+
+
+@pytest.mark.parametrize("extension", [".jsonl", ".csv"])
+@pytest.mark.parametrize("export", ["pages", "chat"])
+def test_a_path_to_one_item_of_a_list_is_reported(export, extension, save, notes):
+    row, wanted, unread = EXPORTS[export]
+    path = save("a.jsonl", json.dumps(row))
+    if extension == ".csv":
+        quoted = (json.dumps(cell).replace('"', '""') for cell in row.values())
+        path = save("a.csv", ",".join(row) + '\n"' + '","'.join(quoted) + '"\n')
+    assert f"NOT read, in {unread}: 1." in notes(path, text_column=wanted)
+
+
+def test_replies_and_attachments_that_go_unread_are_reported(save, notes):
+    row, wanted, unread = EXPORTS["threads"]
+    assert f"in {unread}: 1." in notes(save("a.jsonl", json.dumps(row)), text_column=wanted)
+    late = '{"text": "Hi"}\n' * 30 + '{"text": "", "attachments": [{"text": "Hello"}]}'
+    assert "in attachments[].text: 1." in notes(save("b.jsonl", late))
+
+
+def test_a_repeated_part_of_the_text_is_not_reported(save, notes):
+    assert notes(save("a.jsonl", '{"text": "Hi #all", "tags": [{"text": "all"}]}')) == ""
+
+
+def test_the_note_on_a_path_to_the_roles_points_to_the_contents(save, notes):
+    path = save("a.jsonl", json.dumps({"m": [{"role": r, "content": "Hi there"} for r in "ab"]}))
+    assert notes(path, text_column="m.0.role").endswith("--text-column content")

@@ -15,7 +15,7 @@ from biasly.scan.scorer import batch_hash, text_hash
 
 _MIN_SAMPLE = 2000
 _MAX_STRIDE = 50
-_TOLERANCE = 0.05  # another kind of processor gives slightly different scores
+_TOLERANCE = 0.15  # another kind of processor rounds differently, and may take another early exit
 
 
 def migrate_format_1(

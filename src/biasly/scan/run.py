@@ -96,7 +96,8 @@ def _open_all(
             inputs.notes.append(f"{name} is empty, and was left out.")
         except BiaslyError as error:
             if inputs.is_many:
-                error.add_note(Advice(f"That is the file {name}."))
+                remedy = "If it holds no comments, name only the files or folders that do."
+                error.add_note(Advice(f"That is the file {name}. {remedy}"))
             raise
     if not tables:
         raise BiaslyError("Every file is empty. Export them again, or name others.")

@@ -9,14 +9,15 @@ from pathlib import Path
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json, as_text
 from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError, file_changed
-from biasly.tables.nested import dig
+from biasly.tables.nested import FieldPath, dig, unread_texts, without_indices
 from biasly.tables.read.choose import open_source
 from biasly.tables.read.source import Source
 from biasly.tables.spool import InputFile
 from biasly.tables.survey import survey
-from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text
+from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text, unread_note
 
 _SAMPLE_ROWS = 20
+_MAX_PATHS_NAMED = 5
 _ROWS_PER_STAT = 1000
 
 
@@ -30,6 +31,8 @@ class Table:
         self.notes = source.notes  # what was left out or filled in, for the user to see
         self.text_field: tuple[str, ...] = ()  # a column's key, then any steps into its cells
         self.bad_row_count = self._rows_with_text = 0
+        self._unread_count = 0
+        self._unread_paths: list[FieldPath] = []  # the first few
 
         # A header names the text column at once. JSON may first show it in its last row.
         if source.headers:
@@ -37,9 +40,11 @@ class Table:
         layout = self._survey(on_progress)
         if not source.headers and layout.row_count:
             self._choose_text_field({column.key: column.key for column in layout.columns})
-            if self._may_hold_bad_texts(layout):
+            if self._may_hide_texts(layout):
                 layout = self._survey(on_progress)
         self._account_for_absent_texts(layout)
+        if self._unread_count:
+            self.notes.append(unread_note(self._unread_count, self._unread_paths, self._sample()))
 
         self._padding = [
             column.key
@@ -89,14 +94,15 @@ class Table:
 
     def _all_rows(self) -> Iterator[Row | BadRow]:
         for row in self._source.rows():
-            if isinstance(row, Row) and (problem := self._problem_with(self._text_cell(row))):
+            if isinstance(row, Row) and (problem := self._problem_with(row)):
                 yield BadRow(row.number, problem, as_json(row.cells))
             else:
                 yield row
 
-    def _problem_with(self, text: Cell) -> str | None:
+    def _problem_with(self, row: Row) -> str | None:
+        text = self._text_cell(row)
         if isinstance(text, dict | list):
-            return not_a_text(self.text_name, text) if self.options.needs_text else None
+            return not_a_text(self.text_field, row) if self.options.needs_text else None
         if (most := self.options.longest_text) and isinstance(text, str) and len(text) > most:
             return f"the text is longer than the limit of {most:,} characters.\nSplit it."
         return None
@@ -108,6 +114,8 @@ class Table:
             for row in self._all_rows():
                 if isinstance(row, Row):
                     self._rows_with_text += self._text_cell(row) is not None
+                    if self.text_field and self.options.needs_text:
+                        self._count_unread_texts(row)
                     yield row
                 elif self.options.sets_aside:
                     self.bad_row_count += 1
@@ -119,6 +127,12 @@ class Table:
             first = next(self.bad_rows())
             raise self.error_at(first, first.problem)
         return layout
+
+    def _count_unread_texts(self, row: Row) -> None:
+        for path in map(without_indices, unread_texts(row.cells, self.text_field)):
+            self._unread_count += 1
+            if path not in self._unread_paths and len(self._unread_paths) < _MAX_PATHS_NAMED:
+                self._unread_paths.append(path)
 
     def _choose_text_field(self, headers: dict[str, str]) -> None:
         if not headers:
@@ -140,12 +154,11 @@ class Table:
             sample.extend(row for row in top if isinstance(row, Row))
         return sample
 
-    def _may_hold_bad_texts(self, layout: Layout) -> bool:
+    def _may_hide_texts(self, layout: Layout) -> bool:
         most = self.options.longest_text
         return len(self.text_field) > 1 or any(
-            column.first_nested_at or (most and column.longest > most)
+            (column.first_nested_at and self.options.needs_text) or (most and column.longest > most)
             for column in layout.columns
-            if column.key == self._source.text_key
         )
 
     def _account_for_absent_texts(self, layout: Layout) -> None:

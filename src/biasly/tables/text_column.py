@@ -1,14 +1,22 @@
 """Which column holds the text, and which one a user means by a name."""
 
+import json
 import re
 import shlex
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from biasly.errors import BiaslyError
-from biasly.tables.model import Cell, ReadOptions, Row
-from biasly.tables.nested import texts_within
+from biasly.tables.model import ReadOptions, Row
+from biasly.tables.nested import (
+    FieldPath,
+    dotted,
+    leaf_name,
+    unread_texts,
+    walk_texts,
+    without_indices,
+)
 
 _NOUNS = "comment|tweet|post|message|review|reply|sentence"
 _USUAL_NAME = re.compile(rf"(?:{_NOUNS}|full|raw)?(?:text|body|content)|(?:{_NOUNS})s?|texts")
@@ -49,22 +57,28 @@ def column_key(file_name: str, keys: Sequence[str], wanted: str, flag: str) -> s
     )
 
 
-def not_a_text(name: str, cell: Cell) -> str:
-    inner = _wordiest(texts_within(name, cell))
-    other = f"--text-column {shlex.quote(inner)}" if inner else "--text-column"
+def not_a_text(field: Sequence[str], row: Row) -> str:
+    advice = _suggest_field([row], field[0]) or "Choose another field with --text-column."
     return (
-        f'"{name}" holds a list or an object, not a text.\nChoose another field with {other}, '
-        'or export one comment a row (in pandas, orient="records").'
+        f'"{".".join(field)}" holds a list or an object, not a text.\n{advice}\n'
+        'To export one comment a row from pandas, use orient="records".'
     )
 
 
 def no_such_field(file_name: str, field: Sequence[str], sample: Sequence[Row]) -> BiaslyError:
-    names = [name for name, _ in _texts_in(sample)]
+    names = listed(list(map(dotted, _word_counts(sample))))
     return BiaslyError(
-        f'No row of {file_name} has "{".".join(field)}". '
-        f"Its texts are in: {listed(list(dict.fromkeys(names)))}.\n"
-        "Give --text-column one of those."
+        f'No row of {file_name} has "{".".join(field)}". Its texts are in: {names}.\n'
+        f"{_suggest_field(sample) or 'Choose another field with --text-column.'}"
     )
+
+
+def unread_note(count: int, paths: Sequence[FieldPath], sample: Sequence[Row]) -> str:
+    # The user's field may not even be the text, as with messages.0.role.
+    words = _word_counts(sample)
+    siblings = [path for path in words if path[:-1] == paths[0][:-1]]
+    advice = _flattening_advice(max([paths[0], *siblings], key=words.__getitem__))
+    return f"Texts that were NOT read, in {listed(list(map(dotted, paths)))}: {count:,}. {advice}"
 
 
 def _choose_column(
@@ -92,21 +106,44 @@ def _choose_column(
     raise BiaslyError(f"{file_name} {problem}. {_advice(keys, matches or keys, sample)}")
 
 
-def _texts_in(sample: Sequence[Row], keys: Sequence[str] = ()) -> list[tuple[str, str]]:
-    cells = (item for row in sample for item in row.cells.items() if not keys or item[0] in keys)
-    return [found for key, cell in cells for found in texts_within(key, cell)]
+def _word_counts(sample: Sequence[Row], *keys: str) -> Counter[FieldPath]:
+    """Roughly how many words each field holds, in these columns or in all."""
+    words: Counter[FieldPath] = Counter()
+    for path, text in (found for row in sample for found in walk_texts(row.cells)):
+        if not keys or path[0] in keys:
+            words[without_indices(path)] += text.count(" ") + bool(text)
+    return words
 
 
-def _wordiest(texts: Iterable[tuple[str, str]]) -> str | None:
-    words: Counter[str] = Counter()
-    for name, text in texts:
-        words[name] += text.count(" ") + bool(text)
-    return max(words, key=words.__getitem__, default=None)
+def _suggest_field(sample: Sequence[Row], *keys: str) -> str | None:
+    """Suggest the field with the most words, unless reading it would leave texts unread."""
+    for path, _ in _word_counts(sample, *keys).most_common(1):
+        field = list(map(str, path))
+        if 0 in path or any(any(unread_texts(row.cells, field)) for row in sample):
+            return f"A row can hold several texts, as in {dotted(path)}. {_flattening_advice(path)}"
+        return _suggest_column(".".join(field))
+    return None
+
+
+def _suggest_column(name: str) -> str:
+    return f"Choose the one to score, for example: --text-column {shlex.quote(name)}"
+
+
+def _flattening_advice(path: FieldPath) -> str:
+    if isinstance(path[-1], int):
+        return "Give each text of that list its own row, or join them if they are one text."
+    name = leaf_name(path)
+    program = f".. | objects | select(has({json.dumps(name)}))"
+    return (
+        "Give each text its own row. For a JSON file: "
+        f"jq -c {shlex.quote(program)} FILE > rows.jsonl, "
+        f"then read rows.jsonl with --text-column {shlex.quote(name)}"
+    )
 
 
 def _advice(keys: list[str], candidates: list[str], sample: Sequence[Row]) -> str:
-    wordiest = _wordiest(_texts_in(sample, candidates))
-    likeliest = candidates[0] if wordiest is None else wordiest
+    words = _word_counts(sample, *candidates)
+    likeliest = dotted(words.most_common(1)[0][0]) if words else candidates[0]
     if likeliest in keys and _is_prose(likeliest):
         position = keys.index(likeliest) + 1
         return (
@@ -114,10 +151,8 @@ def _advice(keys: list[str], candidates: list[str], sample: Sequence[Row]) -> st
             f"If it has no header, add: --no-header --text-column {position}\n"
             f"If that row is its header, add: --text-column {position}"
         )
-    advice = (
-        f"Its columns are: {listed(keys)}.\n"
-        f"Choose the one to score, for example: --text-column {shlex.quote(likeliest)}"
-    )
+    suggestion = _suggest_field(sample, *candidates) or _suggest_column(likeliest)
+    advice = f"Its columns are: {listed(keys)}.\n{suggestion}"
     if any(key.isdigit() for key in keys):
         advice += "\nIf those are values and not names, add --no-header and choose by position."
     return advice
