@@ -18,9 +18,10 @@ pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 @pytest.fixture
 def environment(monkeypatch):
     with TemporaryDirectory(prefix="ray") as home:  # short, as a socket's path must be
-        for name, value in {**PRIVATE_ENVIRONMENT, "HOME": home, "RAY_TMPDIR": home}.items():
+        folders = dict.fromkeys(("HOME", "TMPDIR", "RAY_TMPDIR"), home)
+        for name, value in {**PRIVATE_ENVIRONMENT, **folders}.items():
             monkeypatch.setenv(name, value)
-        yield
+        yield Path(home)
 
 
 @pytest.fixture
@@ -67,6 +68,7 @@ def test_a_local_ray_gives_what_a_plain_scan_gives(environment, start, biasly):
     plain = biasly("scan", *flags)
     assert written == plain.stdout_bytes
     assert said.endswith(plain.stderr_bytes)
+    assert [path for path in environment.rglob("*") if path.is_file()] == []
 
 
 def test_a_worker_that_dies_loses_and_doubles_nothing(cluster, start, biasly):
@@ -102,3 +104,19 @@ def test_a_local_ray_does_not_ask_which_cloud_it_is_in(environment, monkeypatch)
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(socket.socket, "connect", refuse)
     assert (get_cloud_from_metadata_requests(), attempts) == ("unknown", [])
+
+
+def test_a_local_ray_keeps_to_the_cpu_quota_and_spills_no_text(environment, biasly, monkeypatch):
+    given = {}
+
+    def refuse(_, **options):
+        given.update(options)
+        raise ConnectionError
+
+    write_comments(1)
+    monkeypatch.setattr("biasly.detect.cpu._quotas", lambda: [1])
+    monkeypatch.setattr("ray.init", refuse)
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
+    assert "Could not start Ray" in biasly("scan", "a.txt", "--ray", "--threads", 8).stderr
+    assert (given["num_cpus"], given["include_dashboard"]) == (1, False)
+    assert given["_system_config"] == {"automatic_object_spilling_enabled": False}

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import secrets
+import shutil
 import socket
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -33,6 +34,11 @@ PRIVATE_ENVIRONMENT = {
     "http_proxy": "http://",
     "no_proxy": "",
 }
+_LOCAL_OPTIONS: dict[str, Any] = {
+    "include_dashboard": False,
+    # Short of memory, Ray would write texts to its session folder, where kill -9 leaves them.
+    "_system_config": {"automatic_object_spilling_enabled": False},
+}
 _BLOCK_TEXTS, _BLOCK_CHARACTERS = 256, 64_000  # a second or two of work
 # A dataset takes no stream, so texts go in rounds. Each round starts new actors.
 _ROUND_BLOCKS_PER_CORE, _MOST_ROUND_BLOCKS = 400, 8000
@@ -56,7 +62,9 @@ class RayScorer(Scorer):
         blocks = _blocks(iter(texts))
         with _connected(self._address, usable_threads(self.settings.get("threads"))) as ray:
             names = (CONFIG, GRAPH, TOKENIZER)
-            model = ray.put({name: (self.folder.path / name).read_bytes() for name in names})
+            model = {name: (self.folder.path / name).read_bytes() for name in names}
+            # Sent once, by reference, so that the user's term lists are in no task's arguments.
+            setup = [ray.put((model, self.settings))]
             while True:
                 cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
                 size = min(_MOST_ROUND_BLOCKS, cores * _ROUND_BLOCKS_PER_CORE)
@@ -65,7 +73,7 @@ class RayScorer(Scorer):
                 actors = min(cores, len(stored))
                 scored = ray.data.from_arrow_refs(stored).map_batches(
                     _Actor,
-                    fn_constructor_args=([model], self.settings),
+                    fn_constructor_args=(setup,),
                     # Free to shrink, so that a lost node's actors can restart on those that remain.
                     compute=ray.data.ActorPoolStrategy(
                         min_size=1, max_size=actors, initial_size=actors
@@ -82,11 +90,12 @@ class RayScorer(Scorer):
 
 
 class _Actor:
-    def __init__(self, model: list[Any], settings: dict[str, Any]) -> None:
+    def __init__(self, setup: list[Any]) -> None:
         import ray
 
+        model, settings = ray.get(setup[0])
         with TemporaryDirectory(prefix="biasly-") as folder:
-            for name, content in ray.get(model[0]).items():
+            for name, content in model.items():
                 Path(folder, name).write_bytes(content)
             self._detector = Detector(model=folder, **{**settings, "threads": 1})
 
@@ -113,9 +122,9 @@ def _connected(address: str, local_cores: int) -> Iterator[Any]:
     import ray
 
     is_local = address == LOCAL
-    own: dict[str, Any] = {"num_cpus": local_cores, "include_dashboard": False} if is_local else {}
+    own = {"num_cpus": local_cores, **_LOCAL_OPTIONS} if is_local else {}
     try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
+        started = ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
     except Exception as error:  # ConnectionError, RuntimeError for a version, and others
         raise BiaslyError(
             f"Could not {'start Ray' if is_local else f'join Ray at {address}'}: {error}\n"
@@ -135,6 +144,8 @@ def _connected(address: str, local_cores: int) -> Iterator[Any]:
         ) from None
     finally:
         ray.shutdown()
+        if is_local:
+            shutil.rmtree(started.address_info["session_dir"], ignore_errors=True)
 
 
 def _check_address(address: str) -> None:
