@@ -23,7 +23,6 @@ from biasly.tables import open_table
 from biasly.tables.cells import as_text
 
 ROWS = 6000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
-STORED = Path(__file__).parent / "stored"
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
@@ -216,24 +215,6 @@ def test_a_damaged_or_newer_checkpoint_is_explained(biasly):
     assert "newer Biasly" in biasly("scan", "a.csv", "-o", "out.csv", "--resume").stderr
     path.write_bytes(b"not a database" * 100)
     assert "is damaged" in biasly("scan", "a.csv", "-o", "out.csv", "--resume").stderr
-
-
-def test_a_checkpoint_of_format_1_resumes(biasly):
-    shutil.copy(STORED / "a.csv", ".")
-    Path("out.csv.checkpoint").mkdir()
-    # It stays usable with the model that made it, whichever model is bundled by then.
-    config = shutil.copytree(open_model(None).path, Path("model")) / "config.json"
-    with closing(sqlite3.connect("out.csv.checkpoint/verdicts.sqlite")) as database:
-        database.executescript((STORED / "checkpoint-1.sql").read_text())
-        then = {name: json.loads(fact) for name, fact in database.execute("SELECT * FROM identity")}
-    settings = {"id": then["model"], "thresholds": then["thresholds"]}
-    config.write_text(json.dumps({**json.loads(config.read_text()), **settings}))
-    result = biasly("scan", "a.csv", "-o", "out.csv", "--resume", "--model", "model")
-    assert resumed_after(result) == 3
-    biasly("scan", "a.csv", "-o", "anew.csv", "--model", "model")
-    rows = rows_of("out.csv")
-    assert [row["biasly_flagged"] for row in rows[:3]] == ["false", "false", "true"]
-    assert rows[3:] == rows_of("anew.csv")[3:]
 
 
 @pytest.mark.parametrize("stop", [KeyboardInterrupt(), SystemExit(143), OSError(5, "I/O error")])

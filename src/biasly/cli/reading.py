@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from biasly.cli.options import Command, encoding_option
+from biasly.cli.options import INPUT_FILES, Command, encoding_option
 from biasly.detect.folder import CONFIG, GRAPH, TOKENIZER, ModelFolder
 
 TEXT_FORMATS = ("csv", "tsv", "jsonl", "json")
@@ -15,7 +15,7 @@ ANY_PATH = click.Path(path_type=Path, readable=False)
 
 def other_inputs(*models: ModelFolder) -> list[Path]:
     """The running command's term lists and these models' files, for `check_output` to protect."""
-    term_lists = click.get_current_context().meta.get("biasly.input_files", [])
+    term_lists = click.get_current_context().meta.get(INPUT_FILES, [])
     return [*term_lists, *(m.path / name for m in models for name in (CONFIG, GRAPH, TOKENIZER))]
 
 

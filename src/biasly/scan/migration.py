@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from biasly.detect.detector import Detector
+from biasly.detect.spans import including_spans
 from biasly.detect.verdict import Verdict
 from biasly.scan.packing import pack, unpack
 from biasly.scan.scorer import batch_hash, text_hash
@@ -30,7 +31,7 @@ def migrate_format_1(
         )
         for end in ends:
             (packed,) = database.execute("SELECT verdicts FROM runs WHERE until = ?", (end,))
-            saved = unpack(*packed)
+            saved = list(map(including_spans, unpack(*packed)))  # a rule that came with format 2
             run = list(islice(texts, len(saved)))
             # Backwards, to take in the last row: a change usually lasts until the scan stops.
             if not all(map(_agree, saved[::-stride], detector.check_many(run[::-stride]))):
