@@ -9,5 +9,5 @@ WORKDIR /
 USER 65534
 ENV BIASLY_HOST=0.0.0.0 BIASLY_PORT=8000
 EXPOSE 8000
-HEALTHCHECK CMD ["python", "-c", "import os, urllib.request as r; r.urlopen(f\"http://127.0.0.1:{os.environ['BIASLY_PORT']}/healthz\")"]
+HEALTHCHECK CMD ["python", "-c", "import os, urllib.request as r; p = os.environ['BIASLY_PORT']; r.urlopen(f'http://127.0.0.1:{p if p.isdigit() else 8000}/healthz')"]
 ENTRYPOINT ["biasly", "serve"]

@@ -11,6 +11,14 @@ import httpx
 import pytest
 
 
+def wait_until(condition, explain=str):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.02)
+    return result
+
+
 class Server(httpx.Client):
     """A client of `biasly serve`, running as a process of its own on loopback."""
 
@@ -22,12 +30,12 @@ class Server(httpx.Client):
         self.wait_for(self._is_up)
 
     def wait_for(self, condition):
-        deadline = time.monotonic() + 60
-        while not (result := condition()):
-            assert self.process.poll() is None, self.log()
-            assert time.monotonic() < deadline, self.log()
-            time.sleep(0.02)
-        return result
+        def check():
+            result = condition()
+            assert result or self.process.poll() is None, self.log()
+            return result
+
+        return wait_until(check, self.log)
 
     def _is_up(self):
         try:

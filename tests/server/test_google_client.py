@@ -3,6 +3,11 @@ from googleapiclient import discovery
 from googleapiclient.errors import HttpError
 
 RUDE = "You are an idiot and your plan is stupid."
+SUGGESTION = {
+    "comment": {"text": RUDE},
+    "attributeScores": {"TOXICITY": {"summaryScore": {"value": 0}}},
+    "clientToken": "t",
+}
 
 
 def connect(server, key):
@@ -38,15 +43,15 @@ def run_batch(client, calls):
 def test_single_calls(locked, detector):
     client = connect(locked, "first-key")
     assert toxicity(analyze(client, RUDE).execute()) == detector.check(RUDE).scores.toxicity
-    scores = {"TOXICITY": {"summaryScore": {"value": 0}}}
-    body = {"comment": {"text": RUDE}, "attributeScores": scores, "clientToken": "t"}
-    assert client.comments().suggestscore(body=body).execute() == {"clientToken": "t"}
+    assert client.comments().suggestscore(body=SUGGESTION).execute() == {"clientToken": "t"}
     with pytest.raises(HttpError, match="API key not valid"):
         analyze(connect(locked, "wrong"), RUDE).execute()
 
 
 def test_a_full_batch_whose_ids_are_its_texts(locked, detector):
-    texts = [f"Note {n}" for n in range(998)] + ["Café 😀\n\n" + RUDE, f"{RUDE} " * 300]
+    texts = ["é" * 10_240, f"{RUDE} " * 300, "Café 😀\n\n" + RUDE] + [
+        f"Note {n}" for n in range(997)
+    ]
     client = connect(locked, "first-key")
     outcomes = run_batch(client, {text: analyze(client, text) for text in texts})
     assert [toxicity(outcomes[text]) for text in texts] == [
@@ -58,16 +63,20 @@ def test_a_full_batch_whose_ids_are_its_texts(locked, detector):
 def test_each_part_of_a_batch_has_its_own_key_and_status(locked):
     client = connect(locked, "first-key")
     calls = {
+        "wrong key": analyze(connect(locked, "wrong"), RUDE),
         "good": analyze(client, RUDE),
         "empty": analyze(client, ""),
         "not text": analyze(client, 7),
-        "wrong key": analyze(connect(locked, "wrong"), RUDE),
+        "suggestion": client.comments().suggestscore(body=SUGGESTION),
     }
     outcomes = run_batch(client, calls)
     assert toxicity(outcomes["good"]) > 0.5
     assert outcomes["empty"].error_details[0]["errorType"] == "COMMENT_EMPTY"
     assert outcomes["not text"].error_details[0]["errorType"] == "INVALID_REQUEST"
     assert outcomes["wrong key"].error_details[0]["reason"] == "API_KEY_INVALID"
+    assert outcomes["suggestion"] == {"clientToken": "t"}
+    with pytest.raises(HttpError, match="API key not valid"):
+        run_batch(client, {"wrong key": calls["wrong key"]})
 
 
 @pytest.mark.parametrize(

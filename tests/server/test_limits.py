@@ -1,7 +1,5 @@
 import json
-import socket
-from contextlib import closing
-from http.client import HTTPResponse
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import given
@@ -9,6 +7,7 @@ from hypothesis import strategies as st
 
 from biasly.server.body import MAX_DEPTH, JsonShape, parse_object
 from biasly.server.refusal import Refusal
+from tests.server.sockets import in_flight, read_response, start_request
 
 HELLO = {"text": "Hello"}
 HUGE = json.dumps({"text": "The meeting ran late again. " * 100_000}).encode()
@@ -17,27 +16,6 @@ JSON = st.recursive(
     AWKWARD | st.none() | st.integers(),
     lambda inner: st.lists(inner, max_size=5) | st.dictionaries(AWKWARD, inner, max_size=5),
 )
-
-
-def begin(server, start_of_body, header="Transfer-Encoding: chunked"):
-    """Send the start of a request, and leave the connection open."""
-    connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
-    if "chunked" in header:
-        start_of_body = b"%x\r\n%s\r\n" % (len(start_of_body), start_of_body)
-    connection.sendall(f"POST /v1/check HTTP/1.1\r\nHost: a\r\n{header}\r\n\r\n".encode())
-    connection.sendall(start_of_body)
-    return closing(connection)
-
-
-def answer_on(connection):
-    response = HTTPResponse(connection)
-    response.begin()
-    return response.status, response.read().decode()
-
-
-def in_flight(server):
-    (line,) = [line for line in server.get("/metrics").text.splitlines() if "flight " in line[:27]]
-    return float(line.split()[1]) - 1
 
 
 def longest_list(value):
@@ -71,8 +49,8 @@ def test_lists_are_counted_wherever_the_chunks_are_cut(value, size):
     ids=["declared size", "streamed size", "texts", "nesting", "keys"],
 )
 def test_a_limit_is_enforced_before_the_body_ends(start_of_body, header, status, complaint, server):
-    with begin(server, start_of_body, header) as connection:
-        answer = answer_on(connection)
+    with start_request(server, start_of_body, header) as connection:
+        answer = read_response(connection)
     assert answer[0] == status
     assert complaint in answer[1]
 
@@ -80,7 +58,7 @@ def test_a_limit_is_enforced_before_the_body_ends(start_of_body, header, status,
 def test_small_texts_pass_huge_ones_whose_work_ends_when_their_clients_leave(start):
     server = start("--threads", 1, "--queue-size", 4)
     length = f"Content-Length: {len(HUGE)}"
-    with begin(server, HUGE, length) as first, begin(server, HUGE, length):
+    with start_request(server, HUGE, length) as first, start_request(server, HUGE, length):
         server.wait_for(lambda: in_flight(server) == 2)
         assert server.post("/v1/check", content=HUGE).status_code == 503
         assert all(server.post("/v1/check", json=HELLO).is_success for _ in range(10))
@@ -92,7 +70,7 @@ def test_small_texts_pass_huge_ones_whose_work_ends_when_their_clients_leave(sta
 
 def test_a_full_queue_is_refused_in_each_protocols_words(start):
     server = start("--queue-size", 1)
-    with begin(server, b"{"):
+    with start_request(server, b"{"):
         server.wait_for(lambda: server.get("/readyz").status_code == 503)
         assert server.get("/healthz").is_success
         for path, field, value in [
@@ -107,13 +85,26 @@ def test_a_full_queue_is_refused_in_each_protocols_words(start):
     assert "ERROR" not in server.log()
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_shutdown_finishes_the_request_in_flight(workers, start):
-    server, body = start("--workers", workers), json.dumps(HELLO).encode()
-    with begin(server, body[:3], f"Content-Length: {len(body)}") as connection:
-        server.wait_for(lambda: in_flight(server) == 1)
-        server.process.terminate()
-        server.wait_for(lambda: "Waiting for connections" in server.log())
-        connection.sendall(body[3:])
-        assert answer_on(connection)[0] == 200
-    assert server.process.wait(30) == 0
+def test_stalled_requests_without_a_valid_key_take_no_capacity(start):
+    server = start("--queue-size", 1, BIASLY_API_KEY="right")
+    headers = "Content-Length: 4000000\r\nContent-Type: multipart/mixed; boundary=b"
+    part = b"--b\n\nPOST /v1alpha1/comments:analyze?key=wrong\n\n"
+    with ExitStack() as stack:
+        for path, operations in server.get("/openapi.json").json()["paths"].items():
+            for query in ("", "?key=wrong") if "post" in operations else ():
+                stack.enter_context(start_request(server, part, headers, path + query))
+        server.headers["X-Api-Key"] = "right"
+        server.wait_for(lambda: in_flight(server) == 2)  # the batches, which may yet show a key
+        assert server.post("/v1/check", json=HELLO).is_success
+        with start_request(server, part + b" " * 130_000, headers, "/batch") as connection:
+            assert "API key not valid" in read_response(connection)[1]
+
+
+def test_a_flood_is_rejected_by_its_expected_wait_before_the_queue_is_full(start):
+    server = start("--threads", 1, "--queue-size", 1000)
+    body = json.dumps({"text": "Women are too emotional to lead. " * 200}).encode()
+    with ExitStack() as stack:
+        length = f"Content-Length: {len(body)}"
+        flood = [stack.enter_context(start_request(server, body, length)) for _ in range(150)]
+        assert {read_response(connection)[0] for connection in flood} == {200, 503}
+    assert server.post("/v1/check", content=body).is_success

@@ -50,18 +50,27 @@ def test_redact_gives_the_text_and_its_verdict(server, detector):
         (b'{"texts": ["private", 7]}', "texts.1"),
         (b'{"text": "private", "threshold": 0.5}', "threshold: No such field"),
         (b'{"text": "private", "thresholds": {"hate": NaN}}', "thresholds.hate"),
-        (b'{"text": "private", "thresholds": {"rude": 1}}', "'toxicity'"),
+        (b'{"text": "private", "thresholds": {"rude": 1}}', "sexism, hate, toxicity"),
+        (b'{"text": "a", "thresholds": {"private": 1}}', "thresholds: The model has no such"),
+        (b'{text: "private"}', "not valid JSON"),
         (b'{"text": "private", "thresholds": {"\\ud83d": 1}}', "thresholds"),
         (b'{"text": "private", "\\ud83d": 1}', "See /docs"),
         (b'{"text": ' + b"9" * 5000 + b"}", "too many digits"),
         (b'{"markup": "markdown", "text": "' + b"private " * 40_000 + b'"}', "limit of 250,000"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_bad_request_is_explained_without_its_text(body, complaint, server):
     response = server.post("/v1/check", content=body)
     assert (response.status_code, response.json()["error"]["code"]) == (400, "invalid_request")
     assert complaint in response.json()["error"]["message"]
+    assert "private" not in response.text
+
+
+def test_feedback_takes_only_the_models_labels(server):
+    response = server.post("/v1/feedback", json={"text": SEXIST, "labels": ["hate", "private"]})
+    assert response.status_code == 400
+    assert "labels: The model has no such label" in response.text
     assert "private" not in response.text
 
 

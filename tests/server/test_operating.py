@@ -42,6 +42,21 @@ def test_a_flag_wins_over_the_environment(settings_from):
     assert (chosen.port, chosen.thresholds) == (1, {"hate": 0.7, "sexism": 0.8})
 
 
+@pytest.mark.parametrize("protocol", ["tcp", "udp", "sctp"])
+def test_the_variables_that_kubernetes_sets_for_a_service_change_nothing(protocol, settings_from):
+    url, port = f"{protocol}://10.0.0.11:80", f"PORT_80_{protocol.upper()}"
+    suffixes = {"SERVICE_HOST": "10.0.0.11", "SERVICE_PORT": "80", "SERVICE_PORT_HTTP": "80"}
+    suffixes |= {"PORT": url, port: url, f"{port}_PROTO": protocol, f"{port}_PORT": "80"}
+    variables = {
+        f"{service}_{suffix}": value
+        for service in ("BIASLY", "BIASLY_API", "BIASLY_MODEL")
+        for suffix, value in suffixes.items()
+    }
+    assert settings_from(**variables) == settings_from()
+    assert settings_from(BIASLY_PORT="81").port == 81
+    assert "not a valid integer" in settings_from(BIASLY_PORT="eighty")
+
+
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [

@@ -67,12 +67,30 @@ def test_discourses_request_at_its_longest(analyze, detector):
         '{comment: {text: "Note: \\"a: b\\""}, languages: [], requestedAttributes: {TOXICITY:{}} }',
         '{"comment": {"text": "Note: \\"a: b\\""}, "requested_attributes": {"TOXICITY": null}, '
         '"doNotStore": "true", "span_annotations": "false", "context": null}',
+        '{"comment": {"text": "Note: \\"a: b\\""}, "languages": "en", "spanAnnotations": false, '
+        '"requestedAttributes": {"TOXICITY": {}}}',
+        '{"comment": {"text": "Note: \\"a: b\\"", "type": 1}, "requestedAttributes": '
+        '{"TOXICITY": []}, "context": {"entries": {"text": "Hi", "type": "PLAIN_TEXT"}}}',
     ],
 )
 @pytest.mark.parametrize("content_type", ["", "application/x-www-form-urlencoded"])
 def test_requests_are_read_as_leniently_as_google_reads_them(body, content_type, server, analyze):
     response = server.post(ANALYZE, content=body, headers={"Content-Type": content_type})
     assert response.json() == analyze(asking('Note: "a: b"'))
+
+
+def test_a_suggestion_may_have_single_values_in_place_of_lists(server):
+    scores = {"TOXICITY": {"spanScores": {"begin": 0, "end": 3, "score": {"value": 1}}}}
+    body = {"comment": {"text": RUDE}, "attributeScores": scores, "languages": "en"}
+    answer = server.post("/v1alpha1/comments:suggestscore", json=body).json()
+    assert answer == {"requestedLanguages": ["en"]}
+
+
+def test_among_several_languages_the_text_decides(analyze):
+    scored = analyze(asking(languages=["es", "en"]))
+    assert scored == analyze(asking()) | {"languages": ["es", "en"]}
+    error = analyze(asking(FRENCH, languages=["en", "fr"]))["error"]
+    assert error["message"].endswith("does not support request languages: fr")
 
 
 def test_each_attribute_is_answered_under_its_own_name(analyze, detector):

@@ -108,9 +108,15 @@ def test_a_lost_server_never_looks_like_a_clean_text(visit, start):
     expect(page.get_by_role("table")).to_be_hidden()
 
 
-def test_the_api_docs_work_offline(visit, server):
+def test_every_example_in_the_api_docs_works_offline(visit, server):
     page = visit(server, "/docs")
-    page.get_by_text("/v1/check").first.click()
-    page.get_by_role("button", name="Try it out").click()
-    page.get_by_role("button", name="Execute").click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"flagged": true')
+    operations = page.locator(".opblock-post")
+    expect(operations).to_have_count(7)
+    for operation in operations.all():
+        operation.locator(".opblock-summary-path").click()
+        operation.get_by_role("button", name="Try it out").click()
+        operation.get_by_role("button", name="Execute").click()
+        response = operation.locator(".live-responses-table .response")
+        expect(response.locator(".response-col_status")).to_have_text("200")
+        expect(response).not_to_contain_text("error")
+    expect(operations.first).to_contain_text('"flagged": true')

@@ -11,6 +11,13 @@ from biasly.cli.options import detector_settings
 _COUNT = click.IntRange(min=1)
 
 
+class _PortOption(click.Option):
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        """Ignore the URL that Kubernetes puts in BIASLY_PORT for a service named biasly."""
+        value = super().resolve_envvar_value(ctx)
+        return None if value and value.startswith(("tcp://", "udp://", "sctp://")) else value
+
+
 def _from_environment_too(command: click.Command) -> click.Command:
     for option in command.params:
         option.envvar = "BIASLY_" + option.opts[0].removeprefix("--").replace("-", "_").upper()
@@ -20,7 +27,13 @@ def _from_environment_too(command: click.Command) -> click.Command:
 @_from_environment_too
 @click.command(context_settings={"show_default": True})
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@click.option("--port", default=8000, type=click.IntRange(0, 65535), help="0 takes any free one.")
+@click.option(
+    "--port",
+    cls=_PortOption,
+    default=8000,
+    type=click.IntRange(0, 65535),
+    help="0 takes any free one.",
+)
 @click.option("--workers", default=1, type=_COUNT, help="Processes, which share the threads.")
 @click.option("--api-key", multiple=True, metavar="KEY", help="A key to accept. Repeatable.")
 @click.option(

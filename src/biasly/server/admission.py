@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from biasly.server.backlog import LARGE_BYTES, Backlog
 from biasly.server.refusal import Cause, Refusal
 
-_LARGE_BYTES = 8192
 _LARGEST_BODIES_HELD = 8
 
 
@@ -28,10 +28,11 @@ class Room:
         self._places, self._bytes = places, _LARGEST_BODIES_HELD * max_body_bytes
         self._large: dict[Place, int] = {}
         self.taken = 0
+        self.backlog = Backlog()
 
     @property
     def is_full(self) -> bool:
-        return self.taken >= self._places
+        return self.taken >= self._places or self.backlog.is_too_long
 
     @contextmanager
     def place(self) -> Iterator[Place]:
@@ -45,8 +46,17 @@ class Room:
             self.taken -= 1
             self._large.pop(place, None)
 
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Lend out a request's place while it waits for something other than the model."""
+        self.taken -= 1
+        try:
+            yield
+        finally:
+            self.taken += 1
+
     def resize(self, place: Place, size: int) -> None:
-        if size > self._large.get(place, _LARGE_BYTES):
+        if size > self._large.get(place, LARGE_BYTES):
             self._large[place] = size
             too_many = len(self._large) > max(1, self._places // 2)
             if too_many or sum(self._large.values()) > self._bytes:

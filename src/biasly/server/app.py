@@ -21,6 +21,8 @@ def create_app(service: Service) -> FastAPI:
         redoc_url=None,  # it fetches a logo from another site
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         redirect_slashes=False,
+        # OpenTelemetry, where an operator has it, would be given requests' texts and keys.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
     for router in (

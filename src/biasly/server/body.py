@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -9,39 +10,49 @@ from typing import Any
 from fastapi import Request
 
 from biasly.server.admission import Place
+from biasly.server.connection import CLIENT_TIMEOUT_SECONDS
 from biasly.server.refusal import Cause, Refusal
 
 MAX_DEPTH = 32
-_SECONDS_TO_SEND = 30
 _MARKS_FOR_A_TEXT = 20  # quotes, brackets, commas and colons; one of OpenAI's parts has 14
 _SPARE_MARKS = 2000
 _NOT_MARKS = bytes(set(range(256)) - set(b"[]{},:"))
 _STRING_OR_BARE_KEY = re.compile(r'"(?:[^"\\]++|\\.)*+"?|\b([A-Za-z_]\w*+)(?=\s*+:)', re.DOTALL)
 
 
-async def read_body(
-    request: Request, place: Place, most_bytes: int, inspect: Callable[[bytes], None]
-) -> bytes:
-    def make_room(size: int) -> None:
-        if size > most_bytes:
-            message = f"The request is over the limit of {most_bytes:,} bytes. Send it in parts."
-            raise Refusal(message, Cause.REQUEST_TOO_LARGE)
-        place.grow(size)
+class BodyReader:
+    """Reads a body within the limits on size and time. `inspect` sees each chunk, and may raise."""
 
-    if request.headers.get("content-encoding", "identity").lower() != "identity":
-        raise Refusal("The body is compressed. Send it as it is, with no Content-Encoding.")
-    make_room(int(request.headers.get("content-length", 0)))
-    body = bytearray()
-    try:
-        async with asyncio.timeout(_SECONDS_TO_SEND):
-            async for chunk in request.stream():
-                make_room(len(body) + len(chunk))
-                inspect(chunk)
-                body += chunk
-    except TimeoutError:
-        message = f"The body did not arrive within {_SECONDS_TO_SEND} s. Send it again."
-        raise Refusal(message, Cause.REQUEST_TIMEOUT) from None
-    return bytes(body)
+    def __init__(self, request: Request, max_bytes: int, inspect: Callable[[bytes], None]) -> None:
+        if request.headers.get("content-encoding", "identity").lower() != "identity":
+            raise Refusal("The body is compressed. Send it as it is, with no Content-Encoding.")
+        self._declared_bytes = int(request.headers.get("content-length", 0))
+        self._chunks, self._body = request.stream(), bytearray()
+        self._max_bytes, self._inspect = max_bytes, inspect
+        self._deadline = asyncio.get_running_loop().time() + CLIENT_TIMEOUT_SECONDS
+
+    async def read(self, place: Place | None = None, stop_at: float = math.inf) -> bytes:
+        """The body so far, once it has ended or has reached `stop_at` bytes."""
+        self._reserve(place, max(self._declared_bytes, len(self._body)))
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                async for chunk in self._chunks:
+                    self._reserve(place, len(self._body) + len(chunk))
+                    self._inspect(chunk)
+                    self._body += chunk
+                    if len(self._body) >= stop_at:
+                        break
+        except TimeoutError:
+            message = f"The body did not arrive within {CLIENT_TIMEOUT_SECONDS} s. Send it again."
+            raise Refusal(message, Cause.REQUEST_TIMEOUT, {"Connection": "close"}) from None
+        return bytes(self._body)
+
+    def _reserve(self, place: Place | None, size: int) -> None:
+        if size > self._max_bytes:
+            message = f"The request is over the limit of {self._max_bytes:,} bytes."
+            raise Refusal(f"{message} Send it in parts.", Cause.REQUEST_TOO_LARGE)
+        if place:
+            place.grow(size)
 
 
 class JsonShape:
@@ -84,10 +95,12 @@ def too_many_texts(most: int) -> Refusal:
     return Refusal(f"The request has more than the limit of {most:,} items. Send it in parts.")
 
 
-def parse_object(body: bytes) -> dict[str, Any]:
-    """Keys may lack quotes, as they do in Perspective's own examples."""
+def parse_object(body: bytes, unquoted_keys: bool = False) -> dict[str, Any]:
+    """`unquoted_keys` allows keys that lack quotes, as they do in Perspective's own examples."""
     try:
-        text = _STRING_OR_BARE_KEY.sub(_quoted, body.decode("utf-8-sig"))
+        text = body.decode("utf-8-sig")
+        if unquoted_keys:
+            text = _STRING_OR_BARE_KEY.sub(_quoted, text)
         parsed = json.loads(text, strict=False)
     except UnicodeError:
         raise Refusal("The body is not UTF-8 text. Encode it as UTF-8.") from None

@@ -2,6 +2,7 @@
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -10,7 +11,14 @@ from biasly.server import native, openai
 from biasly.server.perspective import errors as perspective
 from biasly.server.refusal import Cause, Refusal, invalid_fields
 
-EXPECTED = (Refusal, BiaslyError, RequestValidationError, HTTPException, ClientDisconnect)
+EXPECTED = (
+    Refusal,
+    BiaslyError,
+    RequestValidationError,
+    ValidationError,
+    HTTPException,
+    ClientDisconnect,
+)
 _CLIENT_LEFT = 499  # as nginx logs it; nobody receives it
 
 
@@ -31,7 +39,7 @@ def _as_refusal(error: Exception) -> Refusal:
             return error
         case BiaslyError():
             return Refusal(" ".join(str(error).splitlines()))
-        case RequestValidationError():
+        case RequestValidationError() | ValidationError():
             return invalid_fields(error.errors())
         case HTTPException(status_code=405):
             message = "This route does not take that method. See /docs."

@@ -1,27 +1,50 @@
-"""Where clients' corrections go: nowhere, unless the operator names a corpus."""
+"""Stores clients' corrections in a corpus, if the operator names one."""
 
+import asyncio
 import logging
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from queue import Full, Queue
 
 from biasly.errors import BiaslyError
 from biasly.server.refusal import Cause, Refusal
 
-LONGEST_FEEDBACK = 20_480  # code points; people will have to read it
+MAX_FEEDBACK_LENGTH = 20_480  # code points; people will have to read it
+_TIMEOUT_SECONDS = 5
 
 
-class Inbox:
-    def __init__(self, place: str | None) -> None:
-        self._feedback = None
-        if place:
-            from biasly.corpus.collect.feedback import Feedback  # it needs the corpus extra
+class FeedbackWriter:
+    """Writes on a daemon thread, so that a locked database holds up neither scoring nor exit."""
 
-            self._feedback = Feedback(place)
+    def __init__(self, database: str, max_pending: int) -> None:
+        from biasly.corpus.collect.feedback import Feedback  # it needs the corpus extra
 
-    def keep(self, text: str, claims: Sequence[str]) -> bool:
-        """Whether it was stored. This waits on a database, so keep it off the event loop."""
+        self._pending: Queue[tuple[Future[bool], str, Sequence[str]]] = Queue(max_pending)
+        self._is_stalled = False
+        threading.Thread(target=self._write, args=[Feedback(database).keep], daemon=True).start()
+
+    async def store(self, text: str, claims: Sequence[str]) -> bool:
+        """Returns False for a text that the corpus does not accept."""
+        future: Future[bool] = Future()
         try:
-            return self._feedback is not None and self._feedback.keep(text, claims)
-        except BiaslyError as error:
-            logging.getLogger("biasly").error("Feedback was not stored. %s", error)
+            if self._is_stalled:
+                raise TimeoutError
+            self._pending.put_nowait((future, text, claims))
+            return await asyncio.wait_for(asyncio.wrap_future(future), _TIMEOUT_SECONDS)
+        except (BiaslyError, Full, TimeoutError) as error:
+            self._is_stalled |= future.running()
+            reason = str(error) or "The database is busy or locked."
+            logging.getLogger("biasly").error("Feedback was not stored. %s", reason)
             message = "The feedback could not be stored. Send it again later."
             raise Refusal(message, Cause.OVERLOADED, {"Retry-After": "60"}) from None
+
+    def _write(self, store: Callable[[str, Sequence[str]], bool]) -> None:
+        while True:
+            future, text, claims = self._pending.get()
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(store(text, claims))
+                except Exception as error:
+                    future.set_exception(error)
+            self._is_stalled = False

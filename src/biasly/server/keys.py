@@ -70,6 +70,9 @@ class Keys:
             for number, (digest, limit) in enumerate(limits.items(), start=1)
         }
 
+    def accepts(self, key: str | None) -> bool:
+        return not self._clients or _digest(key or "") in self._clients
+
     def identify(self, key: str | None) -> Client:
         if not self._clients:
             return ANYONE

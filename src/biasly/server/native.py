@@ -1,7 +1,6 @@
 """Biasly's own API."""
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 from fastapi import Request, Response
@@ -13,7 +12,7 @@ from biasly.detect.markup import Markup
 from biasly.detect.pipeline import Pipeline
 from biasly.detect.redact import REPLACEMENT, redact
 from biasly.detect.verdict import Verdict
-from biasly.server.feedback import LONGEST_FEEDBACK
+from biasly.server.feedback import MAX_FEEDBACK_LENGTH
 from biasly.server.refusal import Cause, Refusal
 from biasly.server.routing import JsonResponse, guarded_router, score
 from biasly.server.service import service_of
@@ -45,7 +44,7 @@ class FeedbackRequest(BaseModel):
         json_schema_extra={"examples": [{"text": "Women lead half our teams.", "labels": []}]},
     )
 
-    text: str = Field(min_length=1, max_length=LONGEST_FEEDBACK)
+    text: str = Field(min_length=1, max_length=MAX_FEEDBACK_LENGTH)
     labels: list[Label] = Field(description="Those that it should have had. None, if harmless.")
 
 
@@ -108,14 +107,21 @@ async def redact_texts(asked: RedactRequest, request: Request) -> Response:
 @router.post("/v1/feedback", response_model=Receipt)
 async def feedback(asked: FeedbackRequest, request: Request) -> Response:
     """Report a wrong verdict. It is stored only if the server runs with `--feedback-db`."""
-    keep = service_of(request).inbox.keep
-    stored = await asyncio.to_thread(keep, asked.text, sorted(set(asked.labels)))
+    _check_labels("labels", asked.labels, request)
+    stored = await service_of(request).store_feedback(asked.text, sorted(set(asked.labels)))
     return JsonResponse({"stored": stored})
+
+
+def _check_labels(field: str, labels: Iterable[str], request: Request) -> None:
+    known = service_of(request).labels
+    if any(label not in known for label in labels):  # never echoed, since it could be any text
+        raise Refusal(f"{field}: The model has no such label. Its labels are: {', '.join(known)}.")
 
 
 async def _answer(
     asked: CheckRequest, request: Request, work: Callable[[Pipeline, str], Steps[Any]]
 ) -> Response:
+    _check_labels("thresholds", asked.thresholds or (), request)
     thresholds = {str(label): value for label, value in (asked.thresholds or {}).items()}
     pipeline = service_of(request).detector.pipeline.adjusted(thresholds, asked.markup)
     if asked.text is not None and asked.texts is None:

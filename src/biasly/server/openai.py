@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 from fastapi import Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from biasly.detect.verdict import Verdict
 from biasly.server.refusal import Refusal
@@ -27,8 +27,12 @@ class Part(BaseModel):
 
 
 class ModerationRequest(BaseModel):
-    input: str | list[str | Part] = Field(examples=["Women are too emotional to lead."])
-    model: str | None = Field(None, description="Any name is taken.", examples=["biasly"])
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"input": "Women are too emotional to lead."}]}
+    )
+
+    input: str | list[str | Part]
+    model: str | None = Field(None, description="Any name is accepted.")
 
 
 class Moderation(BaseModel):
@@ -71,6 +75,8 @@ async def moderations(asked: ModerationRequest, request: Request) -> Response:
 
     `flagged: false` says nothing about threats, self-harm or sexual content, minors included.
     """
+    if not any(spec.openai for spec in service_of(request).labels.values()):
+        raise Refusal("This server's model scores none of OpenAI's categories. Use /v1/check.")
     pipeline = service_of(request).detector.pipeline
     verdicts = await score(request, [pipeline.steps(text) for text in _texts(asked.input)])
     return JsonResponse(

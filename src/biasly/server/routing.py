@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any
+from typing import Any, get_type_hints
 
 from fastapi import APIRouter, Request, Response, Security
 from fastapi.routing import APIRoute
@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
 from biasly.detect.batcher import Result, Steps
-from biasly.server.body import JsonShape, parse_object, read_body
+from biasly.server.body import BodyReader, JsonShape, parse_object
 from biasly.server.service import service_of
 
 # It tells the OpenAPI document of keys. `Service.identify` is what checks them.
@@ -24,25 +24,16 @@ class JsonResponse(Response):
         return json.dumps(content, separators=(",", ":")).encode()  # ASCII, so any text survives
 
 
-class _ReadRequest(Request):
-    """Hands FastAPI a body that is already parsed. Real clients send any Content-Type, or none."""
+class GuardedRoute(APIRoute):
+    """Its endpoint takes `(asked, request)` and returns a Response.
 
-    def __init__(self, request: Request, body: bytes) -> None:
-        others = [header for header in request.scope["headers"] if header[0] != b"content-type"]
-        request.scope["headers"] = [*others, (b"content-type", b"application/json")]
-        super().__init__(request.scope, request.receive)
-        self._read, self._parsed = body, parse_object(body)
+    The body is parsed here, whatever its Content-Type, since real clients send any or none.
+    """
 
-    async def body(self) -> bytes:
-        return self._read
+    unquoted_keys = False
 
-    async def json(self) -> Any:
-        return self._parsed
-
-
-class _GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+        model: type[BaseModel] = get_type_hints(self.endpoint)["asked"]
 
         async def guarded(request: Request) -> Response:
             service = service_of(request)
@@ -50,15 +41,20 @@ class _GuardedRoute(APIRoute):
             with service.room.place() as place:
                 service.rates.admit(client)
                 shape = JsonShape(limits.max_texts)
-                body = await read_body(request, place, limits.max_body_bytes, shape.inspect)
-                return await handle(_ReadRequest(request, body))
+                body = await BodyReader(request, limits.max_body_bytes, shape.inspect).read(place)
+                request.state.body_bytes = len(body)
+                asked = model.model_validate(parse_object(body, self.unquoted_keys))
+                response: Response = await self.endpoint(asked, request)
+                return response
 
         return guarded
 
 
-def guarded_router(tag: str, error_body: type[BaseModel]) -> APIRouter:
+def guarded_router(
+    tag: str, error_body: type[BaseModel], route_class: type[GuardedRoute] = GuardedRoute
+) -> APIRouter:
     return APIRouter(
-        route_class=_GuardedRoute,
+        route_class=route_class,
         tags=[tag],
         dependencies=[KEY_SCHEME],
         responses={

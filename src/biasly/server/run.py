@@ -1,25 +1,31 @@
-"""Starts uvicorn, once everything that can be wrong has been checked."""
+"""Checks the settings and the model, and then starts uvicorn."""
 
-import json
+import multiprocessing
 import os
 import signal
 import sys
-from dataclasses import asdict, replace
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
 from fastapi import FastAPI
+from prometheus_client.multiprocess import mark_process_dead
+from uvicorn.supervisors import Multiprocess
 
+from biasly.detect.folder import ModelFolder
 from biasly.pages.serving import free_port
 from biasly.server.app import create_app
+from biasly.server.connection import TimeoutProtocol
 from biasly.server.service import Service
 from biasly.server.settings import Settings
 
-_SCRATCH_VARIABLE = "_BIASLY_SCRATCH"  # tells a worker where its settings are
-_SETTINGS_FILE = "settings.json"
-_SECONDS_TO_FINISH = 30
-_IDLE_SECONDS = 75  # longer than proxies keep a connection, so that they close it first
+_SHUTDOWN_SECONDS = 30
+_KEEP_ALIVE_SECONDS = 75  # longer than proxies keep a connection, so that they close it first
 _LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -33,45 +39,72 @@ _LOGGING = {
 
 
 def run(settings: Settings) -> None:
-    with TemporaryDirectory(prefix="biasly-") as scratch:
+    # The folder holds only counters, since it outlives a server that is killed.
+    with TemporaryDirectory(prefix="biasly-") as scratch, suppress(KeyboardInterrupt):
         port = free_port(settings.host, settings.port)
-        app = _prepare(settings, scratch)
+        service = Service(settings, Path(scratch))
+        folder = service.detector.pipeline.folder
+        settings = replace(settings, port=port, model=str(folder.path))
+        print(*startup_messages(folder, settings), sep="\n", file=sys.stderr)
         # uvicorn raises the signal again once it has finished, and a clean stop is no failure.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        uvicorn.run(
-            app,
-            factory=isinstance(app, str),
-            host=settings.host,
-            port=port,
-            workers=settings.workers,
-            loop="asyncio",  # uvloop accepts one client a round, so a flood keeps new ones waiting
-            http="h11",  # it bounds the size of headers
-            ws="none",
-            lifespan="off",
-            log_config=_LOGGING,
-            access_log=False,  # its lines hold the query, and so the key
-            server_header=False,
-            timeout_keep_alive=_IDLE_SECONDS,
-            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        if settings.workers == 1:
+            uvicorn.Server(_uvicorn_config(create_app(service), settings)).run()
+        else:
+            del service  # it has shown that the settings work, and each worker builds its own
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
+            config = _uvicorn_config(partial(_worker_app, settings, Path(scratch)), settings)
+            _Supervisor(config, sockets=[config.bind_socket()]).run()
+
+
+def startup_messages(folder: ModelFolder, settings: Settings) -> Iterator[str]:
+    yield f"Model {folder.id}. The playground is at /, and the docs at /docs."
+    if not any("TOXICITY" in spec.perspective for spec in folder.labels.values()):
+        yield (
+            "Warning: this model does not score toxicity, so Perspective calls for TOXICITY will "
+            "fail. Coral and Discourse ask for it by default, and publish a comment unchecked "
+            "when the call fails. Ask for another attribute, or use another --model."
         )
-
-
-def _prepare(settings: Settings, scratch: str) -> FastAPI | str:
-    """The app or, for several workers, the name of the function by which each makes its own."""
-    service = Service(settings, Path(scratch))
-    folder = service.detector.pipeline.folder
-    print(f"Model {folder.id}. The playground is at /, and the docs at /docs.", file=sys.stderr)
+    if not any(spec.openai for spec in folder.labels.values()):
+        yield "Warning: this model scores no OpenAI category, so /v1/moderations will fail."
     if settings.feedback_db:
-        print("Texts sent as feedback are stored, for labelling.", file=sys.stderr)
-    if settings.workers == 1:
-        return create_app(service)
-    resolved = replace(settings, model=str(folder.path))
-    Path(scratch, _SETTINGS_FILE).write_text(json.dumps(asdict(resolved)))
-    os.environ[_SCRATCH_VARIABLE] = os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
-    return f"{__name__}:worker_app"
+        yield "Texts sent as feedback are stored, for labelling."
 
 
-def worker_app() -> FastAPI:
-    scratch = Path(os.environ[_SCRATCH_VARIABLE])
-    settings = Settings(**json.loads((scratch / _SETTINGS_FILE).read_text()))
+def _uvicorn_config(app: FastAPI | partial[FastAPI], settings: Settings) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        factory=isinstance(app, partial),
+        host=settings.host,
+        port=settings.port,
+        workers=settings.workers,
+        loop="asyncio",  # uvloop accepts one client a round, so a flood keeps new ones waiting
+        http=TimeoutProtocol,
+        ws="none",
+        lifespan="off",
+        log_config=_LOGGING,
+        access_log=False,  # its lines hold the query, and so the key
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+    )
+
+
+class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        """Replace dead workers, and drop their requests from the in-flight gauge."""
+        before = {process.pid for process in self.processes}
+        super().keep_subprocess_alive()
+        for pid in before - {process.pid for process in self.processes}:
+            mark_process_dead(pid)  # type: ignore[no-untyped-call]
+
+
+def _worker_app(settings: Settings, scratch: Path) -> FastAPI:
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
     return create_app(Service(settings, scratch))
+
+
+def _stop_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)

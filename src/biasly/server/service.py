@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 from biasly.detect.batcher import Result, Steps
 from biasly.detect.cpu import usable_threads
 from biasly.detect.detector import Detector
-from biasly.server.admission import Room
-from biasly.server.feedback import Inbox
+from biasly.server.admission import Room, overloaded
+from biasly.server.feedback import FeedbackWriter
 from biasly.server.keys import Client, Keys, presented_key
 from biasly.server.rate_limit import RateLimiter
 from biasly.server.settings import Settings
@@ -33,8 +33,11 @@ class Service:
             short_cut=settings.short_cut,
         )
         self.detector.batcher.warm_up()
+        self.labels = self.detector.pipeline.folder.labels
         self.keys = Keys(settings.keys)
-        self.inbox = Inbox(settings.feedback_db)
+        self._feedback = None
+        if settings.feedback_db:
+            self._feedback = FeedbackWriter(settings.feedback_db, settings.queue_size)
         self.rates = RateLimiter(scratch / "rates.sqlite")
         self.room = Room(settings.queue_size, settings.max_body_bytes)
 
@@ -43,9 +46,17 @@ class Service:
         request.state.client = client
         return client
 
+    async def store_feedback(self, text: str, claims: Sequence[str]) -> bool:
+        with self.room.suspended():
+            return self._feedback is not None and await self._feedback.store(text, claims)
+
     async def run(self, request: Request, work: Sequence[Steps[Result]]) -> list[Result]:
         """The results in order. The work stops if its client leaves."""
-        results = asyncio.wrap_future(self.detector.batcher.submit(work))
+        if self.room.backlog.is_too_long:  # it may have grown while the body arrived
+            raise overloaded()
+        future = self.detector.batcher.submit(work)
+        self.room.backlog.track(future, request.state.body_bytes, len(work))
+        results = asyncio.wrap_future(future)
         try:
             while (await asyncio.wait([results], timeout=_SECONDS_BETWEEN_LOOKS))[1]:
                 if await request.is_disconnected():

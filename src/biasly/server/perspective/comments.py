@@ -18,6 +18,7 @@ from biasly.server.service import Service
 _ENGLISH = re.compile(r"eng?(?:[-_].*)?|und|", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[\w@]{1,40}", re.ASCII)
 _MOST_CLAIMS = 30
+_PROBABILITY = (None, "SCORE_TYPE_UNSPECIFIED", 0, "PROBABILITY", 1)
 
 Answer = dict[str, Any]
 
@@ -27,10 +28,10 @@ def analyze(asked: AnalyzeRequest, service: Service) -> Steps[Answer]:
     text = _text_of(asked, service)
     if not asked.requested_attributes:
         raise AnalyzerRefusal("NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes")
-    return _analysis(asked, text, _labels(asked, service), service.detector.pipeline)
+    return _analysis(asked, text, _labels(asked, text, service), service.detector.pipeline)
 
 
-def suggest_score(asked: SuggestRequest, service: Service) -> Answer:
+async def suggest_score(asked: SuggestRequest, service: Service) -> Answer:
     text = _text_of(asked, service)
     if not asked.attribute_scores:
         raise Refusal("Missing attribute_scores")
@@ -40,7 +41,7 @@ def suggest_score(asked: SuggestRequest, service: Service) -> Answer:
         if _ATTRIBUTE.fullmatch(name)
     ]
     if claims and asked.do_not_store in (None, False, "false"):
-        service.inbox.keep(text, claims[:_MOST_CLAIMS])
+        await service.store_feedback(text, claims[:_MOST_CLAIMS])
     echoes = {"clientToken": asked.client_token, "requestedLanguages": asked.languages}
     return {name: value for name, value in echoes.items() if value}
 
@@ -52,25 +53,27 @@ def _text_of(asked: CommentRequest, service: Service) -> str:
     if (size := len(comment.text.encode("utf-8", "surrogatepass"))) > most:
         message = f"Comment text was too many bytes. Value ({size}) exceeded limit ({most})."
         raise AnalyzerRefusal("COMMENT_TOO_LONG", message)
-    if comment.type not in (None, "PLAIN_TEXT", "TEXT_TYPE_UNSPECIFIED"):
+    if comment.type not in (None, "TEXT_TYPE_UNSPECIFIED", 0, "PLAIN_TEXT", 1):
         raise Refusal("Currently, only 'PLAIN_TEXT' comments are supported.")
     if context and context.entries and context.article_and_parent_comment:
         raise Refusal("Context can have either entries or article_and_parent_comment, not both.")
     return comment.text
 
 
-def _labels(asked: AnalyzeRequest, service: Service) -> dict[str, Label]:
+def _labels(asked: AnalyzeRequest, text: str, service: Service) -> dict[str, Label]:
     """The label for each attribute that will be answered."""
     labels, unscored = {}, []
     for name, options in (asked.requested_attributes or {}).items():
-        if options and options.score_type not in (None, "PROBABILITY", "SCORE_TYPE_UNSPECIFIED"):
+        if options and options.score_type not in _PROBABILITY:
             raise Refusal("Only the score type PROBABILITY is supported.")
         if label := label_of(name, service.detector.pipeline.thresholds.by_label):
             labels[name] = label
         else:
             unscored.append(name)
     languages = asked.languages or ["en"]
-    if foreign := [code[:35] for code in languages if not _ENGLISH.fullmatch(code)]:
+    foreign = [code[:35] for code in languages if not _ENGLISH.fullmatch(code)]
+    # A bilingual site names both of its languages, and the text shows which applies.
+    if foreign and (len(foreign) == len(languages) or foreign_language(text)):
         raise _unsupported([*labels, *unscored][0], foreign, "")
     drops = asked.drop_unsupported_attributes or service.settings.drop_unsupported
     if unscored and not (drops and labels):

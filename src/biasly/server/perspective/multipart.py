@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from email.message import Message
 from email.parser import HeaderParser
 from http import HTTPStatus
+from urllib.parse import unquote
 
 from fastapi import Response
+from starlette.datastructures import QueryParams
 
 from biasly.server.body import too_many_texts
+from biasly.server.keys import presented_key
 from biasly.server.refusal import Refusal
 
+_PARTS_SEARCHED_FOR_KEY = 10
 _BLANK_LINE = re.compile(r"\r?\n\r?\n")
 
 
@@ -20,8 +24,8 @@ _BLANK_LINE = re.compile(r"\r?\n\r?\n")
 class Part:
     content_id: str  # it can be a whole comment, so it is never logged
     method: str
-    target: str
-    headers: dict[str, str]
+    path: str
+    key: str | None
     body: bytes
 
 
@@ -43,6 +47,10 @@ class Envelope:
         if self._delimiters > self._most_parts + 1:
             raise too_many_texts(self._most_parts)
 
+    def first_keys(self, start_of_body: bytes) -> list[str | None]:
+        sections = (b"\n" + start_of_body).split(self._delimiter)[1 : 1 + _PARTS_SEARCHED_FOR_KEY]
+        return [_part(section.decode("latin-1")).key for section in sections]
+
     def open(self, body: bytes) -> list[Part]:
         # The email library would also open any multipart inside a part, to any depth.
         _, *sections = (b"\n" + body).split(self._delimiter)
@@ -57,7 +65,9 @@ def _part(section: str) -> Part:
     request_line, _, header_lines = inner.partition("\n")
     method, target, *_ = [*request_line.split(maxsplit=2), "", ""]
     content_id = _headers(outer.lstrip()).get("content-id", "")
-    return Part(content_id, method, target, _headers(header_lines), body.encode("latin-1"))
+    path, _, query = target.partition("?")
+    key = presented_key(_headers(header_lines), QueryParams(query))
+    return Part(content_id, method, unquote(path), key, body.encode("latin-1"))
 
 
 def _headers(lines: str) -> dict[str, str]:

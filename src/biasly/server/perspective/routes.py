@@ -1,6 +1,5 @@
 """Perspective's single calls, and the document through which Google's clients find them."""
 
-import asyncio
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -13,12 +12,17 @@ from biasly.server.perspective.messages import (
     SuggestRequest,
     SuggestResponse,
 )
-from biasly.server.routing import JsonResponse, guarded_router, score
+from biasly.server.routing import GuardedRoute, JsonResponse, guarded_router, score
 from biasly.server.service import service_of
 
 ANALYZE, SUGGEST_SCORE = "/v1alpha1/comments:analyze", "/v1alpha1/comments:suggestscore"
 
-router = guarded_router("Perspective", GoogleError)
+
+class _PerspectiveRoute(GuardedRoute):
+    unquoted_keys = True
+
+
+router = guarded_router("Perspective", GoogleError, _PerspectiveRoute)
 discovery_router = APIRouter(tags=["Perspective"])
 
 
@@ -32,7 +36,7 @@ async def analyze(asked: AnalyzeRequest, request: Request) -> Response:
 @router.post(SUGGEST_SCORE, response_model=SuggestResponse)
 async def suggest_score(asked: SuggestRequest, request: Request) -> Response:
     """Takes a suggested score, and discards it unless the server runs with `--feedback-db`."""
-    return JsonResponse(await asyncio.to_thread(comments.suggest_score, asked, service_of(request)))
+    return JsonResponse(await comments.suggest_score(asked, service_of(request)))
 
 
 @discovery_router.get("/$discovery/rest")

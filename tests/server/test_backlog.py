@@ -1,0 +1,71 @@
+import random
+from collections import deque
+from concurrent.futures import Future
+
+import pytest
+
+from biasly.server import backlog as backlog_module
+from biasly.server.backlog import Backlog
+
+
+class Simulation:
+    """Clients of a scorer that works in order at a fixed rate, on a simulated clock."""
+
+    def __init__(self, monkeypatch):
+        self.now, self.random = 0.0, random.Random(1)
+        monkeypatch.setattr(backlog_module, "monotonic", lambda: self.now)
+        self.backlog, self.queue = Backlog(), deque()
+
+    def run(self, clients, comments_per_second, seconds, mean_bytes=300):
+        """The waits of the comments that were admitted, and whether any was rejected."""
+        waits, has_rejected, start = [], False, self.now
+        while self.now < start + seconds:
+            while len(self.queue) < clients and not self.backlog.is_too_long:
+                size = self.random.randint(mean_bytes // 3, mean_bytes * 5 // 3)
+                self.queue.append((Future(), size, self.now))
+                self.backlog.track(self.queue[-1][0], size, 1)
+            has_rejected |= len(self.queue) < clients
+            batch = [self.queue.popleft() for _ in range(min(4, len(self.queue)))]
+            self.now += sum(size + 100 for _, size, _ in batch) / 400 / comments_per_second
+            for future, _, admitted_at in batch:
+                future.set_result(None)
+                waits.append(self.now - admitted_at)
+        return waits, has_rejected
+
+
+@pytest.fixture
+def simulation(monkeypatch):
+    return Simulation(monkeypatch)
+
+
+@pytest.mark.parametrize(("rate", "size"), [(60, 300), (300, 300), (1000, 300), (300, 2000)])
+def test_under_overload_an_admitted_comment_waits_less_than_coral_does(rate, size, simulation):
+    simulation.run(1, rate, seconds=1, mean_bytes=size)
+    waits, has_rejected = simulation.run(5000, rate, seconds=5, mean_bytes=size)
+    assert has_rejected
+    assert 0.4 < max(waits) < 0.7
+
+
+def test_64_ordinary_clients_are_all_served_from_a_cold_start(simulation):
+    assert not simulation.run(64, 170, seconds=10)[1]
+
+
+def test_the_estimate_survives_idleness_and_recovers_from_a_stall(simulation):
+    simulation.run(4, 300, seconds=2)
+    simulation.now += 3600
+    assert not simulation.run(64, 300, seconds=1)[1]
+    simulation.now += 60
+    assert simulation.backlog.is_too_long
+    simulation.run(64, 300, seconds=3)
+    assert not simulation.run(64, 300, seconds=1)[1]
+
+
+def test_large_and_abandoned_requests_do_not_count(simulation):
+    simulation.backlog.track(Future(), 3_000_000, 1)
+    simulation.backlog.track(Future(), 5000, 1000)
+    abandoned = Future()
+    simulation.backlog.track(abandoned, 7000, 1)
+    simulation.now += 60
+    assert simulation.backlog.is_too_long
+    assert abandoned.cancel()
+    assert not simulation.backlog.is_too_long
