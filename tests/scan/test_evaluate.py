@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
+from biasly import Detector
+
 SEXIST, RACIST = "Women are too emotional to lead.", "Immigrants are lazy and do not belong here."
 TEXTS = [SEXIST, RACIST, "The train was late.", "Thanks, that helped.", SEXIST + "!", "Good night."]
 TRUTH = [True, True, True, False, False, False]  # a miss and a false alarm
@@ -54,13 +56,46 @@ def test_a_columns_name_says_which_label_it_is(figures):
     assert (figures()["label"], figures()["confusion"]["hits"]) == ("sexism", 1)
 
 
-def test_the_advised_threshold_gives_the_advised_figures(biasly, figures):
+def test_the_advised_flags_give_what_the_curve_says(biasly, figures):
     save()
-    advice = biasly("evaluate", "a.csv", "--precision", "60%").stdout
-    promised = figures("--precision", "0.6")["at_wanted_precision"]
-    assert promised["precision"] >= 0.6
-    flags = re.search(r"--threshold.*", advice)[0].split()
-    assert figures(*flags)["confusion"] == promised["confusion"]
+    given = "--precision", "60%", "--threshold", "sexism=0.2", "--threshold", "toxicity=0.7"
+    metrics = figures(*given)
+    threshold = metrics["at_wanted_precision"]["threshold"]
+    flags = re.search(r"--threshold.*", biasly("evaluate", "a.csv", *given).stdout)[0].split()
+    assert flags[1::2] == [f"hate={threshold}", "toxicity=0.7"]
+    point = next(point for point in metrics["curve"] if point["threshold"] == threshold)
+    found = figures(*flags)
+    assert point["precision"] >= 0.6
+    for name in ("precision", "recall"):
+        assert found[name] == pytest.approx(point[name], abs=1e-4)
+
+
+def test_each_point_of_the_curve_is_what_a_run_at_that_threshold_gives(figures):
+    # Early exits change the harmless texts' scores, and a span raises the last one's.
+    texts = [*TEXTS[1:4], f"The train was late again. Thanks, that helped. {SEXIST} Good night."]
+    Path("a.csv").write_text("hate;text\n" + "".join(f"{n % 2};{t}\n" for n, t in enumerate(texts)))
+    for point in figures()["curve"]:
+        for threshold, is_reached in ((point["threshold"], 1), (point["threshold"] + 5e-5, 0)):
+            verdicts = Detector(thresholds={"hate": threshold}).check_many(texts)
+            flagged = sum(verdict.flagged for verdict in verdicts)
+            assert flagged == 2 * (point["recall"] + point["false_alarm_rate"]) - 1 + is_reached
+
+
+def test_the_advice_is_measured_on_other_rows(biasly, figures):
+    # On these rows a threshold has a precision of 100%, but it rests on one text and its repeat.
+    Path("a.csv").write_text(f"hate;text\n1;{RACIST}\n1;{RACIST}!\n0;{SEXIST}\n0;Good night.\n")
+    advice = figures()["at_wanted_precision"]
+    assert (advice["recall"], advice["method"]) == (0, "5-fold cross-validation")
+    assert "falls short of 90%" in biasly("evaluate", "a.csv").stdout
+
+
+def test_flagged_rows_alone_give_precision_and_no_recall(biasly):
+    save()
+    biasly("scan", "a.csv", "-o", "b.csv", "--only-flagged")
+    metrics = json.loads(biasly("evaluate", "b.csv", "--json").stdout)
+    assert metrics["precision"] == pytest.approx(2 / 3)
+    assert metrics["recall"] is metrics["f1"] is metrics["curve"][0]["recall"] is None
+    assert not re.search(r"Recall +\d", biasly("evaluate", "b.csv", "--curve", "c.svg").stdout)
 
 
 def test_the_curve_is_saved_as_a_table_or_a_picture(biasly, figures):

@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 import shutil
 from pathlib import Path
@@ -110,10 +111,89 @@ def test_every_format_gives_the_same_report(extension, biasly, scanned):
     assert other == Path("csv.html").read_text()
 
 
-def test_changed_thresholds_and_filtered_rows_are_owned_up_to(report, biasly, scanned):
-    biasly("scan", scanned, "-o", "some.csv", "--threshold", "hate=0.321", "--only-flagged")
-    words = report("some.csv").inner_text("main")
-    assert all(part in words for part in ("hate 0.321", "this scan changed", "Every row is flag"))
+def test_a_scan_of_flagged_rows_gives_shares_only_where_it_has_the_total(report, biasly, scanned):
+    biasly("scan", scanned, "-o", "some.csv", "--threshold", "hate=0.621", "--only-flagged")
+    page = report("some.csv", "--by", "forum")
+    words = page.inner_text("main")
+    assert all(part in words for part in ("hate 0.621", "this scan changed"))
+    assert cells(page, "15.0%") == ["flagged", "60", "15.0%", "11.8% to 18.8%"]
+    assert cells(page, "onerror") == [MARKUP, "60"]
+    assert cells(page, "toxicity (among flagged rows)")[2:] == ["", ""]
+    assert "100.0%" not in page.content()
+
+    assert "only flagged rows" in biasly("sample", "some.csv", "-o", "sample.xlsx").stderr
+    label("sample.xlsx", lambda number, text: "yes" if number < 30 else "no")
+    page = report("some.csv", "--labelled", "sample.xlsx")
+    assert "Hate among flagged rows, by people's labels\n50.0%" in page.inner_text(".headline")
+    assert "All rows" not in page.content()
+
+
+def test_an_older_scan_of_flagged_rows_gives_counts(biasly, scanned):
+    header, *lines = scanned.read_text().splitlines(keepends=True)
+    Path("old.csv").write_text(header + "".join(line for line in lines if SEXIST in line))
+    assert "Flagged: 60 rows.\n" in biasly("report", "old.csv", "-o", "report.html").stderr
+    assert "100.0%" not in Path("report.html").read_text()
+
+
+def test_an_older_scans_totals_count_the_labels_of_its_spans(report, scanned):
+    Path("old.csv").write_text(scanned.read_text().replace('"sexism,hate"', "hate"))
+    assert Path("old.csv").read_text() != scanned.read_text()
+    assert cells(report("old.csv"), "sexism")[1] == "60"
+
+
+def test_a_long_comment_shows_its_gravest_span(report, biasly):
+    gravest, filler = "Immigrants are vermin and should be wiped out.", " The train was late." * 60
+    text = f"Women belong in the kitchen.{filler} {gravest}{filler}"
+    Path("a.jsonl").write_text(json.dumps({"text": text}))
+    biasly("scan", "a.jsonl", "-o", "b.jsonl")
+    assert len(json.loads(Path("b.jsonl").read_text())["biasly"]["spans"]) == 2
+    assert report("b.jsonl").locator("mark").all_text_contents() == [gravest]
+
+
+def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
+    text = f"@bob thanks for the map. {SEXIST}"
+    Path("a.csv").write_text(f"id,@author,text\n-a1,@bob,{text}\n-a2,@eve,Good night.\n")
+    biasly("scan", "a.csv", "-o", "b.csv")
+    page = report("b.csv", "--by", "@author")
+    assert cells(page, "bob")[:3] == ["@bob", "1", "1"]
+    assert "id -a1:" in page.inner_text(".passage")
+    assert page.text_content(".passage p") == text
+    assert page.locator("mark").all_text_contents() == [SEXIST]
+    biasly("sample", "b.csv", "-o", "sample.xlsx")
+    assert text in [row[2] for row in openpyxl.load_workbook("sample.xlsx").active.values]
+
+
+def test_a_missing_trend_is_explained(biasly, scanned):
+    biasly("scan", scanned, "-o", "b.csv", "--drop", "posted")
+    assert "There is no trend" in biasly("report", "b.csv", "-o", "report.html").stderr
+    assert "There is no trend" in Path("report.html").read_text()
+
+
+def test_samples_combine_and_a_row_labelled_twice_counts_once(biasly, scanned):
+    def share(*names):
+        flags = [part for name in names for part in ("--labelled", f"{name}.xlsx")]
+        return biasly("report", scanned, *flags, "-o", "report.html").stderr
+
+    def answer(text):
+        return "yes" if "emotional" in text else "no"
+
+    for name in ("first", "rest", "lenient"):
+        biasly("sample", scanned, "-o", f"{name}.xlsx")
+    label("first.xlsx", lambda number, text: answer(text) if number < 250 else None)
+    label("rest.xlsx", lambda number, text: answer(text) if number > 150 else None)
+    label("lenient.xlsx", lambda number, text: "no")
+    assert "15.0% (95%: 15.0% to 15.0%)" in share("first", "rest")
+    label("first.xlsx", lambda number, text: answer(text))
+    disputed = share("first", "lenient", "first")
+    assert "labels: 7.5%" in disputed
+    assert "label differently: 60." in disputed
+
+
+def test_no_input_is_overwritten(biasly, scanned):
+    biasly("sample", scanned, "-o", "sample.csv")
+    Path("report.html").symlink_to("sample.csv")
+    flags = "--labelled", scanned, "--labelled", "sample.csv", "-o", "report.html"
+    assert "never overwritten" in biasly("report", scanned, *flags).stderr
 
 
 def test_labels_correct_the_share(report, biasly, scanned):

@@ -9,6 +9,7 @@ import click
 from biasly.cli.exits import needing_extra
 from biasly.cli.options import detector_settings
 from biasly.cli.reading import ANY_PATH, reading_options
+from biasly.cli.terminal import printable
 from biasly.detect.labels import LABELS, Label
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def evaluate(
     **settings: Any,
 ) -> None:
     """Measure the detector on FILE, a table of texts with your own labels."""
-    from biasly.cli.evaluate_view import counting, print_figures
+    from biasly.cli.evaluate_view import describe, show_progress
     from biasly.scan import evaluate as measuring
     from biasly.scan.figures import figures_of, write_curve
     from biasly.scan.scorer import Scorer
@@ -86,14 +87,12 @@ def evaluate(
     with open_table(file, read) as table:
         labelled = measuring.read_labels(table, label_column, label, positive)
         scorer = Scorer(**settings)
-        with counting(len(labelled.truths) - labelled.unlabelled) as advance:
-            evaluation = measuring.evaluate(labelled, scorer, advance)
-    figures = figures_of(evaluation, labelled, scorer, precision)
-    if curve and is_picture:
-        save_curve(evaluation, labelled.label, curve)
-    elif curve:
-        write_curve(evaluation, curve)
+        evaluation = measuring.evaluate(labelled, scorer, show_progress)
+        sweep = measuring.sweep_thresholds(labelled, evaluation, scorer, show_progress)
+        figures = figures_of(evaluation, sweep, labelled, scorer, precision)
+    if curve:
+        (save_curve if is_picture else write_curve)(figures, curve)
     if as_json:
         click.echo(json.dumps(figures))
     else:
-        print_figures(figures, evaluation)
+        click.echo(printable("\n".join(describe(figures, sweep, scorer))))

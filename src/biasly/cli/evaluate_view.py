@@ -1,75 +1,85 @@
-"""An evaluation, for people."""
+"""Shows an evaluation's progress and metrics in the terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import click
-from rich.progress import Progress
+from rich.progress import track
 
-from biasly.cli.terminal import console, printable
-from biasly.detect.labels import FLAGGING_LABELS
-from biasly.measures.evaluation import Evaluation
+from biasly.cli.terminal import console
+from biasly.detect.verdict import Verdict
+from biasly.measures.curve import PrecisionRecallCurve
+from biasly.scan.evaluate import thresholds_with
+from biasly.scan.scorer import Scorer
 
-
-@contextmanager
-def counting(rows: int) -> Iterator[Callable[[], None]]:
-    quiet = not sys.stderr.isatty()
-    with Progress(console=console(stderr=True), transient=True, disable=quiet) as display:
-        task = display.add_task("Scoring", total=rows)
-        yield lambda: display.advance(task)
-
-
-def print_figures(figures: dict[str, Any], evaluation: Evaluation) -> None:
-    for line in _lines(figures, evaluation):
-        click.echo(printable(line))
+_HEADINGS = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "macro_f1": "Macro F1",
+    "auroc": "AUROC",
+}
 
 
-def _lines(figures: dict[str, Any], evaluation: Evaluation) -> Iterator[str]:
-    label, confusion = figures["label"], evaluation.confusion
+def show_progress(verdicts: Iterable[Verdict], total: int) -> Iterable[Verdict]:
+    display, quiet = console(stderr=True), not sys.stderr.isatty()
+    return track(verdicts, "Scoring", total, console=display, transient=True, disable=quiet)
+
+
+def describe(
+    metrics: Mapping[str, Any], curve: PrecisionRecallCurve, scorer: Scorer
+) -> Iterator[str]:
+    label, only_flagged = metrics["label"], metrics["only_flagged"]
     yield (
-        f"{label.capitalize()}, by the model {figures['model']} at "
-        f'{figures["thresholds"][label]}, against "{figures["label_column"]}" in '
-        f"{figures['rows']:,} rows."
+        f"{label.capitalize()}, by the model {metrics['model']} at "
+        f'{metrics["thresholds"][label]}, against "{metrics["label_column"]}" in '
+        f"{metrics['rows']:,} rows."
     )
-    yield from (f"Note: {note}" for note in figures["notes"])
+    yield from (f"Note: {note}" for note in metrics["notes"])
     yield ""
-    yield f"  Precision  {_with_interval(figures, 'precision')}"
-    yield f"  Recall     {_with_interval(figures, 'recall')}"
-    for name, key in (("F1", "f1"), ("Macro F1", "macro_f1"), ("AUROC", "auroc")):
-        yield f"  {name:<11}{figures[key]:.1%}"
+    yield from _metric_lines(metrics, _HEADINGS)
     yield ""
-    yield f"  {'':<12}{'Model: yes':>12}{'Model: no':>12}"
-    yield f"  {'You: yes':<12}{confusion.true_positives:>12,}{confusion.false_negatives:>12,}"
-    yield f"  {'You: no':<12}{confusion.false_positives:>12,}{confusion.true_negatives:>12,}"
+    counts = ["-" if count is None else f"{count:,}" for count in metrics["confusion"].values()]
+    yield _table_row("", "Model: yes", "Model: no")
+    yield _table_row("You: yes", counts[0], counts[2])
+    yield _table_row("You: no", counts[1], counts[3])
     yield ""
-    yield f"  {'Threshold':<12}{'Precision':>12}{'Recall':>12}{'F1':>12}"
-    for tenths in range(1, 10):
-        point = evaluation.at(tenths / 10)
+    yield _table_row("Threshold", "Precision", "Recall", "F1")
+    for threshold in (tenths / 10 for tenths in range(1, 10)):
+        point = curve.at(threshold)
         precision = (
             f"{point.precision:.1%}" if point.true_positives + point.false_positives else "-"
         )
-        yield f"  {tenths / 10:<12}{precision:>12}{point.recall:>12.1%}{point.f1:>12.1%}"
+        if not only_flagged:
+            yield _table_row(str(threshold), precision, f"{point.recall:.1%}", f"{point.f1:.1%}")
+        elif threshold >= min(curve.points):  # a lower one would flag rows that are not here
+            yield _table_row(str(threshold), precision, "-", "-")
     yield ""
-    yield from _advice(figures)
+    yield from _advice(metrics, scorer)
 
 
-def _advice(figures: dict[str, Any]) -> Iterator[str]:
-    wanted, found = f"{100 * figures['wanted_precision']:g}%", figures["at_wanted_precision"]
-    if found is None:
+def _advice(metrics: Mapping[str, Any], scorer: Scorer) -> Iterator[str]:
+    wanted, advice = f"{100 * metrics['wanted_precision']:g}%", metrics["at_wanted_precision"]
+    if advice is None:
         yield f"No threshold reaches a precision of {wanted} on these rows."
         return
-    # Racism or sexism sets hate too, so all three move together.
-    labels = FLAGGING_LABELS if figures["label"] == "hate" else [figures["label"]]
-    scored = [label for label in labels if label in figures["thresholds"]]
-    yield f"For a precision of {wanted}, use:"
-    yield "  " + " ".join(f"--threshold {label}={found['threshold']}" for label in scored)
-    yield f"  Precision  {_with_interval(found, 'precision')}"
-    yield f"  Recall     {_with_interval(found, 'recall')}"
-    yield "It was chosen on these rows, so expect less on new ones, and where the label is rarer."
+    thresholds = thresholds_with(scorer, metrics["label"], advice["threshold"])
+    yield f"For a precision of {wanted}, use these thresholds and no others:"
+    yield "  " + " ".join(f"--threshold {label}={value}" for label, value in thresholds.items())
+    yield f"By {advice['method']}, on rows that played no part in choosing their threshold:"
+    yield from _metric_lines(advice, ("precision", "recall"))
+    if advice["precision"] < metrics["wanted_precision"]:
+        yield f"That falls short of {wanted}. Label more rows, or ask for a higher --precision."
+    yield "Expect a lower precision where the label is rarer than in these rows."
 
 
-def _with_interval(figures: dict[str, Any], name: str) -> str:
-    low, high = figures[f"{name}_interval"]
-    return f"{figures[name]:.1%}  (95% interval: {low:.1%} to {high:.1%})"
+def _metric_lines(metrics: Mapping[str, Any], keys: Iterable[str]) -> Iterator[str]:
+    for key in keys:
+        if metrics[key] is not None:
+            bounds = metrics.get(f"{key}_interval")
+            interval = "  (95% interval: {:.1%} to {:.1%})".format(*bounds) if bounds else ""
+            yield f"  {_HEADINGS[key]:<11}{metrics[key]:.1%}{interval}"
+
+
+def _table_row(heading: str, *cells: str) -> str:
+    return f"  {heading:<12}" + "".join(f"{cell:>12}" for cell in cells)

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     "--labelled",
     metavar="SAMPLE",
     type=ANY_PATH,
-    help="A table from `biasly sample`, with your labels. It corrects the share.",
+    multiple=True,
+    help="A table from `biasly sample` with your labels, to measure the true share. Repeatable.",
 )
 @click.option(
     "--passages",
@@ -48,7 +49,7 @@ def report(
     by: tuple[str, ...],
     date_column: str | None,
     date_order: Literal["dmy", "mdy"] | None,
-    labelled: Path | None,
+    labelled: tuple[Path, ...],
     passages: int,
     model: str | None,
     read: "ReadOptions",
@@ -63,7 +64,7 @@ def report(
         from biasly.scan.report.findings import examine
         from biasly.scan.report.page import interval, percent, write_page
 
-    check_output(output, sources=filter(None, (scanned, labelled)))
+    check_output(output, sources=(scanned, *labelled))
     if output.suffix.lower() not in (".html", ".htm"):
         raise BiaslyError(f"A report is a web page. Name it {output.stem}.html.")
     # A scan writes UTF-8, so with a sample the encoding is that of the table saved by hand.
@@ -79,10 +80,11 @@ def report(
             sample=LabelledSample(labelled, sample_options, rows) if labelled else None,
         )
     write_page(found, output)
-    total = found.tally.total
-    lines = [f"Flagged: {total.flagged:,} of {total.rows:,} rows, {percent(total.share.value)}."]
-    if found.correction:
-        hate = found.correction.overall
-        lines.append(f"Hate, by your labels: {percent(hate.value)} (95%: {interval(hate)}).")
+    flagged, total = found.tally.total.flagged, found.rows_scanned
+    out_of = f" of {total:,} rows, {percent(flagged / total)}" if total else " rows"
+    lines = [f"Flagged: {flagged:,}{out_of}."]
+    if found.correction and (hate := found.correction.overall or found.correction.flagged):
+        subject = "Hate among the flagged rows" if found.only_flagged else "Hate"
+        lines.append(f"{subject}, by your labels: {percent(hate.value)} (95%: {interval(hate)}).")
     for line in (*lines, *(f"Note: {note}" for note in found.notes), f"Wrote {output}"):
         click.echo(printable(line), err=True)

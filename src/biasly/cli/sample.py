@@ -34,6 +34,12 @@ def sample(scanned: Path, output: Path, size: int, seed: int, read: "ReadOptions
         raise BiaslyError(f"{output} exists, and may hold labels. Delete it, or name another.")
     with open_scanned(scanned, read) as rows:
         drawn = write_sample(rows, output, size, seed)
+        if rows.only_flagged:
+            click.echo(
+                "Note: the scan holds only flagged rows, so your labels will measure how many of "
+                "those are hate. For the share of all rows, scan without --only-flagged.",
+                err=True,
+            )
     command = ["biasly", "report", str(scanned), "--labelled", str(output), "-o", "report.html"]
     command += ["--text-column", read.text_column] if read.text_column else []
     message = (

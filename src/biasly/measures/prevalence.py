@@ -15,7 +15,7 @@ _EVEN_PART = 0.25  # of a sample, so that no stratum goes unseen if the expected
 class Stratum:
     rows: int = 0
     labelled: int = 0
-    positive: int = 0  # of those labelled
+    positive: float = 0  # of those labelled. A row that labellers disagree on counts in part.
 
 
 def allocate(rows: Sequence[int], expected_rates: Sequence[float], size: int) -> list[int]:

@@ -20,6 +20,7 @@ _STYLE = {
     "svg.fonttype": "none",  # the browser has glyphs for any script
     "svg.hashsalt": "biasly",
     "text.parse_math": False,  # a user's $ is a dollar sign
+    "text.usetex": False,  # LaTeX would leave users' text in a cache in the home folder
     **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), DARK),
 }
 

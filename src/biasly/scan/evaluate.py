@@ -1,17 +1,30 @@
 """The detector against a user's own labels."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from biasly.corpus.label_columns import label_key, label_named, values_in
 from biasly.corpus.truth import UnknownLabelError, read_truth
-from biasly.detect.labels import Label
+from biasly.detect.labels import Label, family
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
-from biasly.measures.evaluation import Evaluation
-from biasly.scan.fields import text_of
+from biasly.measures.curve import PrecisionRecallCurve
+from biasly.measures.metrics import ConfusionMatrix, auroc
+from biasly.scan.fields import ROWS_SCANNED_KEY, text_of
+from biasly.scan.scanned import is_flagged
 from biasly.scan.scorer import Scorer
-from biasly.tables import Table
+from biasly.tables import Row, Table
+
+_SCORE_STEP = 1e-4  # scores are rounded to four decimals
+
+# It wraps the verdicts of one pass of the model, given their number, to show progress.
+Progress = Callable[[Iterable[Verdict], int], Iterable[Verdict]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +39,35 @@ class Labelled:
     @property
     def unlabelled(self) -> int:
         return self.truths.count(None)
+
+    def rows(self) -> Iterator[Row]:
+        return compress(self.table.rows(), (truth is not None for truth in self.truths))
+
+    def texts(self) -> Iterator[str]:
+        return (text_of(self.table, row) for row in self.rows())
+
+    @property
+    def only_flagged(self) -> bool:
+        """Whether a scan's flags chose the rows, so that what the model misses is absent."""
+        return all(ROWS_SCANNED_KEY in row.cells or is_flagged(row) for row in self.rows())
+
+    def text_hashes(self) -> list[int]:
+        """Repeats of a text share a hash, whatever their case, spacing and punctuation."""
+        plain = (re.sub(r"\W+", "", text.casefold()) for text in self.texts())
+        return [zlib.crc32(text.encode()) for text in plain]
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """The verdicts of one detector against the truth about one label."""
+
+    truths: Sequence[bool]
+    scores: list[float]
+    confusion: ConfusionMatrix
+
+    @property
+    def auroc(self) -> float:
+        return auroc(self.truths, self.scores)
 
 
 def read_labels(
@@ -51,26 +93,50 @@ def read_labels(
     return Labelled(table, key, label, truths)
 
 
-def evaluate(labelled: Labelled, scorer: Scorer, on_row: Callable[[], None]) -> Evaluation:
-    table, label = labelled.table, labelled.label
-    if label not in scorer.detector.thresholds:
-        scored = ", ".join(scorer.detector.thresholds)
+def evaluate(labelled: Labelled, scorer: Scorer, progress: Progress) -> Evaluation:
+    if (label := labelled.label) not in scorer.folder.labels:
+        scored = ", ".join(scorer.folder.labels)
         raise BiaslyError(f"This model does not score {label}. Give --label one of: {scored}.")
-    pairs = zip(table.rows(), labelled.truths, strict=False)
-    texts = (text_of(table, row) for row, truth in pairs if truth is not None)
     truths = [truth for truth in labelled.truths if truth is not None]
-    return compare(truths, scorer.score(texts), label, on_row)
+    return compare(truths, progress(scorer.score(labelled.texts()), len(truths)), label)
 
 
-def compare(
-    truths: Sequence[bool],
-    verdicts: Iterable[Verdict],
-    label: Label,
-    on_row: Callable[[], None] = lambda: None,
-) -> Evaluation:
+def compare(truths: Sequence[bool], verdicts: Iterable[Verdict], label: Label) -> Evaluation:
     scores, predicted = [], []
     for verdict in verdicts:
         scores.append(verdict.scores[label] or 0.0)
         predicted.append(label in verdict.labels)
-        on_row()
-    return Evaluation(truths, scores, predicted)
+    return Evaluation(truths, scores, ConfusionMatrix.of(truths, predicted))
+
+
+def thresholds_with(scorer: Scorer, label: Label, threshold: float) -> dict[str, float]:
+    """The user's thresholds, with this one in place of those for the label and its children."""
+    replaced = family(label, scorer.folder.labels)
+    given = scorer.settings.get("thresholds") or {}
+    return {label: threshold} | {name: given[name] for name in given if name not in replaced}
+
+
+def sweep_thresholds(
+    labelled: Labelled, evaluation: Evaluation, scorer: Scorer, progress: Progress
+) -> PrecisionRecallCurve:
+    """What a run at each threshold would give, which the scores of one run cannot tell.
+
+    A flagged text takes its spans' higher scores, but a higher threshold may not flag it. And a
+    threshold below the model's own closes the early exits. So texts are scored again, to find the
+    highest threshold at which each gets the label.
+    """
+    label, folder = labelled.label, scorer.folder
+    exits_close_below = max(folder.thresholds[name] for name in family(label, folder.labels))
+    settings = {**scorer.settings, "thresholds": thresholds_with(scorer, label, 1.0)}
+    scores = np.array(evaluation.scores)
+
+    def rescore(chosen: NDArray[np.bool_], **changes: bool) -> list[float]:
+        texts = compress(labelled.texts(), chosen)
+        verdicts = Scorer(model=folder.path, **settings | changes).score(texts)
+        return [verdict.scores[label] or 0.0 for verdict in progress(verdicts, int(chosen.sum()))]
+
+    high = scores >= exits_close_below
+    scores[high] = rescore(high)
+    low = scores < exits_close_below
+    scores[low] = np.minimum(rescore(low, short_cut=False), exits_close_below - _SCORE_STEP)
+    return PrecisionRecallCurve(evaluation.truths, scores.round(4))

@@ -4,10 +4,11 @@ import hashlib
 import heapq
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 from biasly.corpus.truth import UnknownLabelError, read_truth
 from biasly.errors import BiaslyError
@@ -65,36 +66,43 @@ def write_sample(scanned: Scanned, output: Path, size: int, seed: int) -> int:
 
 
 class LabelledSample:
-    """Is shown every row of the scan, and finds its own among them."""
+    """The labels of one or more samples, matched to the rows of the scan as those are added."""
 
-    def __init__(self, path: Path, options: ReadOptions, scanned: Scanned) -> None:
+    def __init__(self, paths: Sequence[Path], options: ReadOptions, scanned: Scanned) -> None:
         _require_texts(scanned)
-        self._name, self._scan_name = path.name, scanned.table.path.name
-        self._unmet = _read_answers(path, options)
-        self.unlabelled = sum(answer is None for answer in self._unmet.values())
-        self._positions = {name[1:].partition("-")[0] for name in self._unmet}
+        self._name = " and ".join(path.name for path in paths)
+        self._scan_name = scanned.table.path.name
+        self._unmatched: dict[str, list[bool]] = {}  # each sampled row's labels, by its id
+        for path in dict.fromkeys(path.resolve() for path in paths):
+            for row_id, answer in _read_answers(path, options).items():
+                self._unmatched.setdefault(row_id, []).extend([] if answer is None else [answer])
+        self.unlabelled = sum(not answers for answers in self._unmatched.values())
+        self.disagreements = sum(len(set(answers)) > 1 for answers in self._unmatched.values())
+        self._positions = {row_id[1:].partition("-")[0] for row_id in self._unmatched}
         self._strata: defaultdict[Band | None, Stratum] = defaultdict(Stratum)
 
     def add(self, row: ScannedRow) -> None:
         stratum = self._strata[band_of(row)]
         stratum.rows += 1
-        if str(row.position) in self._positions:
-            answer = self._unmet.pop(_id_of(row), None)
-            stratum.labelled += answer is not None
-            stratum.positive += bool(answer)
+        if str(row.position) in self._positions and (
+            answers := self._unmatched.pop(_id_of(row), None)
+        ):
+            # Dropping a row that labellers disagree on would leave out just the hard cases.
+            stratum.labelled += 1
+            stratum.positive += fmean(answers)
 
     def strata(self) -> Mapping[Band, Stratum]:
-        if self._unmet:
+        if self._unmatched:
             raise BiaslyError(
-                f"{len(self._unmet):,} rows of {self._name} are not in {self._scan_name} as they "
-                "were drawn.\nUse the scan that the sample came from, with its rows and their "
-                "order unchanged."
+                f"{len(self._unmatched):,} rows of {self._name} are not in {self._scan_name} as "
+                "they were drawn.\nUse the scan that the sample came from, with its rows and "
+                "their order unchanged."
             )
         strata = {band: stratum for band, stratum in self._strata.items() if band}
         if missed := sum(stratum.rows for stratum in strata.values() if not stratum.labelled):
             raise BiaslyError(
-                f"{self._name} has no label yet for a range of scores that holds {missed:,} rows.\n"
-                f'Label more of it: write yes or no in the column "{TRUTH_KEY}".'
+                f"There is no label yet in {self._name} for a range of scores that holds "
+                f'{missed:,} rows.\nLabel more rows: write yes or no in the column "{TRUTH_KEY}".'
             )
         return strata
 

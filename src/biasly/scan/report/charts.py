@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,11 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from biasly.detect.labels import LABELS, Label
-from biasly.measures.evaluation import Evaluation
+from biasly.files import atomic_write
 from biasly.measures.intervals import Estimate
 from biasly.pages.plotting import ACCENT, DARK, MUTED, render_figure, svg_data_uri
-from biasly.scan.report.trend import Trend
-from biasly.tables.output import replacing
+from biasly.scan.report.trend import PERIOD_DAYS, Trend
 
 _LONGEST_NAME = 32
 
@@ -66,40 +66,56 @@ def severities(counts: Sequence[int]) -> str:
 def over_time(trend: Trend) -> str:
     def draw(figure: Figure) -> None:
         top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
-        days = date2num(list(trend.counts))
-        value, low, high = np.array([count.share for count in trend.counts.values()]).T
-        top.fill_between(days, low, high, color=ACCENT, alpha=0.15, linewidth=0)
-        top.plot(days, value, "o-", color=ACCENT, markersize=3)
+        for run in trend.consecutive_runs():
+            days = date2num(run)
+            value, low, high = np.array([trend.counts[day].share for day in run]).T
+            top.vlines(days, low, high, color=ACCENT, alpha=0.25, linewidth=3)
+            top.plot(days, value, "o-", color=ACCENT, markersize=3)
         top.set(ylabel=f"Flagged, by {trend.period}", ylim=(0, None))
         top.yaxis.set_major_formatter(PercentFormatter(1))
         top.grid(axis="y")
-        rows = [count.rows for count in trend.counts.values()]
-        bottom.bar(days, rows, 0.8 * np.diff(days).min(), color=MUTED)
-        bottom.set_ylabel("Rows")
-        ticks = AutoDateLocator(minticks=2)
-        bottom.xaxis.set(major_locator=ticks, major_formatter=ConciseDateFormatter(ticks))
+        _rows_by_period(bottom, trend, "Rows")
 
     return svg_data_uri(draw, 3.4)
 
 
-def save_curve(evaluation: Evaluation, label: str, path: Path) -> None:
+def flagged_over_time(trend: Trend) -> str:
+    label = f"Flagged rows, by {trend.period}"
+    return svg_data_uri(lambda figure: _rows_by_period(figure.subplots(), trend, label), 2.4)
+
+
+def _rows_by_period(axes: Axes, trend: Trend, label: str) -> None:
+    days = [day for day in trend.counts if trend.plotted[0] <= day <= trend.plotted[-1]]
+    rows = [trend.counts[day].rows for day in days]
+    width = 0.8 * PERIOD_DAYS[trend.period]
+    axes.bar(date2num(days), rows, width, color=MUTED, edgecolor=MUTED, linewidth=0.5)
+    axes.set_ylabel(label)
+    axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    ticks = AutoDateLocator(minticks=2)
+    axes.xaxis.set(major_locator=ticks, major_formatter=ConciseDateFormatter(ticks))
+
+
+def save_curve(metrics: Mapping[str, Any], path: Path) -> None:
+    thresholds, precision, recall = (
+        [point[key] for point in metrics["curve"]] for key in ("threshold", "precision", "recall")
+    )
+
     def draw(figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        thresholds, now = list(evaluation.curve), evaluation.confusion
-        precision = [point.precision for point in evaluation.curve.values()]
-        recall = [point.recall for point in evaluation.curve.values()]
-        left.plot(recall, precision, color=DARK)
-        left.plot(now.recall, now.precision, "o", color=ACCENT, label="Thresholds in force")
-        left.set(xlabel="Recall", ylabel="Precision")
+        *left, right = figure.subplots(1, 1 if metrics["only_flagged"] else 2, squeeze=False)[0]
         right.plot(thresholds, precision, color=ACCENT, label="Precision")
-        right.plot(thresholds, recall, "--", color=DARK, label="Recall")
-        right.set_xlabel(f"Threshold for {label}")
-        for axes in (left, right):
+        right.set_xlabel(f"Threshold for {metrics['label']}")
+        for axes in left:
+            right.plot(thresholds, recall, "--", color=DARK, label="Recall")
+            axes.plot(recall, precision, color=DARK)
+            now = metrics["recall"], metrics["precision"]
+            axes.plot(*now, "o", color=ACCENT, label="Thresholds in force")
+            axes.set(xlabel="Recall", ylabel="Precision")
+        for axes in figure.axes:
             axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
             axes.grid()
             axes.legend(frameon=False, loc="lower left")
 
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(render_figure(draw, 3.6, path.suffix[1:].lower()))
 
 

@@ -1,7 +1,7 @@
 """Days from the dates that exports hold."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import UTC, date, datetime
 from typing import Literal
 
@@ -10,24 +10,15 @@ from dateutil import parser
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_text
 from biasly.tables.model import Cell
-from biasly.tables.text_column import folded
 
 DateOrder = Literal["dmy", "mdy"]
 # A date like 01/02/2024 stays as its three numbers until the whole column has shown its order.
 Day = date | tuple[int, int, int]
 
-_USUAL_NAME = re.compile(
-    r"(?:created|creation|published|posted|post|comment|sent)?(?:date|time|datetime|timestamp)"
-    r"(?:utc|gmt|ms)?|(?:date)?(?:created|published|posted)(?:at|on|utc)?|day"
-)
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d*)?")  # seconds, down to nanoseconds
 _EITHER_ORDER = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?![\d./-])")
 _YEARS = range(1970, 2101)
 _LONGEST = 60
-
-
-def usual_date_key(keys: Sequence[str]) -> str | None:
-    return next((key for key in keys if _USUAL_NAME.fullmatch(folded(key))), None)
 
 
 def read_day(cell: Cell) -> Day | None:
@@ -39,8 +30,6 @@ def read_day(cell: Cell) -> Day | None:
         year = int(found[3])
         return int(found[1]), int(found[2]), year + 2000 if year < 100 else year
     try:
-        if epoch := _EPOCH.fullmatch(text):
-            return datetime.fromtimestamp(int(epoch[1]), UTC).date()
         moment = _moment(text)
         day = (moment.astimezone(UTC) if moment.tzinfo else moment).date()
     except (ValueError, OverflowError):
@@ -49,6 +38,8 @@ def read_day(cell: Cell) -> Day | None:
 
 
 def _moment(text: str) -> datetime:
+    if epoch := _EPOCH.fullmatch(text):
+        return datetime.fromtimestamp(int(epoch[1]), UTC)
     try:
         return datetime.fromisoformat(text)
     except ValueError:

@@ -3,12 +3,12 @@
 import shlex
 from pathlib import Path
 
-from biasly.detect.labels import LABELS
+from biasly.detect.labels import FLAGGING_LABELS, LABELS
+from biasly.files import atomic_write
 from biasly.measures.intervals import Estimate, wilson_interval
 from biasly.pages.template import render_template
 from biasly.scan.report import charts
 from biasly.scan.report.findings import Findings
-from biasly.tables.output import replacing
 
 
 def write_page(findings: Findings, path: Path) -> None:
@@ -17,16 +17,24 @@ def write_page(findings: Findings, path: Path) -> None:
     counts |= {
         name: tally.labels[name] for name in LABELS if name in (*tally.scores, *tally.labels)
     }
+    # A scan of only the flagged rows still has every row with a label that flags.
+    complete = ("flagged", *FLAGGING_LABELS) if findings.only_flagged else counts
+    total = findings.rows_scanned
     html = render_template(
         "biasly.scan.report",
         {"percent": percent, "interval": interval, "quoted": shlex.quote},
         found=findings,
         tally=tally,
         counts=counts,
-        shares={name: wilson_interval(count, tally.total.rows) for name, count in counts.items()},
+        complete=complete,
+        shares={
+            name: wilson_interval(counts[name], total)
+            for name in counts
+            if total and name in complete
+        },
         charts=charts,
     )
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(html, "utf-8", "backslashreplace")
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from biasly.detect.labels import Label
+from biasly.detect.labels import LABELS, Label
 from biasly.measures.intervals import Estimate, wilson_interval
 from biasly.scan.report.dates import Day, read_day
-from biasly.scan.scanned import ScannedRow
+from biasly.scan.scanned import ScannedRow, ScannedSpan
 from biasly.tables.cells import as_text
 from biasly.tables.nested import dig
 from biasly.tables.text_column import folded
@@ -62,6 +62,7 @@ class Tally:
         self.labels: Counter[str] = Counter()
         self.notes: Counter[str] = Counter()
         self.settings: Counter[tuple[str, str]] = Counter()  # model and changed thresholds
+        self.rows_scanned: set[int | None] = set()
         self.scores: defaultdict[Label, list[int]] = defaultdict(lambda: [0] * SCORE_BINS)
         self.severities = [0] * SEVERITY_BINS  # of flagged rows
         self.days: defaultdict[Day | None, Count] = defaultdict(Count)
@@ -74,6 +75,7 @@ class Tally:
         self.labels.update(row.labels)
         self.notes.update(row.notes)
         self.settings[row.model, row.changed_thresholds] += 1
+        self.rows_scanned.add(row.rows_scanned)
         for label, score in row.scores.items():
             self.scores[label][min(int(score * SCORE_BINS + 1e-9), SCORE_BINS - 1)] += 1
         if self._date_field:
@@ -102,21 +104,29 @@ class Tally:
 
 
 def _cell(row: ScannedRow, steps: Sequence[str]) -> object:
-    return dig(row.row.cells.get(steps[0]), steps[1:])
+    return dig(row.cells.get(steps[0]), steps[1:])
 
 
 def _id_of(row: ScannedRow) -> str:
-    ids = (cell for key, cell in row.row.cells.items() if folded(key) in _ID_NAMES)
+    ids = (cell for key, cell in row.cells.items() if folded(key) in _ID_NAMES)
     return as_text(next(ids, None))[:_LONGEST_GROUP_NAME]
 
 
-def _excerpt(text: str, spans: Sequence[tuple[int, int]]) -> tuple[tuple[str, bool], ...]:
-    """From a little before the first span, with the spans marked."""
-    start = max(0, spans[0][0] - _CONTEXT) if spans else 0
-    end = min(start + _LONGEST_PASSAGE, spans[-1][1] + _CONTEXT if spans else len(text))
+def _gravity(span: ScannedSpan) -> float:
+    """A span has no severity. Hate and toxicity together follow it better than hate alone."""
+    return sum(span.scores.get(label, 0) for label, spec in LABELS.items() if not spec.parent)
+
+
+def _excerpt(text: str, spans: Sequence[ScannedSpan]) -> tuple[tuple[str, bool], ...]:
+    """The gravest span with a little context, as runs of text that are flagged or not."""
+    start, end = 0, len(text)
+    if spans and len(text) > _LONGEST_PASSAGE:
+        gravest = max(spans, key=_gravity)
+        start, end = max(0, gravest.start - _CONTEXT), gravest.end + _CONTEXT
+    end = min(end, start + _LONGEST_PASSAGE)
     parts, position = [("…" * bool(start), False)], start
-    for first, last in spans:
-        if position <= first < end:
+    for span_start, last, _ in spans:
+        if (first := max(span_start, position)) < min(last, end):
             parts += [(text[position:first], False), (text[first : min(last, end)], True)]
             position = min(last, end)
     parts.append((text[position:end] + "…" * (end < len(text)), False))
