@@ -4,10 +4,10 @@ from datetime import date, timedelta
 import pytest
 
 from biasly import BiaslyError
+from biasly.scan.report.aggregates import Count
 from biasly.scan.report.date_column import find_date_columns
-from biasly.scan.report.dates import read_day, settle
-from biasly.scan.report.tally import Count
-from biasly.scan.report.trend import trend_of
+from biasly.scan.report.dates import parse_day, resolve_dates
+from biasly.scan.report.trend import Trend
 from biasly.scan.scanned import open_scanned
 from biasly.tables import ReadOptions
 
@@ -29,22 +29,26 @@ from biasly.tables import ReadOptions
     ],
 )
 def test_a_date_is_read_as_exports_write_it(cell):
-    day = read_day(cell)
-    assert settle([day], None, "when") == {day: date(2026, 3, 14)}
+    day = parse_day(cell)
+    assert resolve_dates([day], None, "when") == {day: date(2026, 3, 14)}
 
 
 @pytest.mark.parametrize("cell", [None, "", "5", "Monday", "2 days ago", "9" * 40, "0001-01-01"])
 def test_other_things_are_no_date(cell):
-    assert read_day(cell) is None
+    assert parse_day(cell) is None
 
 
 def test_the_column_decides_whether_the_day_comes_first():
-    unclear = read_day("01/02/2026")
-    assert settle([unclear, read_day("13/02/2026")], None, "when")[unclear] == date(2026, 2, 1)
-    assert settle([unclear, read_day("02/13/2026")], None, "when")[unclear] == date(2026, 1, 2)
-    assert settle([unclear], "mdy", "when")[unclear] == date(2026, 1, 2)
+    unclear = parse_day("01/02/2026")
+    assert resolve_dates([unclear, parse_day("13/02/2026")], None, "when")[unclear] == date(
+        2026, 2, 1
+    )
+    assert resolve_dates([unclear, parse_day("02/13/2026")], None, "when")[unclear] == date(
+        2026, 1, 2
+    )
+    assert resolve_dates([unclear], "mdy", "when")[unclear] == date(2026, 1, 2)
     with pytest.raises(BiaslyError, match="--date-order"):
-        settle([unclear], None, "when")
+        resolve_dates([unclear], None, "when")
 
 
 @pytest.mark.parametrize(
@@ -72,7 +76,7 @@ def test_the_trend_breaks_at_gaps_and_does_not_plot_tiny_periods():
     early, late = ([date(year, month, 1) for month in (1, 2, 3)] for year in (2023, 2026))
     days = {day + timedelta(n): Count(20, 1) for day in early + late for n in range(28)}
     strays = {date(1970, 1, 1): Count(1, 1), date(2024, 6, 1): Count(2, 0)}
-    trend = trend_of(days | strays, None, "when")
+    trend = Trend("when", (days | strays).items())
     first, second = trend.consecutive_runs()
     assert (trend.period, first[0], second[-1]) == ("week", date(2022, 12, 26), date(2026, 3, 23))
     assert (first[-1].year, second[0]) == (2023, date(2025, 12, 29))

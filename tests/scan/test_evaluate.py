@@ -7,6 +7,9 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from biasly import Detector
+from biasly.detect.labels import LABELS
+from biasly.scan.evaluate import read_labels
+from biasly.tables import open_table
 
 SEXIST, RACIST = "Women are too emotional to lead.", "Immigrants are lazy and do not belong here."
 TEXTS = [SEXIST, RACIST, "The train was late.", "Thanks, that helped.", SEXIST + "!", "Good night."]
@@ -21,13 +24,14 @@ def save(column="hate", yes="1", no="0", more=""):
 
 
 @pytest.fixture
-def figures(biasly):
+def metrics(biasly):
     return lambda *flags: json.loads(biasly("evaluate", "a.csv", "--json", *flags).stdout)
 
 
-def test_the_figures_are_those_of_the_detectors_verdicts(figures, detector):
-    save(more="Not judged yet;\n")
-    found, verdicts = figures(), list(detector.check_many(TEXTS))
+def test_the_metrics_are_those_of_the_detectors_verdicts(metrics, detector):
+    save("action", "removed", "kept", more="Not judged yet;\n")
+    found = metrics("--label-column", "action", "--positive", "removed")
+    verdicts = list(detector.check_many(TEXTS))
     assert found["confusion"] == {"hits": 2, "false_alarms": 1, "misses": 1, "passes": 2}
     assert found["f1"] == pytest.approx(f1_score(TRUTH, [v.flagged for v in verdicts]))
     assert found["auroc"] == pytest.approx(roc_auc_score(TRUTH, [v.scores.hate for v in verdicts]))
@@ -35,56 +39,62 @@ def test_the_figures_are_those_of_the_detectors_verdicts(figures, detector):
 
 
 @pytest.mark.parametrize(
-    ("column", "yes", "no", "flags"),
+    ("column", "yes", "no", "positives"),
     [
         ("Label", "YES", " no ", []),
         ("is_hateful", "TRUE", "False", []),
         ("label_gold", "hateful", "non-hateful", []),
         ("class", "0,67", "0,33", []),
-        ("action", "Removed", "kept", ["--label-column", "action", "--positive", "removed"]),
-        ("action", "removed", "", ["--label-column", "action", "--positive", "removed"]),
-        ("class", "2.0", "1", ["--positive", "2"]),
+        ("action", "Removed", "kept", ["removed"]),
+        ("action", "removed", "", ["removed"]),
+        ("class", "2.0", "1", ["2"]),
     ],
 )
-def test_labels_are_read_as_people_write_them(column, yes, no, flags, figures):
+def test_labels_are_read_as_people_write_them(column, yes, no, positives):
     save(column, yes, no)
-    assert figures(*flags)["confusion"] == {"hits": 2, "false_alarms": 1, "misses": 1, "passes": 2}
+    with open_table(Path("a.csv")) as table:
+        named = "action" if column == "action" else None
+        assert read_labels(table, named, None, positives, LABELS).truths == TRUTH
 
 
-def test_a_columns_name_says_which_label_it_is(figures):
+def test_a_columns_name_says_which_label_it_is(metrics):
     save("label_sexist", "sexist", "not sexist")
-    assert (figures()["label"], figures()["confusion"]["hits"]) == ("sexism", 1)
+    found = metrics()
+    assert (found["label"], found["confusion"]["hits"]) == ("sexism", 1)
 
 
-def test_the_advised_flags_give_what_the_curve_says(biasly, figures):
+def test_the_advised_flags_give_what_the_curve_says(biasly, metrics):
     save()
     given = "--precision", "60%", "--threshold", "sexism=0.2", "--threshold", "toxicity=0.7"
-    metrics = figures(*given)
-    threshold = metrics["at_wanted_precision"]["threshold"]
+    result = metrics(*given)
+    threshold = result["at_wanted_precision"]["threshold"]
     flags = re.search(r"--threshold.*", biasly("evaluate", "a.csv", *given).stdout)[0].split()
     assert flags[1::2] == [f"hate={threshold}", "toxicity=0.7"]
-    point = next(point for point in metrics["curve"] if point["threshold"] == threshold)
-    found = figures(*flags)
+    point = next(point for point in result["curve"] if point["threshold"] == threshold)
+    found = metrics(*flags)
     assert point["precision"] >= 0.6
     for name in ("precision", "recall"):
         assert found[name] == pytest.approx(point[name], abs=1e-4)
 
 
-def test_each_point_of_the_curve_is_what_a_run_at_that_threshold_gives(figures):
+def test_each_point_of_the_curve_is_what_a_run_at_that_threshold_gives(metrics):
     # Early exits change the harmless texts' scores, and a span raises the last one's.
     texts = [*TEXTS[1:4], f"The train was late again. Thanks, that helped. {SEXIST} Good night."]
     Path("a.csv").write_text("hate;text\n" + "".join(f"{n % 2};{t}\n" for n, t in enumerate(texts)))
-    for point in figures()["curve"]:
-        for threshold, is_reached in ((point["threshold"], 1), (point["threshold"] + 5e-5, 0)):
-            verdicts = Detector(thresholds={"hate": threshold}).check_many(texts)
-            flagged = sum(verdict.flagged for verdict in verdicts)
-            assert flagged == 2 * (point["recall"] + point["false_alarm_rate"]) - 1 + is_reached
+    curve = metrics()["curve"]
+    assert len(curve) == len(texts)
+    for point in curve:
+        detector = Detector(thresholds={"hate": point["threshold"]})
+        verdicts = list(detector.check_many(texts))
+        flagged = sum(verdict.flagged for verdict in verdicts)
+        assert flagged == 2 * (point["recall"] + point["false_alarm_rate"])
+        assert point["threshold"] > 0.5 or point["threshold"] in [v.scores.hate for v in verdicts]
 
 
-def test_the_advice_is_measured_on_other_rows(biasly, figures):
+def test_the_advice_is_measured_on_other_rows(biasly, metrics):
     # On these rows a threshold has a precision of 100%, but it rests on one text and its repeat.
     Path("a.csv").write_text(f"hate;text\n1;{RACIST}\n1;{RACIST}!\n0;{SEXIST}\n0;Good night.\n")
-    advice = figures()["at_wanted_precision"]
+    advice = metrics()["at_wanted_precision"]
     assert (advice["recall"], advice["method"]) == (0, "5-fold cross-validation")
     assert "falls short of 90%" in biasly("evaluate", "a.csv").stdout
 
@@ -98,9 +108,9 @@ def test_flagged_rows_alone_give_precision_and_no_recall(biasly):
     assert not re.search(r"Recall +\d", biasly("evaluate", "b.csv", "--curve", "c.svg").stdout)
 
 
-def test_the_curve_is_saved_as_a_table_or_a_picture(biasly, figures):
+def test_the_curve_is_saved_as_a_table_or_a_picture(biasly, metrics):
     save()
-    curve = figures("--curve", "curve.csv")["curve"]
+    curve = metrics("--curve", "curve.csv")["curve"]
     with Path("curve.csv").open() as file:
         assert [{k: float(v) for k, v in row.items()} for row in csv.DictReader(file)] == curve
     biasly("evaluate", "a.csv", "--curve", "curve.png")
@@ -114,6 +124,7 @@ def test_the_curve_is_saved_as_a_table_or_a_picture(biasly, figures):
         (("hate", "1", "1"), [], "rows with hate and rows without"),
         (("verdict",), [], "--label-column"),
         (("racist;sexist", "1;1", "0;0"), [], "several columns"),
+        ((), ["--label", "spam"], "one of: racism, sexism"),
         ((), ["--precision", "90"], "0.9 or as 90%"),
         ((), ["--curve", "a.csv"], "never overwritten"),
     ],

@@ -10,6 +10,9 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from biasly.cli import main
+from biasly.detect.labels import LABELS
+from biasly.scan.scanned import open_scanned
+from biasly.tables import ReadOptions
 
 SEXIST = "Women are too emotional to lead."
 MARKUP = "<img src=x onerror=alert(1)> $x^$ {{ 7 * 7 }}"
@@ -161,6 +164,14 @@ def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
     assert page.locator("mark").all_text_contents() == [SEXIST]
     biasly("sample", "b.csv", "-o", "sample.xlsx")
     assert text in [row[2] for row in openpyxl.load_workbook("sample.xlsx").active.values]
+
+
+def test_a_models_own_label_is_reported_from_its_column(report, scanned):
+    header, *lines = scanned.read_text().replace('"sexism,hate"', '"sexism,hate,spam"').splitlines()
+    Path("b.csv").write_text(f"{header},biasly_spam\n" + "".join(f"{row},0.7\n" for row in lines))
+    assert cells(report("b.csv"), "spam")[:3] == ["spam", "60", "15.0%"]
+    with open_scanned(Path("b.csv"), ReadOptions()) as table:
+        assert next(table.rows()).scores.keys() == {*LABELS, "spam"}
 
 
 def test_a_missing_trend_is_explained(biasly, scanned):

@@ -10,7 +10,7 @@ from biasly.cli.exits import needing_extra
 from biasly.cli.options import detector_settings
 from biasly.cli.reading import ANY_PATH, reading_options
 from biasly.cli.terminal import printable
-from biasly.detect.labels import LABELS, Label
+from biasly.detect.labels import Label
 
 if TYPE_CHECKING:
     from biasly.tables import ReadOptions
@@ -30,11 +30,12 @@ def _parse_share(_: click.Context, __: click.Parameter, text: str) -> float:
 
 @click.command()
 @click.argument("file", type=ANY_PATH)
-@click.option("--label-column", metavar="COLUMN", help="Your labels, if that is not obvious.")
+@click.option("--label-column", metavar="COLUMN", help="The column that holds your labels.")
 @click.option(
     "--label",
-    type=click.Choice(LABELS, case_sensitive=False),
-    help="What your labels are about. The column's name, or hate, if left out.",
+    metavar="LABEL",
+    type=str.lower,
+    help="Which of the model's labels yours are about. The default is the column's name, or hate.",
 )
 @click.option(
     "--positive",
@@ -47,7 +48,7 @@ def _parse_share(_: click.Context, __: click.Parameter, text: str) -> float:
     default="0.9",
     metavar="SHARE",
     callback=_parse_share,
-    help="Find the threshold that reaches this precision: 0.9 if left out.",
+    help="Find the threshold that reaches this precision. The default is 0.9.",
 )
 @click.option(
     "--curve",
@@ -55,7 +56,7 @@ def _parse_share(_: click.Context, __: click.Parameter, text: str) -> float:
     type=ANY_PATH,
     help="Save precision and recall at every threshold, as a table or as a .png or .svg.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the metrics as JSON.")
 @reading_options
 @detector_settings
 def evaluate(
@@ -69,13 +70,17 @@ def evaluate(
     read: "ReadOptions",
     **settings: Any,
 ) -> None:
-    """Measure the detector on FILE, a table of texts with your own labels."""
+    """Measure the model on your own labels.
+
+    FILE is a table with a column of texts and a column of labels.
+    """
     from biasly.cli.evaluate_view import describe, show_progress
-    from biasly.scan import evaluate as measuring
-    from biasly.scan.figures import figures_of, write_curve
+    from biasly.scan.evaluate import read_labels, score_rows, sweep_thresholds
+    from biasly.scan.metrics import compute_metrics, write_curve
     from biasly.scan.scorer import Scorer
     from biasly.tables import check_output, open_table, output_format
 
+    scorer = Scorer(**settings)
     is_picture = bool(curve and curve.suffix.lower() in _PICTURES)
     if curve:
         check_output(curve, sources=[file])
@@ -85,14 +90,13 @@ def evaluate(
         else:
             output_format(curve)
     with open_table(file, read) as table:
-        labelled = measuring.read_labels(table, label_column, label, positive)
-        scorer = Scorer(**settings)
-        evaluation = measuring.evaluate(labelled, scorer, show_progress)
-        sweep = measuring.sweep_thresholds(labelled, evaluation, scorer, show_progress)
-        figures = figures_of(evaluation, sweep, labelled, scorer, precision)
+        labelled = read_labels(table, label_column, label, positive, scorer.folder.labels)
+        evaluation = score_rows(labelled, scorer, show_progress)
+        sweep = sweep_thresholds(labelled, evaluation, scorer, show_progress)
+        metrics = compute_metrics(evaluation, sweep, labelled, scorer, precision)
     if curve:
-        (save_curve if is_picture else write_curve)(figures, curve)
+        (save_curve if is_picture else write_curve)(metrics, curve)
     if as_json:
-        click.echo(json.dumps(figures))
+        click.echo(json.dumps(metrics))
     else:
-        click.echo(printable("\n".join(describe(figures, sweep, scorer))))
+        click.echo(printable("\n".join(describe(metrics, sweep, scorer))))

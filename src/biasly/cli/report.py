@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", required=True, metavar="OUT", type=ANY_PATH, help="The .html file to write."
 )
-@click.option("--by", metavar="COLUMN", multiple=True, help="Break it down by this. Repeatable.")
-@click.option("--date-column", metavar="COLUMN", help="For the trend, if it is not obvious.")
+@click.option(
+    "--by", metavar="COLUMN", multiple=True, help="Break the share down by this column. Repeatable."
+)
+@click.option("--date-column", metavar="COLUMN", help="The dates to use for the trend.")
 @click.option(
     "--date-order",
     type=click.Choice(("dmy", "mdy"), case_sensitive=False),
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
     default=20,
     metavar="N",
     type=click.IntRange(0, 1000),
-    help="How many of the worst to show: 20 if left out. With 0 the report holds no comment.",
+    help="How many of the most severe comments to quote. The default is 20, and 0 quotes none.",
 )
 @click.option("--model", metavar="FOLDER", help="The scan's model, if it was not the bundled one.")
 @reading_options
@@ -54,23 +56,26 @@ def report(
     model: str | None,
     read: "ReadOptions",
 ) -> None:
-    """Make one HTML page of totals and pictures from SCANNED, the output of `biasly scan`."""
+    """Summarise a scan as one HTML page.
+
+    SCANNED is the output of `biasly scan`.
+    """
     from biasly.detect.folder import open_model
     from biasly.scan.sample import LabelledSample
     from biasly.scan.scanned import open_scanned
     from biasly.tables import ReadOptions, check_output
 
     with needing_extra("report"):
-        from biasly.scan.report.findings import examine
+        from biasly.scan.report.content import Report
         from biasly.scan.report.page import interval, percent, write_page
 
     check_output(output, sources=(scanned, *labelled))
     if output.suffix.lower() not in (".html", ".htm"):
         raise BiaslyError(f"A report is a web page. Name it {output.stem}.html.")
-    # A scan writes UTF-8, so with a sample the encoding is that of the table saved by hand.
+    # A scan writes UTF-8, so with --labelled, --encoding is for the samples, which people save.
     sample_options = ReadOptions(encoding=read.encoding)
     with open_scanned(scanned, replace(read, encoding="utf-8") if labelled else read) as rows:
-        found = examine(
+        content = Report(
             rows,
             open_model(model),
             by=by,
@@ -79,12 +84,12 @@ def report(
             passages=passages,
             sample=LabelledSample(labelled, sample_options, rows) if labelled else None,
         )
-    write_page(found, output)
-    flagged, total = found.tally.total.flagged, found.rows_scanned
+    write_page(content, output)
+    flagged, total = content.totals.total.flagged, content.rows_scanned
     out_of = f" of {total:,} rows, {percent(flagged / total)}" if total else " rows"
     lines = [f"Flagged: {flagged:,}{out_of}."]
-    if found.correction and (hate := found.correction.overall or found.correction.flagged):
-        subject = "Hate among the flagged rows" if found.only_flagged else "Hate"
+    if content.prevalence and (hate := content.prevalence.overall or content.prevalence.flagged):
+        subject = "Hate among the flagged rows" if content.only_flagged else "Hate"
         lines.append(f"{subject}, by your labels: {percent(hate.value)} (95%: {interval(hate)}).")
-    for line in (*lines, *(f"Note: {note}" for note in found.notes), f"Wrote {output}"):
+    for line in (*lines, *(f"Note: {note}" for note in content.notes), f"Wrote {output}"):
         click.echo(printable(line), err=True)

@@ -19,11 +19,17 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", required=True, metavar="OUT", type=ANY_PATH, help="The new table to write."
 )
-@click.option("--size", default=500, type=click.IntRange(50, 100_000), help="Rows to draw.")
-@click.option("--seed", default=0, help="Another number draws another sample.")
+@click.option(
+    "--size", default=500, type=click.IntRange(50, 100_000), help="How many rows to draw."
+)
+@click.option("--seed", default=0, help="Change this to draw a different sample.")
 @reading_options
 def sample(scanned: Path, output: Path, size: int, seed: int, read: "ReadOptions") -> None:
-    """Draw rows of SCANNED for you to label, so that a report can give the true share of hate."""
+    """Draw rows of a scan for you to label.
+
+    SCANNED is the output of `biasly scan`. With your labels, `biasly report` can give the true
+    share of hate.
+    """
     from biasly.scan.sample import write_sample
     from biasly.scan.scanned import open_scanned
     from biasly.tables import check_output, output_format

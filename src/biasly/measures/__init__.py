@@ -1,1 +1,1 @@
-"""NumPy formulas that several packages share."""
+"""Statistics and metrics in NumPy, which several packages share."""

@@ -1,4 +1,4 @@
-"""How common something is, from a stratified sample."""
+"""Estimates prevalence from a stratified sample."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from biasly.measures.intervals import Estimate
 
 _DRAWS = 20_000
-_EVEN_PART = 0.25  # of a sample, so that no stratum goes unseen if the expected rates are wrong
+_UNIFORM_WEIGHT = 0.25  # so that every stratum is sampled even if the expected rates are wrong
 
 
 @dataclass(slots=True)
@@ -19,15 +19,15 @@ class Stratum:
 
 
 def allocate(rows: Sequence[int], expected_rates: Sequence[float], size: int) -> list[int]:
-    """How many to draw from each stratum: mostly Neyman's rule, for the narrowest interval."""
+    """Each stratum's sample size, mostly by Neyman allocation, which narrows the interval."""
     counts, rates = np.array(rows), np.clip(expected_rates, 0.02, 0.98)
     spread = counts * np.sqrt(rates * (1 - rates))
-    weights = _EVEN_PART / len(counts) + (1 - _EVEN_PART) * spread / spread.sum()
+    weights = _UNIFORM_WEIGHT / len(counts) + (1 - _UNIFORM_WEIGHT) * spread / spread.sum()
     sizes = np.zeros_like(counts)
     for _ in range(min(size, counts.sum())):
-        claims = np.where(sizes < counts, weights / (sizes + 1e-9), -1)
-        sizes[claims.argmax()] += 1
-    return [int(drawn) for drawn in sizes]
+        priorities = np.where(sizes < counts, weights / (sizes + 1e-9), -1)
+        sizes[priorities.argmax()] += 1
+    return list(map(int, sizes))
 
 
 def estimate_count(strata: Collection[Stratum], draws: int = _DRAWS) -> Estimate:

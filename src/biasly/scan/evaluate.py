@@ -1,4 +1,4 @@
-"""The detector against a user's own labels."""
+"""Evaluates the detector against a user's own labels."""
 
 import re
 import zlib
@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 
 from biasly.corpus.label_columns import label_key, label_named, values_in
 from biasly.corpus.truth import UnknownLabelError, read_truth
-from biasly.detect.labels import Label, family
+from biasly.detect.labels import FLAGGING_LABEL, Label, LabelTable, family
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.measures.curve import PrecisionRecallCurve
 from biasly.measures.metrics import ConfusionMatrix, auroc
-from biasly.scan.fields import ROWS_SCANNED_KEY, text_of
-from biasly.scan.scanned import is_flagged
+from biasly.scan.fields import text_of
+from biasly.scan.scanned import was_flagged
 from biasly.scan.scorer import Scorer
 from biasly.tables import Row, Table
+from biasly.tables.text_column import names_text
 
 _SCORE_STEP = 1e-4  # scores are rounded to four decimals
 
@@ -28,17 +29,13 @@ Progress = Callable[[Iterable[Verdict], int], Iterable[Verdict]]
 
 
 @dataclass(frozen=True, slots=True)
-class Labelled:
-    """A table's truth about one label."""
+class LabelledTable:
+    """A table, and the ground truth for one label in one of its columns."""
 
     table: Table
     key: str
     label: Label
     truths: list[bool | None]  # for each row
-
-    @property
-    def unlabelled(self) -> int:
-        return self.truths.count(None)
 
     def rows(self) -> Iterator[Row]:
         return compress(self.table.rows(), (truth is not None for truth in self.truths))
@@ -49,7 +46,7 @@ class Labelled:
     @property
     def only_flagged(self) -> bool:
         """Whether a scan's flags chose the rows, so that what the model misses is absent."""
-        return all(ROWS_SCANNED_KEY in row.cells or is_flagged(row) for row in self.rows())
+        return all(map(was_flagged, self.rows()))
 
     def text_hashes(self) -> list[int]:
         """Repeats of a text share a hash, whatever their case, spacing and punctuation."""
@@ -71,10 +68,24 @@ class Evaluation:
 
 
 def read_labels(
-    table: Table, column: str | None, label: Label | None, positives: Collection[str]
-) -> Labelled:
-    key = label_key(table, column, label)
-    label = label or label_named(key) or "hate"
+    table: Table,
+    column: str | None,
+    label: Label | None,
+    positives: Collection[str],
+    known: LabelTable,
+) -> LabelledTable:
+    """`known` holds the labels that the model scores."""
+    by_column = {
+        c.key: name for c in table.layout.columns for name in known if names_text(c.key, name)
+    }
+    column = column or next((key for key, name in by_column.items() if name == label), None)
+    if label is None or label in known:
+        key = label_key(table, column, label)
+        label = label or by_column.get(key) or label_named(key) or FLAGGING_LABEL
+    if label not in known:
+        raise BiaslyError(
+            f"This model does not score {label}. Give --label one of: {', '.join(known)}."
+        )
     try:
         truths = [read_truth(row.cells.get(key), label, positives) for row in table.rows()]
     except UnknownLabelError:
@@ -90,15 +101,12 @@ def read_labels(
             f'"{key}" in {table.path.name} needs rows with {label} and rows without. '
             f"Its values are: {values_in(table, key)}.\nLabel some of each, or check --positive."
         )
-    return Labelled(table, key, label, truths)
+    return LabelledTable(table, key, label, truths)
 
 
-def evaluate(labelled: Labelled, scorer: Scorer, progress: Progress) -> Evaluation:
-    if (label := labelled.label) not in scorer.folder.labels:
-        scored = ", ".join(scorer.folder.labels)
-        raise BiaslyError(f"This model does not score {label}. Give --label one of: {scored}.")
+def score_rows(labelled: LabelledTable, scorer: Scorer, progress: Progress) -> Evaluation:
     truths = [truth for truth in labelled.truths if truth is not None]
-    return compare(truths, progress(scorer.score(labelled.texts()), len(truths)), label)
+    return compare(truths, progress(scorer.score(labelled.texts()), len(truths)), labelled.label)
 
 
 def compare(truths: Sequence[bool], verdicts: Iterable[Verdict], label: Label) -> Evaluation:
@@ -117,7 +125,7 @@ def thresholds_with(scorer: Scorer, label: Label, threshold: float) -> dict[str,
 
 
 def sweep_thresholds(
-    labelled: Labelled, evaluation: Evaluation, scorer: Scorer, progress: Progress
+    labelled: LabelledTable, evaluation: Evaluation, scorer: Scorer, progress: Progress
 ) -> PrecisionRecallCurve:
     """What a run at each threshold would give, which the scores of one run cannot tell.
 
@@ -126,7 +134,7 @@ def sweep_thresholds(
     highest threshold at which each gets the label.
     """
     label, folder = labelled.label, scorer.folder
-    exits_close_below = max(folder.thresholds[name] for name in family(label, folder.labels))
+    exits_close_below = folder.exit_thresholds.get(label, 0)
     settings = {**scorer.settings, "thresholds": thresholds_with(scorer, label, 1.0)}
     scores = np.array(evaluation.scores)
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,11 +17,10 @@ from biasly.tables.cells import as_text
 from biasly.tables.formulas import before_defusing
 from biasly.tables.model import Cell
 from biasly.tables.nested import dig
-from biasly.tables.text_column import folded
 
-_NEEDED = ("flagged", "labels", "model")
-_FIELDS = (*_NEEDED, *LABELS, "severity", "spans", "notes")
-_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+_VERDICT_COLUMN = re.compile(r"biasly[ _-]?(\w+)")
+_OTHER_NUMBERS = ("flagged", "severity", "confidence", "rows_scanned")  # these are not labels
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 class ScannedSpan(NamedTuple):
@@ -36,8 +35,8 @@ class ScannedRow:
     cells: dict[str, Cell]
     text: str
     flagged: bool
-    labels: list[str]
-    scores: dict[Label, float]  # those that the model gives
+    labels: list[Label]
+    scores: dict[Label, float]
     severity: float | None
     spans: list[ScannedSpan]
     notes: list[str]
@@ -46,60 +45,72 @@ class ScannedRow:
     rows_scanned: int | None  # recorded by a scan with --only-flagged
 
 
-class Scanned:
+class ScannedTable:
     def __init__(self, table: Table) -> None:
-        self.table = table
+        self.table, self.name = table, table.path.name
         self.keys = [self._unescape(column.key) for column in table.layout.columns]
-        by_name = {folded(key): key for key in self.keys}
-        self._flat_keys = {name: by_name.get(folded(f"biasly_{name}")) for name in _FIELDS}
-        self._is_flat = all(self._flat_keys[name] is not None for name in _NEEDED)
+        matches = {key: _VERDICT_COLUMN.fullmatch(key.strip().lower()) for key in self.keys}
+        self._field_keys = {match[1]: key for key, match in matches.items() if match}
+        self._is_flat = {"flagged", "labels", "model"} <= self._field_keys.keys()
         if not table.layout.row_count:
             raise BiaslyError(
-                f"{table.path.name} has no rows. If it was scanned with --only-flagged, nothing "
-                "was flagged.\nScan again without that flag, or scan a table that has rows."
+                f"{self.name} has no rows. If it was scanned with --only-flagged, nothing was "
+                "flagged.\nScan again without that flag, or scan a table that has rows."
             )
         if not (self._is_flat or OBJECT_KEY in self.keys):
             raise BiaslyError(
-                f"{table.path.name} does not have a scan's columns, such as biasly_flagged, "
+                f"{self.name} does not have a scan's columns, such as biasly_flagged, "
                 "biasly_labels and biasly_model.\nScan it first: biasly scan FILE -o scanned.csv"
             )
 
     @cached_property
     def only_flagged(self) -> bool:
         """Whether unflagged rows seem to have been left out. Older scans do not record that."""
-        return ROWS_SCANNED_KEY in self.keys or all(map(is_flagged, self.table.rows()))
+        return ROWS_SCANNED_KEY in self.keys or all(row.flagged for row in self.rows())
 
     def rows(self) -> Iterator[ScannedRow]:
         for position, row in enumerate(self.table.rows(), start=1):
             try:
-                yield self._read(position, row)
+                yield self._parse(position, row)
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise self.table.error_at(
                     row, "its verdict is missing or was altered.\nRemove the row, or scan again."
                 ) from None
 
-    def _read(self, position: int, row: Row) -> ScannedRow:
+    @cached_property
+    def _label_keys(self) -> dict[Label, str]:
+        """The score columns of a flat table. A model's own labels are known by their values."""
+        first_row, keys = next(self.table.rows()), {}
+        for name, key in self._field_keys.items():
+            with suppress(ValueError):
+                if name in LABELS or _number(first_row.cells.get(key), 1) is not None:
+                    keys[name] = key
+        return {name: key for name, key in keys.items() if name not in _OTHER_NUMBERS}
+
+    def _parse(self, position: int, row: Row) -> ScannedRow:
         if self._is_flat:
-            fields = {name: row.cells.get(key or "") for name, key in self._flat_keys.items()}
+            verdict = {name: row.cells.get(key) for name, key in self._field_keys.items()}
+            verdict["scores"] = {label: verdict[label] for label in self._label_keys}
         else:
-            verdict = _parsed(row.cells[OBJECT_KEY])
-            fields = {**verdict, **verdict["scores"]}
-        scores = {label: _number(fields.get(label), 1) for label in LABELS}
-        spans = _parsed(fields.get("spans")) or ()
-        rows_scanned = re.sub(r"\.0$|\D", "", as_text(row.cells.get(ROWS_SCANNED_KEY)))
+            verdict = _json(row.cells[OBJECT_KEY])
+        spans = _json(verdict.get("spans")) or ()
         # In an older scan, a row can lack a label that one of its spans has.
-        labels = [label for part in (fields, *spans) for label in _names(part["labels"])]
+        labels = [label for part in (verdict, *spans) for label in _names(part["labels"])]
+        rows_scanned = re.sub(r"\.0$|\D", "", as_text(row.cells.get(ROWS_SCANNED_KEY)))
         return ScannedRow(
             position,
             {self._unescape(key): self._unescape(cell) for key, cell in row.cells.items()},
             text_of(self.table, row),
-            _TRUTHS[as_text(fields["flagged"]).strip().lower()],
+            _BOOLEANS[as_text(verdict["flagged"]).strip().lower()],
             list(dict.fromkeys(labels)),
-            {label: score for label, score in scores.items() if score is not None},
-            _number(fields.get("severity"), 5),
-            list(map(_span, spans)),
-            _names(fields.get("notes")),
-            as_text(fields["model"]).strip(),
+            _scores(verdict),
+            _number(verdict.get("severity"), 5),
+            [
+                ScannedSpan(int(as_text(span["start"])), int(as_text(span["end"])), _scores(span))
+                for span in spans
+            ],
+            _names(verdict.get("notes")),
+            as_text(verdict["model"]).strip(),
             as_text(row.cells.get(THRESHOLDS_KEY)),
             int(rows_scanned) if rows_scanned else None,
         )
@@ -109,24 +120,19 @@ class Scanned:
         return before_defusing(cell) if self.table.is_delimited and isinstance(cell, str) else cell
 
 
-def is_flagged(row: Row) -> bool:
-    """Whether a row of any table holds a scan's verdict that flags it."""
-    cell = row.cells.get("biasly_flagged") or dig(row.cells.get(OBJECT_KEY), ["flagged"])
-    return _TRUTHS.get(as_text(cell).strip().lower(), False)
-
-
 @contextmanager
-def open_scanned(path: Path, options: ReadOptions) -> Iterator[Scanned]:
+def open_scanned(path: Path, options: ReadOptions) -> Iterator[ScannedTable]:
     with open_table(path, replace(options, needs_text=False)) as table:
-        yield Scanned(table)
+        yield ScannedTable(table)
 
 
-def _span(span: dict[str, Cell]) -> ScannedSpan:
-    scores = {label: _number(score, 1) or 0 for label, score in span["scores"].items()}
-    return ScannedSpan(int(as_text(span["start"])), int(as_text(span["end"])), scores)
+def was_flagged(row: Row) -> bool:
+    """Whether a row of any table has been flagged by a scan."""
+    cell = row.cells.get("biasly_flagged") or dig(row.cells.get(OBJECT_KEY), ["flagged"])
+    return bool(row.cells.get(ROWS_SCANNED_KEY) or _BOOLEANS.get(as_text(cell).strip().lower()))
 
 
-def _parsed(cell: Cell) -> Any:
+def _json(cell: Cell) -> Any:
     return json.loads(cell) if cell and isinstance(cell, str) else cell
 
 
@@ -134,10 +140,15 @@ def _names(cell: Cell) -> list[str]:
     return cell if isinstance(cell, list) else as_text(cell).replace(",", " ").split()
 
 
-def _number(cell: Cell, most: float) -> float | None:
+def _scores(verdict: dict[str, Cell]) -> dict[Label, float]:
+    scores = {label: _number(cell, 1) for label, cell in verdict["scores"].items()}
+    return {label: score for label, score in scores.items() if score is not None}
+
+
+def _number(cell: Cell, maximum: float) -> float | None:
     if not (text := as_text(cell).strip()):
         return None
-    number = float(text.replace(",", "."))  # too small for a comma to mark thousands
-    if not 0 <= number <= most:
+    number = float(text.replace(",", "."))  # it is too small for a comma to mark thousands
+    if not 0 <= number <= maximum:
         raise ValueError
     return number

@@ -1,1 +1,1 @@
-"""One self-contained HTML page about a scan. It needs the report extra."""
+"""Builds a self-contained HTML report on a scan. This package needs the report extra."""

@@ -1,6 +1,7 @@
-"""The pictures, drawn by Matplotlib."""
+"""The charts of a report and of an evaluation, drawn by Matplotlib."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -10,45 +11,54 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-from biasly.detect.labels import LABELS, Label
+from biasly.detect.labels import Label
 from biasly.files import atomic_write
 from biasly.measures.intervals import Estimate
 from biasly.pages.plotting import ACCENT, DARK, MUTED, render_figure, svg_data_uri
-from biasly.scan.report.trend import PERIOD_DAYS, Trend
+from biasly.scan.report.aggregates import Count
+from biasly.scan.report.trend import Trend
 
-_LONGEST_NAME = 32
+_MAX_TICK_LABEL = 32  # characters
+_PANELS_PER_ROW = 4
 
 
-def shares(named: Sequence[tuple[str, Estimate]], of: str) -> str:
+def shares(estimates: Sequence[tuple[str, Estimate]], xlabel: str) -> str:
     def draw(figure: Figure) -> None:
-        axes, places = figure.subplots(), range(len(named))
-        value, low, high = np.array([estimate for _, estimate in named]).T
-        reach = np.maximum(0, [value - low, high - value])
-        axes.barh(places, value, 0.6, xerr=reach, color=MUTED, ecolor=DARK, capsize=2)
-        axes.set_yticks(places, [_short(name) for name, _ in named])
+        axes, positions = figure.subplots(), range(len(estimates))
+        value, low, high = np.array([estimate for _, estimate in estimates]).T
+        errors = np.maximum(0, [value - low, high - value])
+        axes.barh(positions, value, 0.6, xerr=errors, color=MUTED, ecolor=DARK, capsize=2)
+        axes.set_yticks(positions, [_tick_label(name) for name, _ in estimates])
         axes.invert_yaxis()
-        axes.set(xlabel=of, xlim=(0, None))
+        axes.set(xlabel=xlabel, xlim=(0, None))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="x")
 
-    return svg_data_uri(draw, 0.7 + 0.28 * len(named))
+    return svg_data_uri(draw, 0.7 + 0.28 * len(estimates))
+
+
+def group_shares(groups: Sequence[tuple[str, Count]]) -> str:
+    return shares(
+        [(name, count.share) for name, count in groups], "Share flagged, with 95% interval"
+    )
 
 
 def scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float]) -> str:
+    rows, tallest = ceil(len(counts) / _PANELS_PER_ROW), max(map(max, counts.values()))
+
     def draw(figure: Figure) -> None:
-        labels = [label for label in LABELS if label in counts]
-        panels = figure.subplots(1, len(labels), sharey=True, squeeze=False)[0]
-        for axes, label in zip(panels, labels, strict=True):
+        for number, label in enumerate(counts, start=1):
+            axes = figure.add_subplot(rows, ceil(len(counts) / rows), number)
             _histogram(axes, counts[label], 1)
-            axes.set(title=label, xlabel="Score", yscale="log", xticks=[0, 0.5, 1])
+            axes.set(
+                title=label, xticks=[0, 0.5, 1], yscale="log", ylim=(0.7, max(10, 1.5 * tallest))
+            )
+            axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter=NullFormatter())
             if label in thresholds:
                 axes.axvline(thresholds[label], color=ACCENT, linestyle="--")
-        tallest = max(map(max, counts.values()))
-        panels[0].set(ylabel="Rows (log scale)", ylim=(0.7, max(10, 1.5 * tallest)))
-        panels[0].yaxis.set_major_formatter("{x:,.0f}")
-        panels[0].yaxis.set_minor_formatter(NullFormatter())
+        figure.supylabel("Rows (log scale)", fontsize="medium")
 
-    return svg_data_uri(draw, 2.4)
+    return svg_data_uri(draw, 1.9 * rows)
 
 
 def severities(counts: Sequence[int]) -> str:
@@ -87,7 +97,7 @@ def flagged_over_time(trend: Trend) -> str:
 def _rows_by_period(axes: Axes, trend: Trend, label: str) -> None:
     days = [day for day in trend.counts if trend.plotted[0] <= day <= trend.plotted[-1]]
     rows = [trend.counts[day].rows for day in days]
-    width = 0.8 * PERIOD_DAYS[trend.period]
+    width = 0.8 * trend.period_days
     axes.bar(date2num(days), rows, width, color=MUTED, edgecolor=MUTED, linewidth=0.5)
     axes.set_ylabel(label)
     axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
@@ -119,13 +129,13 @@ def save_curve(metrics: Mapping[str, Any], path: Path) -> None:
         draft.write_bytes(render_figure(draw, 3.6, path.suffix[1:].lower()))
 
 
-def _histogram(axes: Axes, counts: Sequence[int], most: float) -> None:
-    width = most / len(counts)
+def _histogram(axes: Axes, counts: Sequence[int], maximum: float) -> None:
+    width = maximum / len(counts)
     axes.bar(np.arange(len(counts)) * width, counts, width, align="edge", color=MUTED)
-    axes.set_xlim(0, most)
+    axes.set_xlim(0, maximum)
     axes.grid(axis="y")
 
 
-def _short(name: str) -> str:
+def _tick_label(name: str) -> str:
     plain = "".join(character if character.isprintable() else " " for character in name)
-    return plain if len(plain) <= _LONGEST_NAME else plain[: _LONGEST_NAME - 1] + "…"
+    return plain if len(plain) <= _MAX_TICK_LABEL else plain[: _MAX_TICK_LABEL - 1] + "…"

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from biasly.scan.report.dates import read_day
-from biasly.scan.scanned import Scanned
+from biasly.scan.report.dates import parse_day
+from biasly.scan.scanned import ScannedTable
 from biasly.tables.cells import as_text
 from biasly.tables.model import Cell
 
@@ -22,7 +22,7 @@ _UNRELATED = re.compile(r"^biasly|birth|\bdob\b|join|regist|\b(?:id|by)$")
 _PLAINLY_A_DATE = re.compile(r"\d[-/]\d\d?[-/]\d|\d\.\d\d?\.\d{4}|[A-Za-z]{3}.* \d{4}\b")
 
 
-def find_date_columns(scanned: Scanned) -> list[str]:
+def find_date_columns(scanned: ScannedTable) -> list[str]:
     """Column names or dotted fields, with the likeliest first."""
     samples = defaultdict(list)
     for row in islice(scanned.rows(), _SAMPLE_ROWS):
@@ -36,7 +36,7 @@ def find_date_columns(scanned: Scanned) -> list[str]:
             continue
         is_named, filled = bool(_TEMPORAL.search(words)), list(filter(None, values))
         dates = [text for text in filled if is_named or _PLAINLY_A_DATE.search(text[:60])]
-        if 2 * sum(map(bool, map(read_day, dates))) > len(filled) or (is_named and not filled):
+        if 2 * sum(map(bool, map(parse_day, dates))) > len(filled) or (is_named and not filled):
             is_secondary = bool(_SECONDARY.search(words))
             ranks[name] = not filled, is_secondary, not _POSTED.search(words), not is_named
     return sorted(ranks, key=ranks.__getitem__)

@@ -1,22 +1,17 @@
 """The share flagged over time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
 from itertools import accumulate
-from typing import TypeVar
 
-from biasly.measures.intervals import Estimate, newcombe_interval
-from biasly.scan.report.dates import DateOrder, Day, settle
-from biasly.scan.report.tally import Count
+from biasly.measures.intervals import newcombe_interval
+from biasly.scan.report.aggregates import Count
 
-Key = TypeVar("Key")
-
-_MOST_PERIODS = 60
-_ROWS_PER_PERIOD = 30  # on average; with fewer, a longer period shows more
-PERIOD_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}  # at most
-_FIRST_DAYS: dict[str, Callable[[date], date]] = {
+_MAX_PERIODS = 60
+_ROWS_PER_PERIOD = 30  # with fewer on average, a longer period shows more
+_PERIOD_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}  # at most
+_PERIOD_STARTS: dict[str, Callable[[date], date]] = {
     "day": lambda day: day,
     "week": lambda day: day - timedelta(day.weekday()),
     "month": lambda day: day.replace(day=1),
@@ -24,85 +19,55 @@ _FIRST_DAYS: dict[str, Callable[[date], date]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
 class Trend:
-    column: str
-    period: str
-    counts: dict[date, Count]  # by each period's first day, in order
-    plotted: list[date]  # the periods with enough rows for the chart
-    undated: int
-    middle: date  # the first day of the later half
-    earlier: Count
-    later: Count
+    """Counts by period, and the change between two halves of the rows. It needs two days."""
 
-    @property
-    def change(self) -> Estimate:
-        return newcombe_interval(self.later.share, self.earlier.share)
+    def __init__(self, column: str, days: Iterable[tuple[date, Count]]) -> None:
+        self.column, dated = column, sorted(days, key=lambda pair: pair[0])
+        by_period = {name: _resample(dated, start) for name, start in _PERIOD_STARTS.items()}
+        daily, self.rows = by_period["day"], sum(count.rows for _, count in dated)
+        self.period = _choose_period(by_period, self.rows)
+        self.period_days = _PERIOD_DAYS[self.period]
+        self.counts = by_period[self.period]  # by each period's first day, in order
+        self.plotted = _large_periods(self.counts)
 
-    def consecutive_runs(self) -> Iterator[list[date]]:
+        rows_before = accumulate(count.rows for count in daily.values())
+        splits = zip(list(daily)[1:], rows_before, strict=False)
+        self.middle = min(splits, key=lambda split: abs(2 * split[1] - self.rows))[0]
+        self.earlier = Count.sum(count for day, count in dated if day < self.middle).share
+        self.later = Count.sum(count for day, count in dated if day >= self.middle).share
+        self.change = newcombe_interval(self.later, self.earlier)
+
+    def consecutive_runs(self) -> list[list[date]]:
         """The plotted periods, split at each gap so that no line crosses it."""
-        run: list[date] = []
+        runs: list[list[date]] = []
         for day in self.plotted:
-            if run and (day - run[-1]).days > PERIOD_DAYS[self.period]:
-                yield run
-                run = []
-            run.append(day)
-        yield run
+            if not runs or (day - runs[-1][-1]).days > self.period_days:
+                runs.append([])
+            runs[-1].append(day)
+        return runs
 
 
-def trend_of(
-    days: Mapping[Day | None, Count], order: DateOrder | None, column: str
-) -> Trend | None:
-    """None with fewer than two dates."""
-    dates = settle([day for day in days if day], order, column)
-    daily = _summed(days, lambda day: dates[day] if day else None)
-    if len(daily) < 2:
-        return None
-    rows = Count.sum(daily.values()).rows
-    by_period = {name: _summed(daily, first_day) for name, first_day in _FIRST_DAYS.items()}
-    period = _choose_period(by_period, rows)
-    middle = _middle(daily, rows)
-    return Trend(
-        column,
-        period,
-        by_period[period],
-        _large_periods(by_period[period]),
-        Count.sum(days.values()).rows - rows,
-        middle,
-        Count.sum(count for day, count in daily.items() if day < middle),
-        Count.sum(count for day, count in daily.items() if day >= middle),
-    )
+def _resample(days: list[tuple[date, Count]], start: Callable[[date], date]) -> dict[date, Count]:
+    periods: defaultdict[date, Count] = defaultdict(Count)
+    for day, count in days:
+        periods[start(day)].add(count.flagged, count.rows)
+    return periods
 
 
 def _large_periods(counts: Mapping[date, Count]) -> list[date]:
     """A period of a few rows has a share near 0% or 100%, and would stretch both axes."""
-    fewest = min(_ROWS_PER_PERIOD, max(5, max(count.rows for count in counts.values()) // 10))
-    return [day for day, count in counts.items() if count.rows >= fewest]
+    minimum = min(_ROWS_PER_PERIOD, max(5, max(count.rows for count in counts.values()) // 10))
+    return [day for day, count in counts.items() if count.rows >= minimum]
 
 
 def _choose_period(by_period: Mapping[str, Mapping[date, Count]], rows: int) -> str:
-    """The shortest that plots nine rows in ten without crowding the chart."""
-    most = max(4, min(_MOST_PERIODS, rows // _ROWS_PER_PERIOD))
+    """The shortest period that plots nine rows in ten without crowding the chart."""
+    max_periods = max(4, min(_MAX_PERIODS, rows // _ROWS_PER_PERIOD))
     plotted = {name: _large_periods(counts) for name, counts in by_period.items()}
     usable = [name for name, days in plotted.items() if len(days) > 1]
     for name in usable:
         rows_plotted = sum(by_period[name][day].rows for day in plotted[name])
-        if len(plotted[name]) <= most and rows_plotted >= 0.9 * rows:
+        if len(plotted[name]) <= max_periods and rows_plotted >= 0.9 * rows:
             return name
     return (usable or [name for name, counts in by_period.items() if len(counts) > 1])[-1]
-
-
-def _summed(
-    counts: Mapping[Key, Count], date_of: Callable[[Key], date | None]
-) -> dict[date, Count]:
-    gathered = defaultdict(list)
-    for key, count in counts.items():
-        if day := date_of(key):
-            gathered[day].append(count)
-    return {day: Count.sum(gathered[day]) for day in sorted(gathered)}
-
-
-def _middle(daily: Mapping[date, Count], rows: int) -> date:
-    """The day that parts the rows most evenly."""
-    before = zip(list(daily)[1:], accumulate(count.rows for count in daily.values()), strict=False)
-    return min(before, key=lambda pair: abs(2 * pair[1] - rows))[0]

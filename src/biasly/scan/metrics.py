@@ -7,7 +7,7 @@ from typing import Any
 from biasly.measures.curve import FOLDS, PrecisionRecallCurve
 from biasly.measures.intervals import wilson_interval
 from biasly.measures.metrics import ConfusionMatrix
-from biasly.scan.evaluate import Evaluation, Labelled
+from biasly.scan.evaluate import Evaluation, LabelledTable
 from biasly.scan.sample import ID_KEY
 from biasly.scan.scorer import Scorer
 from biasly.tables import Column, Kind, Layout, Row, write_table
@@ -18,10 +18,10 @@ _NEED_UNFLAGGED_ROWS = """recall recall_interval f1 macro_f1 accuracy auroc aver
     false_alarm_rate misses passes""".split()
 
 
-def figures_of(
+def compute_metrics(
     evaluation: Evaluation,
     curve: PrecisionRecallCurve,
-    labelled: Labelled,
+    labelled: LabelledTable,
     scorer: Scorer,
     precision: float,
 ) -> dict[str, Any]:
@@ -64,10 +64,10 @@ def write_curve(metrics: Mapping[str, Any], path: Path) -> None:
     write_table(path, layout, (Row(0, point) for point in points))
 
 
-def _notes(labelled: Labelled, only_flagged: bool) -> list[str]:
+def _notes(labelled: LabelledTable, only_flagged: bool) -> list[str]:
     notes = list(labelled.table.notes)
-    if labelled.unlabelled:
-        notes.append(f"Rows with no label, left out: {labelled.unlabelled:,}.")
+    if unlabelled := labelled.truths.count(None):
+        notes.append(f"Rows with no label, left out: {unlabelled:,}.")
     if only_flagged:
         notes.append(
             "Every labelled row was flagged by a scan, so only precision among those can be "
