@@ -7,6 +7,7 @@ from itertools import count
 import httpx
 import psycopg
 import pytest
+from sqlalchemy import func, select, table
 
 from benchmarks.postgres import find_postgres, running_postgres
 from biasly.corpus.store.database import Corpus
@@ -51,6 +52,15 @@ def corpus(new_place, monkeypatch):
     monkeypatch.setenv("BIASLY_DB", place := new_place())
     with closing(Corpus(place, create=True)) as corpus:
         yield corpus
+
+
+@pytest.fixture(name="count")
+def count_rows(corpus):
+    def count_rows(name):
+        with corpus.reading() as connection:
+            return connection.scalar(select(func.count()).select_from(table(name)))
+
+    return count_rows
 
 
 @pytest.fixture

@@ -107,7 +107,7 @@ def test_a_copy_of_a_table_adds_no_judges(corpus, run, exported):
         Path(name).write_text(f"content,{VOTERS}\n{sentence(1)},1,2,3,4,5,6")
     assert "Judgements left out as repeats: 3" in run("import", "a.csv", "copy.csv")
     Path("a.csv").write_text(f"content,{VOTERS}\n{sentence(1)},5,2,3,4,5,6")
-    assert "first answered otherwise: 1" in run("import", "a.csv")
+    assert "answered otherwise: 1" in run("import", "a.csv")
     Path("other.csv").write_text(f"content,{VOTERS}\n{sentence(1)},1,,,4,,")
     assert "Judgements added: 1" in run("import", "other.csv")
     assert [exported()[0][f"answerForQ1.Worker{n}"] for n in range(1, 5)] == [1, 2, 3, 1]

@@ -1,3 +1,4 @@
+import os
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import httpx
 import pytest
 from sqlalchemy import select
 
+from biasly.corpus.collect.feedback import Feedback
 from biasly.corpus.store.annotators import annotator_ids
 from biasly.corpus.store.judged import judged_sentences
 from biasly.corpus.store.queue import Queue, TooLateError
@@ -49,22 +51,52 @@ def test_three_people_get_a_sentence_and_an_abandoned_place_returns(queues, monk
         third.judge(1, *CALM)
 
 
-def test_skip_and_undo_go_back_step_by_step(queues):
-    (mine,) = queues(map(sentence, range(3)), 1)
+def test_stepping_back_and_forward_keeps_every_answer_and_its_position(queues):
+    (mine,) = queues(map(sentence, range(4)), 1)
     one = mine.turn().sentence
     two = mine.judge(one, Vote(3, 7), "sexism").sentence
-    turn = mine.skip(two)
-    assert (turn.sentence in (one, two), turn.last) == (False, two)
-    assert mine.undo(two).sentence == two
-    turn = mine.undo(mine.turn().last)
-    assert (turn.sentence, turn.judged, turn.last) == (one, 0, None)
-    assert turn.withdrawn == {"score": 3, "confidence": 7, "kinds": "sexism"}
+    three = mine.skip(two).sentence
+    latest = mine.judge(three, *CALM)
+    steps = [mine.turn(number) for number in (three, two, one)]
+    assert [step.previous for step in (latest, *steps)] == [three, two, one, None]
+    assert [(step.saved, step.judged) for step in steps] == [("0 9", 2), ("", 2), ("3 7 sexism", 2)]
+
+    assert mine.judge(one, Vote(4, 9), "racism", replaces="3 7 sexism").sentence == two
+    assert mine.judge(two, *CALM).sentence == three
+    assert mine.skip(three).sentence == latest.sentence
+    assert [mine.turn(number).saved for number in (one, two, three)] == ["4 9 racism", "0 9", "0 9"]
+    assert mine.turn().previous == three
+
+
+def test_only_sentences_from_ones_own_history_can_be_reopened(queues):
+    (mine,) = queues(map(sentence, range(3)), 1)
+    waiting = mine.turn().sentence
+    assert {mine.turn(number).sentence for number in (1, 2, 3, 99)} == {waiting}
+
+
+def test_feedback_never_moves_a_begun_sentence_back(corpus, queues):
+    first, second = queues(map(sentence, range(2)), 2)
+    feedback = Feedback(os.environ["BIASLY_DB"])
+    first.skip(1)
+    assert first.turn().sentence == 2
+    for number in (0, 1):
+        assert feedback.keep(sentence(number), ["hate"])
+    assert second.turn().sentence == 2
+
+
+def test_a_claim_about_a_comment_is_not_pinned_on_each_of_its_sentences(corpus, exported):
+    feedback = Feedback(os.environ["BIASLY_DB"])
+    feedback.keep("Thanks for the minutes. Men never listen.", ["sexism"])
+    feedback.keep("Women cannot drive.", ["sexism"])
+    claims = [(row["reported_as"], row["document_reported_as"]) for row in exported()]
+    assert claims == [(None, "sexism"), (None, "sexism"), ("sexism", "sexism")]
 
 
 def test_a_sentence_is_shown_with_a_bounded_part_of_its_document(queues):
     texts = [sentence(n, "🌿") for n in range(30)]
     (mine,) = queues([" ".join(texts)], 1)
-    parent, before, shown, after = mine.undo(15).passage
+    mine.skip(15)
+    parent, before, shown, after = mine.turn(15).passage
     assert (parent, shown, before[0], after[-1]) == ("", texts[14], "…", "…")
     assert before[1:] + shown + after[:-1] in " ".join(texts)
     assert 250 < len(before) <= 301
@@ -125,13 +157,15 @@ def test_twenty_annotators_at_once_lose_and_double_nothing(corpus, queues, label
             while at := turn["sentence"]:
                 if (luck := random.uniform(least_luck, 1)) < 0.05:
                     turn = post(f"sentences/{at}/skip")
-                elif luck < 0.15 and turn["last"]:
-                    given.pop(turn["last"], None)
-                    turn = post(f"sentences/{turn['last']}/undo")
+                elif luck < 0.15 and turn["previous"] in given:
+                    turn = post(f"sentences/{turn['previous']}/open")
+                elif turn["is_past"] and not turn["saved"]:
+                    turn = post(f"sentences/{at}/skip")
                 else:
                     vote = given[at] = Vote(random.randrange(6), random.randrange(11))
+                    answer = {**vote._asdict(), "kinds": "other", "replaces": turn["saved"]}
                     for _ in range(1 + (luck > 0.8)):  # as when an answer is lost on its way back
-                        turn = post(f"sentences/{at}/judge", **vote._asdict(), kinds="other")
+                        turn = post(f"sentences/{at}/judge", **answer)
 
     with ThreadPoolExecutor(20) as pool:
         list(pool.map(work, names, links))

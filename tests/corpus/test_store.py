@@ -1,23 +1,20 @@
+import json
 import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, select, text
+from sqlalchemy import MetaData, create_engine, insert, select, text
 
 from biasly.corpus.store.database import VERSIONING, Corpus, StoreError
-from biasly.corpus.store.schema import metadata, sentences
+from biasly.corpus.store.schema import metadata
 from tests.corpus.sites import VOTERS, sentence
 
 STORED = Path(__file__).parent / "stored"
-
-
-def count(corpus, table):
-    with corpus.reading() as connection:
-        return connection.scalar(select(func.count()).select_from(table))
 
 
 def test_the_migrations_build_todays_tables(corpus):
@@ -26,13 +23,46 @@ def test_the_migrations_build_todays_tables(corpus):
         assert compare_metadata(context, metadata) == []
 
 
-def test_a_corpus_of_the_first_format_opens_whole(exported, run):
-    with closing(sqlite3.connect("corpus.db")) as connection:
+def test_a_corpus_of_the_first_format_opens_whole(new_place, monkeypatch, exported, run):
+    """Release 0.1.0 wrote corpus-1.sql, and exported it as corpus-1.jsonl."""
+    with closing(sqlite3.connect("released.db")) as connection:
         connection.executescript((STORED / "corpus-1.sql").read_text())
-    rows = exported()
-    assert [(row["split"], row["score"]) for row in rows] == [("train", 3.6087), ("test", None)]
-    Path("again.txt").write_text("\n".join(row["text"].upper() for row in rows))
-    assert "Sentences that were there already: 2" in run("import", "again.txt")
+    released, first_format = create_engine("sqlite:///released.db"), MetaData()
+    first_format.reflect(released)
+    tables = [table for table in first_format.sorted_tables if table.name != "biasly_version"]
+
+    def contents(connection):
+        return {table: set(connection.execute(select(table))) for table in tables}
+
+    with released.connect() as connection:
+        before = contents(connection)
+    released.dispose()
+    assert all(before.values())
+    monkeypatch.setenv("BIASLY_DB", place := new_place())
+    if "://" in place:
+        upgrade = command.upgrade
+        with monkeypatch.context() as patch:
+            patch.setattr(command, "upgrade", lambda config, _: upgrade(config, "1"))
+            with closing(Corpus(place, create=True)) as corpus, corpus.writing() as connection:
+                for table, rows in before.items():
+                    connection.execute(insert(table), [row._asdict() for row in rows])
+    else:
+        Path("released.db").rename(place)
+
+    lines = (STORED / "corpus-1.jsonl").read_text().splitlines()
+    assert exported() == [json.loads(line) | {"document_reported_as": None} for line in lines]
+    with closing(Corpus(place)) as corpus, corpus.reading() as connection:
+        after = contents(connection)
+        context = MigrationContext.configure(connection, opts=VERSIONING)
+        assert compare_metadata(context, metadata) == []
+    changes = [row for table in tables for row in before[table] ^ after[table]]
+    assert sorted(row.name for row in changes) == ["(external batch)", "Mechanical Turk"]
+
+    heron = "The heron stood by the old bridge"
+    Path("again.txt").write_text(f"{heron}!\n{heron}.\nMEN NEVER LISTEN")
+    said = run("import", "again.txt")
+    assert ("added" in said, "Sentences that were there already: 1" in said) == (False, True)
+    assert "Deleted 2 documents" in run("expire", "--days", 0, "--yes")
 
 
 def test_a_corpus_from_a_newer_release_is_left_alone(corpus, biasly):
@@ -60,34 +90,16 @@ def test_what_is_no_corpus_is_explained_and_not_touched(postgres):
     assert not Path("typo.db").exists()
 
 
-def test_a_deleted_document_leaves_nothing_and_stays_away(corpus, run, biasly, exported):
-    Path("a.csv").write_text(
-        f"content,{VOTERS}\n{sentence(1, 'heron')},1,2,3,4,5,6\n{sentence(2)},0,0,0,9,9,9"
-    )
-    run("import", "a.csv")
-    assert run("find", "HERON").startswith("1\ta\ta.csv#2\n")
-    assert "1 document and 3 judgements" in biasly("corpus", "delete", "1").stderr
-    assert "Nothing was deleted" in biasly("corpus", "delete", "1", "9", "--yes").stderr
-    run("delete", "1", "--yes")
-    names = ("documents", "sentences", "judgements", "marks")
-    assert [count(corpus, metadata.tables[name]) for name in names] == [1, 1, 3, 2]
-    assert not any(b"heron" in file.read_bytes() for file in Path().glob("*.db*"))
-    assert "Documents left out as deleted before: 1" in run("import", "a.csv")
-    run("delete", "--source", "a", "--allow-again", "--yes")
-    run("import", "a.csv")
-    assert [row["text"] for row in exported()] == [sentence(2)]
-
-
-def test_a_killed_import_goes_on_to_the_same_corpus(corpus, new_place, start, run, exported):
+def test_a_killed_import_goes_on_to_the_same_corpus(corpus, new_place, start, run, exported, count):
     rows = (f"{sentence(n % 6500)},{n % 6},1,2,3,4,5" for n in range(7000))
     Path("a.csv").write_text("\n".join([f"content,{VOTERS}", *rows]))
     process = start("corpus", "import", "a.csv")
-    while not count(corpus, sentences):
+    while not count("sentences"):
         assert process.poll() is None
         time.sleep(0.01)
     process.kill()
     process.wait()
-    assert count(corpus, sentences) < 6500
+    assert count("sentences") < 6500
     run("import", "a.csv")
     run("import", "a.csv", "--db", whole := new_place())
     resumed, unbroken = (
@@ -95,12 +107,3 @@ def test_a_killed_import_goes_on_to_the_same_corpus(corpus, new_place, start, ru
         for flags in ([], ["--db", whole])
     )
     assert (len(resumed), resumed) == (6500, unbroken)
-
-
-def test_a_shared_address_deletes_nothing(corpus, run, biasly):
-    for month in ("jan", "café"):
-        Path(month).mkdir()
-        Path(month, "a.csv").write_text(f"text\n{sentence(1, month)}")
-        run("import", f"{month}/a.csv")
-    assert "by its id: 1 or 2" in biasly("corpus", "delete", "a.csv#2", "--yes").stderr
-    assert run("find", "CAFÉ").startswith("2\t")

@@ -1,20 +1,13 @@
+"""Results of the batches that release 0.1.0 wrote for Mechanical Turk are still read."""
+
 import csv
 import json
 from pathlib import Path
-from string import Template
 
 import pytest
 
+from biasly.corpus.prepare.documents import sentence_key
 from tests.corpus.sites import sentence
-
-TRICKY = "=1 <script>alert(1)</script> ${after} 🌿 “ok”."
-
-
-def batch(run, texts, size):
-    Path("a.txt").write_text("\n".join(texts))
-    run("import", "a.txt", "--keep-all")
-    run("turk", "-o", "batch.csv", "--size", size)
-    return list(csv.DictReader(Path("batch.csv").read_text("ascii").splitlines()))
 
 
 def write_results(rows):
@@ -24,23 +17,21 @@ def write_results(rows):
         writer.writerows(rows)
 
 
-def test_the_task_shows_a_text_as_text_and_asks_what_the_import_reads(run, browser):
-    tasks = batch(run, [f"Before it. {TRICKY}"], 2)
-    (task,) = (task for task in tasks if "alert" in task["sentence"])
-    page = browser.new_page(offline=True)
-    page.route("**/*", lambda route: route.abort())
-    page.set_content(Template(Path("batch-template.html").read_text()).substitute(task))
-    assert page.inner_text("mark") == TRICKY
-    assert page.inner_text("p:has(mark)").startswith("Before it. =1")
-    names = page.eval_on_selector_all("select", "all => all.map(one => one.name)")
-    assert names == ["score", "confidence", "kind"]
-
-
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_results_come_back_as_judgements(is_packed, corpus, run, biasly, exported):
-    tasks = batch(run, map(sentence, range(3)), 2)
-    assert "Wrote 1 sentence " in run("turk", "-o", "next.csv")
-    assert "Collect more" in biasly("corpus", "turk", "-o", "last.csv").stderr
+    texts = [sentence(1), sentence(2)]
+    Path("a.txt").write_text("\n".join(texts))
+    run("import", "a.txt")
+    tasks = [
+        {
+            "key": f"s{sentence_key(text):016x}",
+            "parent": "",
+            "before": "",
+            "sentence": text,
+            "after": "",
+        }
+        for text in texts
+    ]
 
     def assignment(task, worker):
         said = {"score": str(worker + 2), "confidence": "8", "kind": "racism sexism"}
@@ -64,6 +55,7 @@ def test_results_come_back_as_judgements(is_packed, corpus, run, biasly, exporte
     run("revoke", "turk A1", "--drop-judgements")
     assert "annotator's were dropped: 2" in run("import", "results.csv")
 
-    assert "Import its results" in biasly("corpus", "import", "batch.csv").stderr
+    write_results(tasks)
+    assert "Import its results" in biasly("corpus", "import", "results.csv").stderr
     write_results([{name: cell for name, cell in rows[0].items() if name != "WorkerId"}])
     assert "no column WorkerId" in biasly("corpus", "import", "results.csv").stderr

@@ -1,15 +1,19 @@
 """Against a local server that pages and fails as the Data API's documentation says."""
 
 import json
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from sqlalchemy import update
 
 from biasly.corpus.collect.youtube import first_call
+from biasly.corpus.store.database import Corpus
+from biasly.corpus.store.schema import documents
 from tests.corpus.sites import sentence
 
-VIDEO, CLOSED = "abcdefghijk", "closed_-123"
+VIDEO, CLOSED, BROKEN = "abcdefghijk", "closed_-123", "broken_-123"
 
 
 def comment(name):
@@ -35,6 +39,7 @@ def failure(status, reason):
 @pytest.fixture
 def api(site):
     site.faults = {}  # by the number of the call
+    site.edits = {}  # by a comment's id: its new text, None if removed, or a failure
 
     def answer(request):
         asked = dict(parse_qsl(urlsplit(request.path).query))
@@ -48,6 +53,17 @@ def api(site):
             return site.faults[len(site.asked)]
         if asked.get("videoId") == CLOSED:
             return failure(403, "commentsDisabled")
+        if asked.get("videoId") == BROKEN:
+            return failure(400, "processingFailure")
+        if "id" in asked:
+            if len(ids := asked["id"].split(",")) > 50 or "maxResults" in asked:
+                return failure(400, "invalidFilters")
+            texts = {name: site.edits.get(name, sentence(name)) for name in ids}
+            items = [
+                {"id": n, "snippet": {"textDisplay": text}} for n, text in texts.items() if text
+            ]
+            faults = (text for text in texts.values() if isinstance(text, tuple))
+            return next(faults, json.dumps({"items": items}))
         items = [thread(n) for n in range(250)]
         if "parentId" in asked:
             items = [comment(f"{asked['parentId']}.{n}") for n in range(130)]
@@ -79,6 +95,46 @@ def test_every_comment_and_reply_arrives_through_quota_and_faults(api, finish, e
     assert (b"secret_name" in stored, b"right-key" in stored) == (False, False)
     said = run("delete", f"https://www.youtube.com/watch?v={VIDEO}&lc=t0", "--yes")
     assert "Deleted 131 documents" in said
+
+
+def test_a_lasting_failure_blocks_no_other_video_and_is_tried_again(api, finish, exported):
+    command = ["youtube", BROKEN, VIDEO, "--api", api.url, "--delay", 0, "--key", "right-key"]
+    for _ in range(2):
+        status, said = finish(*command, "--keep-all")
+        assert (status, f"{BROKEN} (processingFailure)" in said, "key" in said) == (0, True, False)
+        assert len(exported()) == 382
+
+
+def test_comments_expire_after_30_days_unless_they_are_refreshed(
+    api, finish, run, biasly, exported
+):
+    settings = ["--api", api.url, "--delay", 0, "--key", "right-key"]
+    assert "30 days" in finish("youtube", VIDEO, *settings, "--keep-all")[1]
+    Path("a.txt").write_text(sentence("not from YouTube"))
+    run("import", "a.txt")
+
+    def age(days):
+        older = {name: documents.c[name] - days * 86_400 for name in ("added", "refreshed")}
+        with closing(Corpus("corpus.db")) as corpus, corpus.writing() as connection:
+            connection.execute(update(documents).values(older))
+
+    age(29)
+    assert (run("expire"), biasly("corpus", "stats").stderr) == ("No comment has expired.\n", "")
+    age(2)
+    assert "limit has passed for 382 comments" in biasly("corpus", "stats").stderr
+    assert "add --yes" in biasly("corpus", "expire").stderr
+
+    api.edits = {"t3": None, "t4": "It was edited.", "t5": failure(404, "commentNotFound")}
+    api.edits["t200"] = failure(400, "processingFailure")
+    status, said = finish("refresh", *settings)
+    assert (status, "refreshed: 378" in said, "to delete: 3" in said) == (0, True, True), said
+    assert "Deleted 4 documents" in run("expire", "--yes")
+    assert not {row["text"] for row in exported()} & set(map(sentence, api.edits))
+
+    age(31)
+    run("expire", "--yes")
+    assert [row["source"] for row in exported()] == ["a"]
+    assert "Documents added: 382" in finish("youtube", VIDEO, *settings, "--keep-all")[1]
 
 
 def test_a_wrong_key_is_named(api, finish):

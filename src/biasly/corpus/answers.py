@@ -14,6 +14,7 @@ class Answer(NamedTuple):
     annotator: str
     vote: Vote
     kinds: str | None = None  # parted by spaces; None where none was asked for
+    made: float | None = None  # Unix time, if the tool that took the answer records it
 
 
 def spelled_kinds(score: int, kinds: Iterable[str]) -> str:

@@ -21,7 +21,7 @@ _COLUMNS = {
     **dict.fromkeys(("binary", "six_class"), Kind.INTEGER),
     **dict.fromkeys(("weight", *_SHARES, "sentiment"), Kind.FLOAT),
     **dict.fromkeys(("sentence_id", "document_id"), Kind.INTEGER),
-    **dict.fromkeys(("source", "address", "reported_as"), Kind.TEXT),
+    **dict.fromkeys(("source", "address", "reported_as", "document_reported_as"), Kind.TEXT),
 }
 _USUAL_ROW = 300  # characters
 
@@ -68,6 +68,7 @@ def _cells(one: Judged) -> dict[str, Any]:
         "source": one.source,
         "address": one.address,
         "reported_as": one.reported_as,
+        "document_reported_as": one.document_reported_as,
     }
 
 

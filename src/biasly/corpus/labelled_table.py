@@ -5,17 +5,25 @@ from collections.abc import Iterator, Sequence
 
 from biasly.corpus.answers import Answer
 from biasly.corpus.biascorp import read_ballots, vote_keys
-from biasly.corpus.labelling import turk
+from biasly.corpus.labelling import label_studio, turk
+from biasly.corpus.labelling.external import Result
 from biasly.errors import BiaslyError
 from biasly.tables import Table
 from biasly.tables.text_column import listed
 
 
+def batch_results(table: Table, project: str | None = None) -> list[Result] | None:
+    """None for a table of another kind."""
+    if label_studio.holds_tasks(table):
+        return list(label_studio.read_results(table, project or "label-studio"))
+    return list(turk.read_results(table)) if turk.holds_results(table) else None
+
+
 def answers_in(table: Table) -> Iterator[Sequence[Answer | None]]:
     """For each sentence. None is an annotator's column, left blank."""
-    if turk.holds_results(table):
+    if (results := batch_results(table)) is not None:
         by_sentence: dict[int, dict[str, Answer]] = defaultdict(dict)
-        for key, answer, is_rejected in turk.read_results(table):
+        for key, answer, is_rejected in results:
             if not is_rejected:
                 by_sentence[key].setdefault(answer.annotator, answer)
         yield from (list(answers.values()) for answers in by_sentence.values())

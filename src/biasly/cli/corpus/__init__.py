@@ -2,9 +2,9 @@
 
 import click
 
-from biasly.cli.corpus.collecting import crawl, import_tables, youtube
-from biasly.cli.corpus.erasing import delete, find
-from biasly.cli.corpus.labelling import annotators, invite, label, rank, revoke, turk
+from biasly.cli.corpus.collecting import crawl, import_tables, refresh, youtube
+from biasly.cli.corpus.erasing import delete, expire, find, vacuum
+from biasly.cli.corpus.labelling import annotators, invite, label, label_studio, rank, revoke
 from biasly.cli.corpus.measuring import agreement, export, stats
 
 
@@ -16,10 +16,10 @@ class _InOrderOfUse(click.Group):
 @click.group(
     cls=_InOrderOfUse,
     commands=[
-        *(import_tables, crawl, youtube),
-        *(invite, label, rank, turk, annotators, revoke),
+        *(import_tables, crawl, youtube, refresh),
+        *(invite, label, rank, label_studio, annotators, revoke),
         *(stats, agreement, export),
-        *(find, delete),
+        *(find, delete, expire, vacuum),
     ],
 )
 def corpus() -> None:

@@ -1,7 +1,8 @@
-"""`biasly corpus import`, `crawl` and `youtube`"""
+"""`biasly corpus import`, `crawl`, `youtube` and `refresh`"""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from biasly.corpus.store.intake import Intake
     from biasly.tables import ReadOptions
 
+_API = "https://www.googleapis.com/youtube/v3"
 _SECONDS = click.FloatRange(0, 3600)
 _REFETCH = click.option(
     "--refetch", is_flag=True, help="Fetch the pages of earlier runs too, for newer comments."
@@ -35,7 +37,10 @@ def _intake_options(command: Command) -> Command:
     keep_all = click.option(
         "--keep-all", is_flag=True, help="Keep near repeats, lone words and other languages."
     )
-    return source(keep_all(database_option(command)))
+    allow_again = click.option(
+        "--allow-again", is_flag=True, help="Lift the ban on deleted texts that this run meets."
+    )
+    return source(keep_all(allow_again(database_option(command))))
 
 
 @click.command("import")
@@ -43,11 +48,16 @@ def _intake_options(command: Command) -> Command:
 @reading_options
 @_intake_options
 def import_tables(
-    files: tuple[str, ...], read: "ReadOptions", source: str | None, keep_all: bool, db: str
+    files: tuple[str, ...],
+    read: "ReadOptions",
+    source: str | None,
+    keep_all: bool,
+    allow_again: bool,
+    db: str,
 ) -> None:
     """Add the texts in FILES: any tables that scan reads.
 
-    A BiasCorp table, the extension's corrections and Mechanical Turk's results are known by their
+    A BiasCorp table, the extension's corrections and Label Studio's export are known by their
     columns. After a stop, the same command goes on.
     """
     with needing_extra("corpus"):
@@ -56,7 +66,7 @@ def import_tables(
 
     with (
         gather(files, any_extension=bool(read.format), is_ours=partial(_is_corpus, db)) as inputs,
-        _taking(db, keep_all) as intake,
+        _taking(db, keep_all, allow_again) as intake,
         progress() as display,
     ):
         for note in inputs.notes:
@@ -111,19 +121,33 @@ def crawl(
     _run(NewsSpider, source, site.starts, site.hosts, site.rules, site=site, **limits)
 
 
+def _api_options(command: Command) -> Command:
+    key = click.option(
+        "--key", required=True, envvar="YOUTUBE_API_KEY", show_envvar=True, help="A Data API key."
+    )
+    delay = click.option("--delay", default=0.1, type=_SECONDS, help="Seconds between calls.")
+    return key(delay(click.option("--api", default=_API, help="The API's address.")(command)))
+
+
+def _api_settings(key: str, api: str) -> dict[str, Any]:
+    from biasly.corpus.collect.manners import host_of
+
+    if not re.fullmatch(r"[!-~]+", key := key.strip()):
+        raise BiaslyError("--key is empty, or has a space or an odd character. Copy it again.")
+    if not host_of(api):
+        raise BiaslyError("--api is not a web address. Leave it out to use YouTube's.")
+    return {"key": key, "hosts": [host_of(api)]}
+
+
 @click.command(context_settings={"show_default": True})
 @click.argument("videos", nargs=-1, required=True)
-@click.option(
-    "--key", required=True, envvar="YOUTUBE_API_KEY", show_envvar=True, help="A Data API key."
-)
+@_api_options
 @click.option(
     "--max-pages",
     default=5000,
     type=click.IntRange(min=1),
     help="Calls to make, each for up to 100 comments and one unit of quota.",
 )
-@click.option("--delay", default=0.1, type=_SECONDS, help="Seconds between calls.")
-@click.option("--api", default="https://www.googleapis.com/youtube/v3", help="The API's address.")
 @_REFETCH
 @_intake_options
 def youtube(videos: tuple[str, ...], key: str, api: str, source: str | None, **limits: Any) -> None:
@@ -132,15 +156,33 @@ def youtube(videos: tuple[str, ...], key: str, api: str, source: str | None, **l
     When the quota runs out, the same command goes on the next day.
     """
     with needing_extra("corpus"):
-        from biasly.corpus.collect.manners import host_of
         from biasly.corpus.collect.youtube import YouTubeSpider, first_call
 
-    if not re.fullmatch(r"[!-~]+", key := key.strip()):
-        raise BiaslyError("--key is empty, or has a space or an odd character. Copy it again.")
-    if not host_of(api):
-        raise BiaslyError("--api is not a web address. Leave it out to use YouTube's.")
     starts = [first_call(api, video) for video in videos]
-    _run(YouTubeSpider, source or "youtube", starts, [host_of(api)], [], key=key, **limits)
+    _run(YouTubeSpider, source or "youtube", starts, rules=[], **_api_settings(key, api), **limits)
+    say(
+        "YouTube allows comments to be kept for 30 days. See: biasly corpus refresh --help",
+        err=True,
+    )
+
+
+@click.command(context_settings={"show_default": True})
+@_api_options
+@database_option
+def refresh(key: str, delay: float, api: str, db: str) -> None:
+    """Fetch stored YouTube comments again, to keep them.
+
+    YouTube allows a comment to be kept for 30 days after it was last fetched. This renews those
+    that are unchanged, and marks those that were edited or removed. Then run: biasly corpus expire
+    """
+    tally: Counter[str] = Counter()
+    with (
+        opened(db, warn_of_expiry=False) as corpus,
+        _reporting(tally, "There is nothing to refresh."),
+    ):
+        from biasly.corpus.collect.youtube import RefreshSpider
+
+        RefreshSpider.run(delay, corpus=corpus, api=api, tally=tally, **_api_settings(key, api))
 
 
 def _run(
@@ -153,13 +195,14 @@ def _run(
     refetch: bool,
     db: str,
     keep_all: bool,
+    allow_again: bool,
     max_pages: int,
     delay: float,
     **attributes: Any,
 ) -> None:
     from biasly.corpus.collect.frontier import Frontier
 
-    with _taking(db, keep_all) as intake, progress() as display:
+    with _taking(db, keep_all, allow_again) as intake, progress() as display:
         described = json.dumps([source, keep_all, *rules])
         frontier = Frontier(intake, described, starts, max_pages, refetch=refetch)
         if frontier.fetched:
@@ -172,20 +215,28 @@ def _run(
 
 
 @contextmanager
-def _taking(db: str, keep_all: bool) -> Iterator["Intake"]:
-    """What was taken in is told however the command ends."""
+def _taking(db: str, keep_all: bool, allow_again: bool) -> Iterator["Intake"]:
     with opened(db, create=True) as corpus:
         from biasly.corpus.store.intake import Intake
 
-        intake = Intake(corpus, keep_all=keep_all)
-        try:
+        intake = Intake(corpus, keep_all=keep_all, lift_bans=allow_again)
+        with _reporting(intake.tally, "Nothing new was found."):
             yield intake
             corpus.settle()
-            if not any(intake.tally.values()):
-                say("Nothing new was found.")
-        finally:
-            for what, count in (+intake.tally).items():
-                say(f"{what[0].upper()}{what[1:]}: {count:,}")
+
+
+@contextmanager
+def _reporting(tally: Counter[str], if_empty: str) -> Iterator[None]:
+    """Print the counts however the command ends."""
+    try:
+        yield
+        if not any(tally.values()):
+            say(if_empty)
+    finally:
+        for what, count in (+tally).items():
+            say(f"{what[0].upper()}{what[1:]}: {count:,}")
+        if any(what.endswith("deleted before") for what in +tally):
+            say("To lift the ban on those deleted texts, add --allow-again.", err=True)
 
 
 def _is_corpus(db: str, path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""`biasly corpus invite`, `label`, `rank`, `turk`, `annotators` and `revoke`"""
+"""`biasly corpus invite`, `label`, `rank`, `label-studio`, `annotators` and `revoke`"""
 
 import re
 import signal
@@ -91,8 +91,8 @@ def rank(model: str | None, shuffle: bool, db: str) -> None:
     say(f"Ranked {ranked:,} more sentences with {detector.model}. The least sure come first.")
 
 
-@click.command(context_settings={"show_default": True})
-@click.option("-o", "--output", required=True, type=ANY_PATH, help="The batch, a CSV file.")
+@click.command("label-studio", context_settings={"show_default": True})
+@click.option("-o", "--output", required=True, type=ANY_PATH, help="The tasks, a JSON file.")
 @click.option("--size", default=500, type=click.IntRange(1, 100_000), help="Sentences in it.")
 @click.option(
     "--days",
@@ -101,22 +101,26 @@ def rank(model: str | None, shuffle: bool, db: str) -> None:
     help="How long your own annotators are kept off them.",
 )
 @database_option
-def turk(output: Path, size: int, days: int, db: str) -> None:
-    """Write a batch for Amazon Mechanical Turk, and its task template beside it."""
+def label_studio(output: Path, size: int, days: int, db: str) -> None:
+    """Write a batch of tasks for Label Studio.
+
+    The project's labelling config is written beside it.
+    """
     from biasly.tables import check_output
 
-    if output.suffix.lower() != ".csv":
-        raise BiaslyError("Mechanical Turk takes CSV. Name the batch so: -o batch.csv")
-    template = output.with_name(f"{output.stem}-template.html")
-    check_output(output, sources=[])
-    if output.exists():
-        raise BiaslyError(f"{output} exists, and may be a batch under way. Name another file.")
+    if output.suffix.lower() != ".json":
+        raise BiaslyError("The tasks are JSON. Name them so: -o tasks.json")
+    config = output.with_name(f"{output.stem}-config.xml")
+    for path in (output, config):
+        check_output(path, sources=[])
+        if path.exists():
+            raise BiaslyError(f"{path} exists, and may be a batch under way. Name another file.")
     with opened(db) as corpus:
-        from biasly.corpus.labelling.turk import write_batch
+        from biasly.corpus.labelling.label_studio import write_batch
 
-        count = write_batch(corpus, output, template, size, days)
-    say(f"Wrote {counted(count, 'sentence')} to {output}, and the task's layout to {template}.")
-    say("Ask for 3 assignments a task. Then give the results to: biasly corpus import")
+        count = write_batch(corpus, output, config, size, days)
+    say(f"Wrote {counted(count, 'sentence')} to {output}, and the labelling config to {config}.")
+    say("Have three people label each task. Then give the JSON export to: biasly corpus import")
 
 
 @click.command()

@@ -65,7 +65,7 @@ def stats(output: Path | None, as_json: bool, db: str) -> None:
 def agreement(file: Path | None, as_json: bool, read: "ReadOptions", db: str) -> None:
     """How far annotators agree, and who stands apart.
 
-    FILE is a BiasCorp table or Mechanical Turk's results. Without it, the corpus is read.
+    FILE is a BiasCorp table or a batch's results. Without it, the corpus is read.
     """
     with needing_extra("corpus"):
         from biasly.corpus.agreement import agreement

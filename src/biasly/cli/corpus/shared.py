@@ -33,12 +33,19 @@ def plain_name(name: str) -> str:
 
 
 @contextmanager
-def opened(db: str, *, create: bool = False) -> Iterator["Corpus"]:
+def opened(db: str, *, create: bool = False, warn_of_expiry: bool = True) -> Iterator["Corpus"]:
     """Imports inside it may need the extra too."""
     with needing_extra("corpus"):
         from biasly.corpus.store.database import Corpus
+        from biasly.corpus.store.expiry import expired_ids
 
         with closing(Corpus(db, create=create)) as corpus:
+            if warn_of_expiry and (count := len(expired_ids(corpus))):
+                say(
+                    f"YouTube's 30-day limit has passed for {counted(count, 'comment')}. "
+                    "Run biasly corpus refresh, then biasly corpus expire.",
+                    err=True,
+                )
             yield corpus
 
 

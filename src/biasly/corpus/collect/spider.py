@@ -48,11 +48,14 @@ class FrontierSpider(Spider):
     async def visit(self, visit: Visit) -> Findings:
         raise NotImplementedError
 
+    async def collect(self) -> None:
+        while visit := self.frontier.next():
+            self.frontier.finish(visit, await self.visit(visit))
+            self.on_page()
+
     async def start(self) -> AsyncIterator[Any]:
         try:
-            while visit := self.frontier.next():
-                self.frontier.finish(visit, await self.visit(visit))
-                self.on_page()
+            await self.collect()
         except Exception as error:  # Scrapy would log it, and end as if all were well
             self.failure = error
         return

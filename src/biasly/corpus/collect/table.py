@@ -1,4 +1,4 @@
-"""Imports a table: plain texts, BiasCorp's votes, the extension's corrections or Turk's results."""
+"""Imports a table: texts, BiasCorp's votes, the extension's corrections or a batch's results."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +8,8 @@ from itertools import islice
 from biasly.corpus.answers import Answer
 from biasly.corpus.biascorp import read_ballots, vote_keys
 from biasly.corpus.label_columns import label_named
-from biasly.corpus.labelling import turk
+from biasly.corpus.labelled_table import batch_results
+from biasly.corpus.labelling import external, label_studio, turk
 from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, LONGEST_UNSPLIT, Document
 from biasly.corpus.store.intake import SENTENCES_IN_A_TRANSACTION, Intake
 from biasly.errors import BiaslyError
@@ -28,7 +29,11 @@ def open_for_import(path: InputFile, options: ReadOptions) -> Iterator[Table]:
     options = replace(options, longest_text=LONGEST_DOCUMENT)
     with open_table(path, replace(options, needs_text=False)) as table:
         is_flat = not any(column.first_nested_at for column in table.layout.columns)
-        if turk.holds_results(table) or (table.text_field and is_flat):
+        if (
+            turk.holds_results(table)
+            or label_studio.holds_tasks(table)
+            or (table.text_field and is_flat)
+        ):
             yield table
             return
     with open_table(path, options) as table:  # which says what is wrong with its texts
@@ -39,8 +44,8 @@ def import_table(
     intake: Intake, table: Table, source: str | None, on_rows: Callable[[int], None]
 ) -> None:
     """Every row is checked before any is stored."""
-    if turk.holds_results(table):
-        turk.import_results(intake, table)
+    if (results := batch_results(table, source)) is not None:
+        external.import_results(intake, results)
         return
     if turk.is_a_batch(table):
         raise BiaslyError(f"{table.path.name} is a batch for Turk. Import its results instead.")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import time
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -13,7 +14,9 @@ from w3lib.url import add_or_replace_parameter, url_query_cleaner
 from biasly.corpus.collect.frontier import Findings, Visit
 from biasly.corpus.collect.manners import host_of
 from biasly.corpus.collect.spider import FrontierSpider
-from biasly.corpus.prepare.documents import Document
+from biasly.corpus.prepare.documents import Document, Tally
+from biasly.corpus.store import expiry
+from biasly.corpus.store.database import Corpus
 from biasly.errors import BiaslyError
 
 _VIDEO = re.compile(r"(?:^|[?&]v=|youtu\.be/|/(?:shorts|embed|live)/)([\w-]{11})(?:$|[?&#/])", re.A)
@@ -27,7 +30,9 @@ _PASSED_OVER = {
     "commentThreadNotFound": "was deleted",
     "forbidden": "is not public",
 }
-_PASSING = ("rateLimitExceeded", "userRateLimitExceeded", "processingFailure", "backendError")
+_RATE_LIMITS = ("rateLimitExceeded", "userRateLimitExceeded")
+_PASSING = (*_RATE_LIMITS, "processingFailure", "backendError")
+_IDS_PER_CALL = 50  # the most that comments.list takes
 _TRIES = 5
 _AS_AN_API: Any = {"ROBOTSTXT_OBEY": False, "REDIRECT_ENABLED": False, "RETRY_HTTP_CODES": []}
 
@@ -63,9 +68,11 @@ class YouTubeSpider(FrontierSpider):
             call, walk = url_query_cleaner(call, ["pageToken"], remove=True), walk + 1
             page, reason = await self._call(call)
         if reason:
-            if reason not in _PASSED_OVER:
-                raise _refusal(reason)
             named = asked.get("videoId") or asked.get("allThreadsRelatedToChannelId")
+            if reason not in _PASSED_OVER:
+                self.tell(f"YouTube failed on comments under {named or video} ({reason}).")
+                self.frontier.intake.tally["calls that failed, to be tried next time"] += 1
+                return Findings(again=True)
             self.tell(f"{named or 'A comment'} {_PASSED_OVER[reason]}, and is passed over.")
             return Findings(again=named is not None)
         documents: list[Document] = []
@@ -99,6 +106,7 @@ class YouTubeSpider(FrontierSpider):
             if not (reason in _PASSING or response.status >= 500 or response.status == 429):
                 break
             await asyncio.sleep(10 * self.settings.getfloat("DOWNLOAD_DELAY") * 2**attempt)
+        _raise_if_fatal(reason, response.status)
         return {}, reason
 
     def _thread(self, thread: dict[str, Any]) -> Iterator[Document]:
@@ -111,7 +119,42 @@ class YouTubeSpider(FrontierSpider):
         watch = f"https://www.youtube.com/watch?v={video}"
         text = comment["snippet"].get("textDisplay", "")
         above = f"{watch}&lc={parent}" if parent else watch
-        return Document(text, self.source, f"{watch}&lc={comment['id']}", above)
+        return Document(
+            text, self.source, f"{watch}&lc={comment['id']}", above, refreshed=time.time()
+        )
+
+
+class RefreshSpider(YouTubeSpider):
+    """Fetches the stored comments by id. It renews the unchanged ones and expires the rest."""
+
+    corpus: Corpus
+    api: str
+    tally: Tally
+
+    async def collect(self) -> None:
+        stored = [(url.partition("&lc=")[2], key) for key, url in expiry.refreshable(self.corpus)]
+        for first in range(0, len(stored), _IDS_PER_CALL):
+            await self._refresh(stored[first : first + _IDS_PER_CALL])
+
+    async def _refresh(self, stored: list[tuple[str, int]]) -> None:
+        query = {"part": "snippet", "id": ",".join(dict(stored)), "textFormat": "plainText"}
+        page, reason = await self._call(f"{self.api.rstrip('/')}/comments?{urlencode(query)}")
+        if reason in (*_PASSED_OVER, "processingFailure") and len(stored) > 1:
+            for half in (stored[::2], stored[1::2]):  # the error does not say which id is at fault
+                await self._refresh(half)
+        elif reason and reason not in _PASSED_OVER:
+            self.tally[f"comments that YouTube failed to give ({reason})"] += len(stored)
+        else:
+            texts = {
+                item["id"]: item["snippet"].get("textDisplay", "") for item in page.get("items", [])
+            }
+            same = {key for name, key in stored if Document(texts.get(name, ""), "").key == key}
+            expiry.set_refreshed(self.corpus, same, time.time())
+            expiry.set_refreshed(self.corpus, {key for _, key in stored} - same, 0)
+            self.tally["comments refreshed"] += len(same)
+            self.tally["comments edited or removed, for corpus expire to delete"] += len(
+                stored
+            ) - len(same)
 
 
 def _further_replies(call: str, thread: dict[str, Any]) -> Iterator[str]:
@@ -129,13 +172,20 @@ def _reason(error: dict[str, Any]) -> str | None:
     return next(filter(None, named), None)
 
 
-def _refusal(reason: str) -> BiaslyError:
+def _raise_if_fatal(reason: str, status: int) -> None:
+    """These failures would meet every other call too. Any other concerns one call alone."""
     if reason in ("quotaExceeded", "dailyLimitExceeded"):
-        return BiaslyError(
+        raise BiaslyError(
             "The key's daily quota is used up. What came before is kept.\n"
             "After midnight Pacific Time, the same command goes on from here."
         )
-    return BiaslyError(
-        f"YouTube refused the call ({reason}).\nCheck the key, and that its project has the "
-        "YouTube Data API v3 enabled. The same command goes on from here."
-    )
+    if status == 429 or reason in _RATE_LIMITS:
+        raise BiaslyError(
+            "YouTube asks for fewer calls.\n"
+            "Wait, then go on from here with the same command and a longer --delay."
+        )
+    if "key" in reason.lower() or (status in (401, 403) and reason not in _PASSED_OVER):
+        raise BiaslyError(
+            f"YouTube refused the call ({reason}).\nCheck the key, and that its project has the "
+            "YouTube Data API v3 enabled. The same command goes on from here."
+        )

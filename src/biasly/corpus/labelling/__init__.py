@@ -1,1 +1,1 @@
-"""Where people label: our own page, or Mechanical Turk."""
+"""Where people label: our own page, or Label Studio."""

@@ -15,7 +15,7 @@ from biasly.corpus.answers import FIRST_BIASED_SCORE, Kind, spelled_kinds
 from biasly.corpus.labelling.wording import filled
 from biasly.corpus.store.annotators import signed_in
 from biasly.corpus.store.database import Corpus, StoreError
-from biasly.corpus.store.queue import Queue, TooLateError, Turn
+from biasly.corpus.store.queue import ConflictError, Queue, TooLateError, Turn
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
 from biasly.pages.serving import MEDIA_TYPES, PAGE_HEADERS
 
@@ -34,10 +34,12 @@ def create_app(corpus: Corpus, hold_seconds: float) -> FastAPI:
 
     Me = Annotated[tuple[Queue, str], Depends(identify)]
 
-    def take(me: tuple[Queue, str], step: Callable[[Queue], Turn]) -> Response:
+    def take(
+        me: tuple[Queue, str], step: Callable[[Queue], Turn], notice: str | None = None
+    ) -> Response:
         queue, name = me
         try:
-            turn, notice = step(queue), None
+            turn = step(queue)
         except TooLateError as error:
             turn, notice = queue.turn(), str(error)
         passage = turn.passage and turn.passage._asdict()
@@ -67,19 +69,23 @@ def create_app(corpus: Corpus, hold_seconds: float) -> FastAPI:
         score: Annotated[int, Query(ge=0, le=SCORES[-1])],
         confidence: Annotated[int, Query(ge=0, le=CONFIDENCES[-1])],
         kinds: Annotated[list[Kind], Query(default_factory=list)],
+        replaces: str = "",
     ) -> Response:
         if score >= FIRST_BIASED_SCORE and not kinds:
             raise HTTPException(400, "Give the kind of bias too.")
         vote, named = Vote(score, confidence), spelled_kinds(score, kinds)
-        return take(me, lambda queue: queue.judge(sentence, vote, named))
+        try:
+            return take(me, lambda queue: queue.judge(sentence, vote, named, replaces))
+        except ConflictError as error:
+            return take(me, partial(Queue.turn, sentence=sentence), str(error))
 
     @app.post("/api/sentences/{sentence}/skip")
     def skip(me: Me, sentence: Sentence) -> Response:
         return take(me, partial(Queue.skip, sentence=sentence))
 
-    @app.post("/api/sentences/{sentence}/undo")
-    def undo(me: Me, sentence: Sentence) -> Response:
-        return take(me, partial(Queue.undo, sentence=sentence))
+    @app.post("/api/sentences/{sentence}/open")
+    def reopen(me: Me, sentence: Sentence) -> Response:
+        return take(me, partial(Queue.turn, sentence=sentence))
 
     for kind in (HTTPException, RequestValidationError, StoreError):
         app.add_exception_handler(kind, _refusal)

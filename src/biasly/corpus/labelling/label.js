@@ -1,120 +1,164 @@
+const SLOW_MS = 700;
+const TIMEOUT_MS = 15_000;
+const KEYS_DROPPED = "Some keys came while the page was busy. Press Backspace, then answer again.";
+
 // The token is in the link's fragment, which no server or proxy logs.
 const token = location.hash.slice(1);
-const find = (id) => document.getElementById(id);
-const form = find("answer");
-const group = (name) => find(`${name}-group`); // with a bare id, it would count among its boxes
-const boxes = (name) => [...form.elements[name]];
+const byId = (id) => document.getElementById(id);
+const form = byId("answer");
+const fieldset = (name) => byId(`${name}-group`); // an id of `name` would join form.elements[name]
+const inputs = (name) => [...form.elements[name]];
+const notify = (message) => (byId("notice").textContent = message);
 
-let turn = null;
-let isWaiting = false;
+let task = null;
+let isBusy = false;
+let hasDroppedKeys = false; // so the keys that follow are only the tail of an answer
+let hasSavedKinds = false; // the ticked kinds come from the stored answer
+let lastConfidenceDigit = null;
+let hasChangedSinceClick = false;
 
-const tell = (message) => (find("notice").textContent = message);
-
-/** The answer, or null once the reason has been shown. */
-async function call(method, path) {
-  isWaiting = true;
+/** Returns the response's body, or null after showing why the request failed. */
+async function request(method, path) {
+  document.body.ariaBusy = isBusy = true;
+  const timer = setTimeout(notify, SLOW_MS, "Waiting for the server…");
   try {
     const headers = { Authorization: `Bearer ${token}` };
-    const response = await fetch(`api/${path}`, { method, headers });
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const response = await fetch(`api/${path}`, { method, headers, signal });
     const body = await response.json();
-    tell(body.notice ?? "");
+    notify(body.notice ?? (hasDroppedKeys ? KEYS_DROPPED : ""));
     return response.ok ? body : null;
   } catch {
-    tell("The server did not answer. Nothing on this page is lost, so try again.");
+    notify("The server did not answer. Nothing on this page is lost, so try again.");
     return null;
   } finally {
-    isWaiting = false;
+    clearTimeout(timer);
+    document.body.ariaBusy = isBusy = false;
   }
 }
 
-async function step(path) {
-  const next = isWaiting ? null : await call("POST", path);
-  if (next) show(next);
+async function advance(path) {
+  const next = isBusy ? null : await request("POST", path);
+  if (next) render(next);
 }
 
-function show(next) {
-  turn = next;
-  const isOpen = turn.sentence !== null;
-  find("progress").textContent = `${turn.name}: ${turn.judged.toLocaleString()} labelled`;
-  find("warning").hidden = true;
-  find("actions").hidden = false;
-  find("finished").hidden = isOpen;
-  for (const id of ["answer", "save", "clear", "skip"]) find(id).hidden = !isOpen;
-  find("undo").disabled = turn.last === null;
-  if (!isOpen) return find("again").focus();
-  for (const [part, text] of Object.entries(turn.passage)) find(part).textContent = text;
-  find("reply").hidden = !turn.passage.parent;
+function render(next) {
+  // After a conflict, the same sentence comes back, and the form keeps the answer that was refused.
+  const isConflict = next.notice && next.is_past && next.sentence === task?.sentence;
+  const isOpen = next.sentence !== null;
+  task = next;
+  hasChangedSinceClick = true;
+  byId("progress").textContent = `${task.name}: ${task.judged.toLocaleString()} labelled`;
+  byId("warning").hidden = true;
+  byId("actions").hidden = false;
+  byId("finished").hidden = isOpen;
+  for (const id of ["answer", "save", "clear"]) byId(id).hidden = !isOpen;
+  byId("skip").hidden = !isOpen || task.is_past;
+  byId("forward").hidden = !task.is_past;
+  byId("back").disabled = task.previous === null;
+  const status = task.saved ? `Your saved answer is ${task.saved}.` : "You skipped this sentence.";
+  byId("history").textContent = task.is_past ? status : "";
+  if (isConflict) return;
+  scrollTo(0, 0);
+  if (!isOpen) return byId("again").focus();
+  for (const [part, text] of Object.entries(task.passage)) byId(part).textContent = text;
+  byId("reply").hidden = !task.passage.parent;
+  byId("sentence").scrollIntoView({ block: "nearest" });
   form.reset();
-  if (turn.withdrawn) {
-    const { score, confidence, kinds } = turn.withdrawn;
-    form.elements.score.value = score;
-    form.elements.confidence.value = confidence;
-    for (const box of boxes("kinds")) box.checked = (kinds ?? "").includes(box.value);
-    offerKinds();
-    tell("Your answer is taken back. Change it, and save it again.");
-  }
+  if (!task.saved) return;
+  const [score, confidence, ...kinds] = task.saved.split(" ");
+  form.elements.score.value = score;
+  form.elements.confidence.value = confidence;
+  for (const input of inputs("kinds")) input.checked = kinds.includes(input.value);
+  hasSavedKinds = true;
+  enableKinds();
 }
 
-function offerKinds() {
-  group("kinds").disabled = Number(form.elements.score.value) < Number(group("kinds").dataset.from);
+function enableKinds() {
+  const kinds = fieldset("kinds");
+  kinds.disabled = Number(form.elements.score.value) < Number(kinds.dataset.from);
 }
 
 /** The first digit is the score. Those after it are the confidence, where 1 then 0 is 10. */
-function takeDigit(digit) {
+function typeDigit(digit) {
   const { score, confidence } = form.elements;
-  if (!score.value || group("score").contains(document.activeElement)) {
-    if (!score[digit]) return tell("Give the score first, from 0 to 5.");
-    score[digit].checked = true;
-    for (const box of confidence) box.checked = false;
-    confidence[0].focus({ preventScroll: true });
-    offerKinds();
-  } else {
-    const box = confidence[confidence.value === "1" && digit === 0 ? 10 : digit];
-    box.checked = true;
-    box.focus({ preventScroll: true });
-  }
-  return tell("");
+  const isScore = !score.value || fieldset("score").contains(document.activeElement);
+  if (isScore && !score[digit]) return notify("Give the score first, from 0 to 5.");
+  // Retyping starts the answer afresh, or its letters would untick the kinds that they name.
+  if (isScore || hasSavedKinds) for (const input of inputs("kinds")) input.checked = false;
+  const value = lastConfidenceDigit === 1 && digit === 0 ? 10 : digit;
+  if (isScore) for (const input of confidence) input.checked = false;
+  (isScore ? score[digit] : confidence[value]).checked = true;
+  confidence[isScore ? 0 : value].focus({ preventScroll: true });
+  hasSavedKinds = false;
+  lastConfidenceDigit = isScore ? null : digit;
+  enableKinds();
+  notify("");
 }
 
-form.addEventListener("change", offerKinds);
+form.addEventListener("change", () => {
+  lastConfidenceDigit = null;
+  enableKinds();
+});
 form.addEventListener("reset", () => {
-  group("kinds").disabled = true;
-  boxes("score")[0].focus({ preventScroll: true });
+  fieldset("kinds").disabled = true;
+  inputs("score")[0].focus({ preventScroll: true });
 });
 // A score given with the mouse moves on to the confidence, as a typed one does.
-group("score").addEventListener("pointerup", () => setTimeout(() => boxes("confidence")[0].focus()));
+fieldset("score").addEventListener("pointerup", () =>
+  setTimeout(() => inputs("confidence")[0].focus({ preventScroll: true })),
+);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const answer = new URLSearchParams(new FormData(form));
-  const wanted = ["score", "confidence", ...(group("kinds").disabled ? [] : ["kinds"])];
-  const missing = wanted.find((name) => !answer.has(name));
-  if (!missing) return void step(`sentences/${turn.sentence}/judge?${answer}`);
-  tell(`Give the ${missing.replace("kinds", "kind of bias")} too.`);
-  boxes(missing)[0].focus();
+  const answer = new URLSearchParams([...new FormData(form), ["replaces", task.saved]]);
+  const required = ["score", "confidence", ...(fieldset("kinds").disabled ? [] : ["kinds"])];
+  const missing = required.find((name) => !answer.has(name));
+  if (!missing) return void advance(`sentences/${task.sentence}/judge?${answer}`);
+  notify(`Give the ${missing.replace("kinds", "kind of bias")} too.`);
+  inputs(missing)[0].focus();
 });
-find("skip").addEventListener("click", () => step(`sentences/${turn.sentence}/skip`));
-find("undo").addEventListener("click", () => step(`sentences/${turn.last}/undo`));
-for (const id of ["begin", "again"]) find(id).addEventListener("click", () => step("turn"));
+byId("skip").onclick = byId("forward").onclick = () => advance(`sentences/${task.sentence}/skip`);
+byId("back").onclick = () => advance(`sentences/${task.previous}/open`);
+byId("begin").onclick = byId("again").onclick = () => advance("turn");
 
-addEventListener("hashchange", () => location.reload());
+// A click or key that was meant for one sentence must not land on the next.
+function guardClick(event) {
+  if (event.detail === 1) hasChangedSinceClick = hasDroppedKeys = false;
+  const isSecondClick = event.detail > 1 && hasChangedSinceClick && event.target.id !== "back";
+  if (!(isBusy || isSecondClick)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+addEventListener("click", guardClick, { capture: true });
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+  const control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   const isDigit = /^\d$/.test(key) && !form.hidden;
   const isSave = key === "enter" && !form.hidden && !event.target.matches("button, summary");
   if (!(isDigit || isSave || control?.checkVisibility())) return;
   event.preventDefault();
-  // A key meant for one sentence must not land on the next.
-  if (isWaiting || event.repeat) return;
-  if (isDigit) takeDigit(Number(key));
-  else if (isSave) form.requestSubmit();
-  else control.click();
+  if (event.repeat) return;
+  if (isBusy) {
+    hasDroppedKeys ||= isDigit || Boolean(control?.name);
+  } else if (hasDroppedKeys && (isDigit || isSave || control.name)) {
+    notify(KEYS_DROPPED);
+  } else if (isDigit) {
+    typeDigit(Number(key));
+  } else if (isSave) {
+    form.requestSubmit();
+  } else {
+    if (hasDroppedKeys) notify("");
+    hasDroppedKeys = false;
+    control.click();
+  }
 });
+addEventListener("beforeunload", (event) => isBusy && task && event.preventDefault());
+addEventListener("hashchange", () => location.reload());
 
-const me = await call("GET", "me");
+const me = await request("GET", "me");
 if (me) {
-  find("progress").textContent = me.name;
-  find("warning").hidden = false;
-  find("begin").focus();
+  byId("progress").textContent = me.name;
+  byId("warning").hidden = false;
+  byId("begin").focus();
 }

@@ -1,4 +1,4 @@
-"""What our page and Turk's task both ask."""
+"""What our page and Label Studio's config both ask."""
 
 from typing import Any
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -29,13 +29,17 @@ class Document:
     parent: str | None = None
     reported_as: str | None = None  # feedback, which is labelled first
     answers: Sequence[Answer] = ()  # given elsewhere, for the text as a whole
+    refreshed: float | None = None  # when YouTube gave it, which starts its 30 days
+    key: int = field(init=False)
 
     def __post_init__(self) -> None:
         self.text = clean(self.text)
+        self.key = digest(self.text)
 
-    @property
-    def key(self) -> int:
-        return digest(self.text)
+    def redact(self, sentence: "Sentence") -> None:
+        """Black a sentence out. The key and the other sentences' offsets do not change."""
+        start, length = sentence.start, len(sentence.text)
+        self.text = self.text[:start] + "█" * length + self.text[start + length :]
 
     @property
     def is_vouched_for(self) -> bool:
@@ -67,9 +71,13 @@ def sentences_of(document: Document, keep_all: bool, tally: Tally) -> list[Sente
             tally["sentences left out as too short"] += 1
             continue
         sentiment = _vader().polarity_scores(sentence)["compound"]
-        key = digest(" ".join(words) or sentence)
-        found.append(Sentence(key, start, sentence, marks_of(words), sentiment))
+        found.append(Sentence(sentence_key(sentence), start, sentence, marks_of(words), sentiment))
     return found
+
+
+def sentence_key(text: str) -> int:
+    """Sentences that differ only in case or punctuation share a key."""
+    return digest(" ".join(words_of(text)) or text)
 
 
 @cache

@@ -29,5 +29,10 @@ def marks_of(words: list[str]) -> list[int]:
     return [digest(run) for run in dict.fromkeys(map(" ".join, (runs[0], runs[-1], min(runs))))]
 
 
+def sketch_of(text: str) -> str:
+    """Four bits for each token: enough to compare by BLEU, and too few to recover the words."""
+    return " ".join(f"{digest(token) % 16:x}" for token in _BLEU.tokenizer(text.lower()).split())
+
+
 def is_near(text: str, earlier: str, limit: float = NEAR) -> bool:
     return round(_BLEU.sentence_score(text, [earlier]).score / 100, 6) >= limit

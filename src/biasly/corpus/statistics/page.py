@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from biasly.corpus.statistics.figures import Counts, table
+from biasly.files import atomic_write
 from biasly.measures.votes import SCORES
 from biasly.pages.plotting import ACCENT, MUTED, svg_data_uri
 from biasly.pages.template import render_template
-from biasly.tables.output import replacing
 
 _MOST_SOURCES_DRAWN = 20
 _LONGEST_DRAWN = 80  # words; longer sentences share the last bar
@@ -23,7 +23,7 @@ def write_page(sources: dict[str, Counts], whole: Counts, path: Path) -> None:
     html = render_template(
         "biasly.corpus.statistics", {}, table=table(sources, whole), pictures=pictures
     )
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_text(html, "utf-8")
 
 

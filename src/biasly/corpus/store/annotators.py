@@ -11,7 +11,7 @@ from biasly.corpus.store.database import Corpus, insert_new
 from biasly.corpus.store.schema import annotators, judgements
 from biasly.errors import BiaslyError
 
-CROWD = "Mechanical Turk"  # holds the sentences of a batch
+CROWD = "(external batch)"  # holds the sentences of a batch
 
 
 def annotator_ids(connection: Connection, names: Collection[str]) -> dict[str, int]:

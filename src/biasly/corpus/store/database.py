@@ -51,7 +51,7 @@ class Corpus:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One moment's view, however long it is read for."""
-        with self._connected() as connection:
+        with self.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -61,18 +61,16 @@ class Corpus:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """Writers take turns, so what one has read stays true until it ends."""
-        with self._turn, self._connected() as connection:
+        with self._turn, self.connect() as connection:
             wait = f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else wait)
             yield connection
             connection.commit()
 
     def settle(self) -> None:
-        """After a large change: drop the old rows and pages, and refresh the query planner."""
-        with self._connected() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-            else:
+        """After a large change, refresh PostgreSQL's query planner. SQLite needs nothing."""
+        if not self.is_sqlite:
+            with self.connect() as connection:
                 connection.execution_options(isolation_level="AUTOCOMMIT")
                 connection.exec_driver_sql(f"VACUUM ANALYZE {', '.join(metadata.tables)}")
 
@@ -80,7 +78,8 @@ class Corpus:
         self._engine.dispose()
 
     @contextmanager
-    def _connected(self) -> Iterator[Connection]:
+    def connect(self) -> Iterator[Connection]:
+        """A connection with no transaction, whose failures become StoreErrors."""
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -108,7 +107,7 @@ class Corpus:
             raise StoreError(f"{self.name} holds another program's tables. Give another --db.")
         if not (found or create):
             raise self._absent()
-        with self._connected() as connection:
+        with self.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")  # readers never wait
         with self.writing() as connection:

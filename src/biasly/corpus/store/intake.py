@@ -2,17 +2,18 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from sqlalchemy import Connection, Table, bindparam, insert, select, update
+from sqlalchemy import Connection, Table, delete, insert, select
 
 from biasly.corpus.answers import Answer
 from biasly.corpus.prepare.documents import Document, Sentence, Tally, sentences_of
 from biasly.corpus.prepare.likeness import is_near
-from biasly.corpus.store.batches import rows_where
+from biasly.corpus.store.bans import ban_sentences, find_banned
+from biasly.corpus.store.batches import batched, rows_where
 from biasly.corpus.store.database import Corpus, insert_new
 from biasly.corpus.store.judgements import add_judgements, votes_on
-from biasly.corpus.store.priorities import REPORTED, shuffled
+from biasly.corpus.store.priorities import record_feedback, shuffled
 from biasly.corpus.store.schema import JUDGES, deleted, documents, marks, sentences
 from biasly.measures.votes import Vote
 
@@ -23,8 +24,8 @@ SENTENCES_IN_A_TRANSACTION = 16_000
 
 
 class Intake:
-    def __init__(self, corpus: Corpus, *, keep_all: bool = False) -> None:
-        self.corpus, self._keep_all = corpus, keep_all
+    def __init__(self, corpus: Corpus, *, keep_all: bool = False, lift_bans: bool = False) -> None:
+        self.corpus, self._keep_all, self._lift_bans = corpus, keep_all, lift_bans
         self.tally: Tally = Counter({"documents added": 0, "sentences added": 0})
 
     def add(self, batch: Sequence[Document]) -> None:
@@ -48,17 +49,13 @@ class Intake:
         return [(one, sentences_of(one, self._keep_all, self.tally)) for one in new]
 
     def store(self, connection: Connection, prepared: Prepared) -> None:
-        keys = (document.key for document, _ in prepared)
-        gone = {row.key for row in rows_where(connection, select(deleted), deleted.c.key, keys)}
-        wanted = [pair for pair in prepared if pair[0].key not in gone]
-        self.tally["documents left out as deleted before"] += len(prepared) - len(wanted)
-        ids = _ids(connection, sentences, (one.key for _, found in wanted for one in found))
+        ids = _ids(connection, sentences, (one.key for _, found in prepared for one in found))
+        wanted = self._without_banned(connection, prepared, ids)
         given = votes_on(connection, ids.values())
         fresh = self._unseen(connection, wanted, set(ids))
         ids |= self._insert(connection, fresh)
 
         answers: list[tuple[int, Answer]] = []
-        reports = []
         for document, found in wanted:
             for one in found if document.answers else ():
                 if _is_a_copy(document.answers, given[ids[one.key]].values()):
@@ -66,13 +63,32 @@ class Intake:
                 else:
                     answers += [(ids[one.key], answer) for answer in document.answers]
             if document.reported_as is not None:
-                reports += [{"which": ids[one.key], "said": document.reported_as} for one in found]
+                record_feedback(connection, document, found)
+                self.tally["sentences put first in the queue"] += len(found)
         add_judgements(connection, answers, self.tally)
-        if reports:
-            reported = update(sentences).where(sentences.c.id == bindparam("which"))
-            changes = {"reported_as": bindparam("said"), "priority": REPORTED}
-            connection.execute(reported.values(changes), reports)
-            self.tally["sentences put first in the queue"] += len(reports)
+
+    def _without_banned(
+        self, connection: Connection, prepared: Prepared, stored: Container[int]
+    ) -> Prepared:
+        keys = (document.key for document, _ in prepared)
+        gone = {row.key for row in rows_where(connection, select(deleted), deleted.c.key, keys)}
+        if self._lift_bans:
+            for batch in batched(gone):
+                connection.execute(delete(deleted).where(deleted.c.key.in_(batch)))
+            self.tally["bans lifted"] += len(gone)
+            return prepared
+        new = [(doc.key, one) for doc, found in prepared for one in found if one.key not in stored]
+        # A ban from the first format has no sentences, until its document is seen again.
+        ban_sentences(connection, [(key, one.text) for key, one in new if key in gone])
+        banned = find_banned(connection, [one for key, one in new if key not in gone])
+        allowed = [pair for pair in prepared if pair[0].key not in gone]
+        self.tally["documents left out as deleted before"] += len(prepared) - len(allowed)
+        for document, found in allowed:
+            for one in found:
+                if one.key in banned:
+                    document.redact(one)
+                    self.tally["sentences left out as deleted before"] += 1
+        return [(doc, [one for one in found if one.key not in banned]) for doc, found in allowed]
 
     def _unseen(self, connection: Connection, prepared: Prepared, seen: set[int]) -> Prepared:
         query = select(marks.c.mark, sentences.c.text).join_from(marks, sentences)
@@ -100,7 +116,7 @@ class Intake:
         """Gives the sentences' ids, by their keys."""
         if not fresh:
             return {}
-        now, fields = time.time(), ("key", "source", "address", "parent", "text")
+        now, fields = time.time(), ("key", "source", "address", "parent", "text", "refreshed")
         rows = [{name: getattr(one, name) for name in fields} | {"added": now} for one, _ in fresh]
         insert_new(connection, documents, rows)
         owners = _ids(connection, documents, (one.key for one, _ in fresh))

@@ -23,6 +23,7 @@ class Judged(NamedTuple):
     document_key: int
     source: str
     address: str | None
+    document_reported_as: str | None
     answers: list[Answer]
 
 
@@ -30,7 +31,8 @@ def judged_sentences(connection: Connection, fewest_answers: int = 0) -> Iterato
     """A page at a time, so that no database sorts or holds the whole corpus."""
     names = {row.id: row.name for row in connection.execute(select(annotators))}
     ours = [sentences.c[name] for name in Judged._fields[:4]]
-    page = select(*ours, *documents.c["id", "key", "source", "address"]).join(documents)
+    page = select(*ours, *documents.c["id", "key", "source", "address", "reported_as"])
+    page = page.join(documents)
     said = select(
         *judgements.c["sentence_id", "id", "annotator_id", "score", "confidence", "kinds"]
     )

@@ -51,23 +51,32 @@ def remove(connection: Connection, table: Table, **equal: int) -> int:
 def add_judgements(
     connection: Connection, answers: Sequence[tuple[int, Answer]], tally: Tally
 ) -> None:
-    """By sentence id. An annotator's first answer on a sentence stands."""
+    """By sentence id. An annotator's first answer stands, unless the new one is dated later."""
     people = annotator_ids(connection, {answer.annotator for _, answer in answers})
     dropped = set(connection.scalars(select(annotators.c.id).filter_by(is_dropped=True)))
     ids = [sentence for sentence, _ in answers]
     given = votes_on(connection, ids)
     rows, now = [], time.time()
-    for sentence, (name, vote, kinds) in answers:
-        if (annotator := people[name]) in dropped:
+    for sentence, (name, vote, kinds, made) in answers:
+        annotator = people[name]
+        whose = {"sentence_id": sentence, "annotator_id": annotator}
+        values = {**vote._asdict(), "kinds": kinds, "made": made or now}
+        if annotator in dropped:
             tally["judgements left out, since their annotator's were dropped"] += 1
         elif annotator not in given[sentence]:
             given[sentence][annotator] = vote
-            whose = {"sentence_id": sentence, "annotator_id": annotator}
-            rows.append({**whose, **vote._asdict(), "kinds": kinds, "made": now})
+            rows.append(whose | values)
+        elif (
+            made
+            and connection.execute(
+                update(judgements).filter_by(**whose).where(judgements.c.made < made), values
+            ).rowcount
+        ):
+            tally["judgements replaced by their annotator's later answer"] += 1
         elif given[sentence][annotator] == vote:
             tally["judgements left out as repeats"] += 1
         else:
-            tally["judgements left out, since their annotator first answered otherwise"] += 1
+            tally["judgements left out, since their annotator answered otherwise"] += 1
     if rows:
         connection.execute(insert(judgements), rows)
         recount(connection, ids)

@@ -1,12 +1,14 @@
 """The order of the queue: sentences under way, then feedback, then those ranked, then the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, func, or_, select, update
+from sqlalchemy import Connection, bindparam, func, or_, select, update
 
+from biasly.corpus.prepare.documents import Document, Sentence
+from biasly.corpus.store.batches import batched
 from biasly.corpus.store.database import Corpus
-from biasly.corpus.store.schema import sentences
+from biasly.corpus.store.schema import documents, sentences
 from biasly.detect.detector import Detector
 from biasly.detect.labels import FLAGGING_LABELS
 from biasly.detect.verdict import Verdict
@@ -19,6 +21,17 @@ _IS_FREE = (sentences.c.priority >= 0, sentences.c.places > 0)
 def shuffled(key: Any) -> Any:
     """From a digest or its column, so that whatever part gets labelled is a fair sample."""
     return 1 + key / float(2**63)
+
+
+def record_feedback(connection: Connection, document: Document, found: Sequence[Sentence]) -> None:
+    """Store what the feedback claimed, and move its sentences up the queue, never down."""
+    claim = {"reported_as": document.reported_as}
+    connection.execute(update(documents).filter_by(key=document.key).values(claim))
+    if found and found[0].text == document.text:  # of a longer text, any sentence may be meant
+        connection.execute(update(sentences).filter_by(key=found[0].key).values(claim))
+    for keys in batched(sentence.key for sentence in found):
+        waiting = update(sentences).where(sentences.c.key.in_(keys), sentences.c.priority >= 0)
+        connection.execute(waiting.values(priority=REPORTED))
 
 
 def shuffle(corpus: Corpus) -> None:

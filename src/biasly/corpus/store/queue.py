@@ -2,18 +2,33 @@
 
 import time
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
-from sqlalchemy import Connection, Integer, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    Connection,
+    Integer,
+    bindparam,
+    delete,
+    desc,
+    exists,
+    func,
+    insert,
+    select,
+    tuple_,
+    update,
+)
 from sqlalchemy import text as literal_sql
 
 from biasly.corpus.store.context import Passage, passage_of
-from biasly.corpus.store.database import Corpus, insert_new
+from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.judgements import recount, remove
 from biasly.corpus.store.priorities import STARTED
 from biasly.corpus.store.schema import holds, judgements, sentences, skips
 from biasly.errors import BiaslyError
 from biasly.measures.votes import Vote
+
+Position = tuple[float, int]  # in an annotator's history: a time, then a sentence's id
 
 _ME = bindparam("annotator", type_=Integer)
 _NEXT = (
@@ -34,6 +49,10 @@ class TooLateError(BiaslyError):
     pass
 
 
+class ConflictError(BiaslyError):
+    """The stored answer is not the one that the page meant to replace."""
+
+
 @dataclass(frozen=True)
 class Turn:
     """All that an annotator may see: nothing of the model's opinion, or of anyone else's."""
@@ -41,83 +60,109 @@ class Turn:
     sentence: int | None  # None when there is nothing for them
     passage: Passage | None
     judged: int
-    last: int | None  # the sentence that undo would bring back
-    withdrawn: dict[str, Any] | None = None  # their own answer, after an undo
+    previous: int | None  # the sentence that they answered or skipped before this one
+    is_past: bool  # they have answered or skipped this one already
+    saved: str  # their stored answer, such as "3 8 racism sexism", or empty
 
 
 @dataclass(frozen=True)
 class Queue:
-    """One annotator's view. Each step gives the next turn, and is safe to send twice."""
+    """One annotator's view. Each step gives the next turn, and is safe to send twice.
+
+    Their answers and skips form a history, in which they can step back and forward. An answer is
+    only ever replaced by another, and keeps its position.
+    """
 
     corpus: Corpus
     annotator: int
     hold_seconds: float
 
-    def turn(self) -> Turn:
+    def turn(self, sentence: int | None = None) -> Turn:
+        """A sentence from their history, or else the one that is waiting for them."""
         with self.corpus.writing() as connection:
-            return self._turn(connection)
+            return self._turn(connection, sentence)
 
-    def judge(self, sentence: int, vote: Vote, kinds: str) -> Turn:
+    def judge(self, sentence: int, vote: Vote, kinds: str, replaces: str = "") -> Turn:
+        """`replaces` is the saved answer that the page showed."""
         with self.corpus.writing() as connection:
             release_lapsed(connection)
-            mine = self._mine(sentence)
-            had_place = sum(remove(connection, table, **mine) for table in (holds, judgements))
-            if not (had_place or _has_place(connection, sentence)):
+            mine, answer = self._mine(sentence), {**vote._asdict(), "kinds": kinds}
+            if saved := self._saved(connection, sentence):
+                if saved not in (replaces, _describe(*vote, kinds)):
+                    raise ConflictError(
+                        f'You have answered this sentence "{saved}", perhaps in another tab. '
+                        "Save again to replace that answer, or go forward to keep it."
+                    )
+                connection.execute(update(judgements).filter_by(**mine), answer)
+            elif remove(connection, holds, **mine) or _has_place(connection, sentence):
+                made = connection.scalar(delete(skips).filter_by(**mine).returning(skips.c.made))
+                connection.execute(
+                    insert(judgements), mine | answer | {"made": made or time.time()}
+                )
+                recount(connection, [sentence])
+            else:
                 raise TooLateError(
                     "That sentence went to someone else, or was deleted, while you were away. "
                     "Your answer to it was not kept."
                 )
-            remove(connection, skips, **mine)
-            answer = {**vote._asdict(), "kinds": kinds, "made": time.time()}
-            connection.execute(insert(judgements), mine | answer)
-            recount(connection, [sentence])
-            return self._turn(connection)
+            return self._turn_after(connection, sentence)
 
     def skip(self, sentence: int) -> Turn:
+        """Move on without answering. A saved answer stays as it is."""
         with self.corpus.writing() as connection:
             remove(connection, holds, **self._mine(sentence))
-            if connection.scalar(select(sentences.c.id).filter_by(id=sentence)):
-                insert_new(connection, skips, [self._mine(sentence) | {"made": time.time()}])
-            return self._turn(connection)
+            is_stored = connection.scalar(select(sentences.c.id).filter_by(id=sentence))
+            if is_stored and not self._position(connection, sentence):
+                connection.execute(insert(skips), self._mine(sentence) | {"made": time.time()})
+            return self._turn_after(connection, sentence)
 
-    def undo(self, sentence: int) -> Turn:
-        with self.corpus.writing() as connection:
-            release_lapsed(connection)
-            answer = select(judgements.c.score, judgements.c.confidence, judgements.c.kinds)
-            earlier = connection.execute(answer.filter_by(**self._mine(sentence))).first()
-            remove(connection, holds, annotator_id=self.annotator)
-            for table in (judgements, skips):
-                remove(connection, table, **self._mine(sentence))
-            if earlier or _has_place(connection, sentence):
-                self._hold(connection, sentence)
-                return self._turn(connection, earlier._asdict() if earlier else None)
-            return self._turn(connection)
+    def _turn_after(self, connection: Connection, sentence: int) -> Turn:
+        position = self._position(connection, sentence)
+        return self._turn(
+            connection, position and self._neighbour(connection, position, later=True)
+        )
 
-    def _turn(self, connection: Connection, withdrawn: dict[str, Any] | None = None) -> Turn:
+    def _turn(self, connection: Connection, sentence: int | None) -> Turn:
         release_lapsed(connection)
         mine = {"annotator_id": self.annotator}
         renewal = update(holds).filter_by(**mine).values(until=time.time() + self.hold_seconds)
-        sentence = connection.scalar(renewal.returning(holds.c.sentence_id))
-        if not sentence and (sentence := connection.scalar(_NEXT, {"annotator": self.annotator})):
-            self._hold(connection, sentence)
+        held = connection.scalar(renewal.returning(holds.c.sentence_id))
+        position = self._position(connection, sentence) if sentence else None
+        if not position:
+            sentence = held or connection.scalar(_NEXT, {"annotator": self.annotator})
+            if sentence and not held:
+                self._hold(connection, sentence)
         judged = select(func.count()).where(judgements.c.annotator_id == self.annotator)
-        latest = [
-            tuple(row)
-            for table in (judgements, skips)
-            for row in connection.execute(
-                select(table.c.made, table.c.sentence_id)
-                .filter_by(**mine)
-                .order_by(table.c.made.desc())
-                .limit(1)
-            )
-        ]
         return Turn(
             sentence,
             passage_of(connection, sentence) if sentence else None,
             connection.execute(judged).scalar_one(),
-            max(latest)[1] if latest else None,
-            withdrawn,
+            previous=self._neighbour(connection, position or (inf, 0), later=False),
+            is_past=bool(position),
+            saved=self._saved(connection, sentence) if sentence and position else "",
         )
+
+    def _position(self, connection: Connection, sentence: int) -> Position | None:
+        for table in (judgements, skips):
+            if made := connection.scalar(select(table.c.made).filter_by(**self._mine(sentence))):
+                return made, sentence
+        return None
+
+    def _neighbour(self, connection: Connection, position: Position, *, later: bool) -> int | None:
+        """The sentence just before or after that position in their history."""
+        nearest: list[Any] = []
+        for table in (judgements, skips):
+            columns = table.c.made, table.c.sentence_id
+            beyond = tuple_(*columns) > position if later else tuple_(*columns) < position
+            query = select(*columns).filter_by(annotator_id=self.annotator).where(beyond)
+            order = columns if later else map(desc, columns)
+            nearest += map(tuple, connection.execute(query.order_by(*order).limit(1)))
+        return (min if later else max)(nearest)[1] if nearest else None
+
+    def _saved(self, connection: Connection, sentence: int) -> str:
+        query = select(*judgements.c["score", "confidence", "kinds"])
+        answer = connection.execute(query.filter_by(**self._mine(sentence))).first()
+        return _describe(*answer) if answer else ""
 
     def _hold(self, connection: Connection, sentence: int) -> None:
         hold = {"places": 1, "until": time.time() + self.hold_seconds}
@@ -132,6 +177,10 @@ class Queue:
 def release_lapsed(connection: Connection) -> None:
     lapsed = delete(holds).where(holds.c.until < time.time()).returning(holds.c.sentence_id)
     recount(connection, connection.scalars(lapsed).all())
+
+
+def _describe(score: int, confidence: int, kinds: str | None) -> str:
+    return f"{score} {confidence} {kinds or ''}".strip()
 
 
 def _has_place(connection: Connection, sentence: int) -> bool:

@@ -36,6 +36,8 @@ documents = Table(
     Column("parent", Text, index=True),  # the address of what it answers, or came in
     Column("text", Text, nullable=False),
     Column("added", Double, nullable=False),  # Unix time, as are all times here
+    Column("refreshed", Double, index=True),  # when YouTube last gave it; null for other sources
+    Column("reported_as", Text),  # what feedback claimed about the document as a whole
     sqlite_autoincrement=True,  # so that a deleted row's id is never another's
 )
 
@@ -79,6 +81,16 @@ marks = Table(
 # The keys of deleted documents, so that collecting again does not bring them back.
 deleted = Table(
     "deleted", metadata, Column("key", BigInteger, primary_key=True, autoincrement=False)
+)
+
+# Fingerprints of a deleted document's sentences, which keep their near duplicates out too.
+banned_sentences = Table(
+    "banned_sentences",
+    metadata,
+    Column("bucket", Integer, primary_key=True),  # part of a shingle hash, for the look-up
+    Column("key", BigInteger, primary_key=True),
+    Column("ban", ForeignKey("deleted.key", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("sketch", Text, nullable=False),
 )
 
 annotators = Table(
