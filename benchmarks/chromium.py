@@ -87,9 +87,9 @@ def serve(folder: Path) -> Iterator[str]:
             server.shutdown()
 
 
-def trace(texts: Sequence[str], model: Path) -> list[dict[str, Any]]:
+def trace(texts: Sequence[str], model: Path, **thresholds: float) -> list[dict[str, Any]]:
     """Each text's sentences and verdict, from the extension's code and WebAssembly runtime."""
-    command = ["node", "--import", "tsx", "scripts/trace.ts", str(model)]
+    command = ["node", "--import", "tsx", "scripts/trace.ts", str(model), json.dumps(thresholds)]
     written = subprocess.check_output(command, input=json.dumps(texts), cwd=SOURCE, text=True)
     traces: list[dict[str, Any]] = json.loads(written)
     return traces

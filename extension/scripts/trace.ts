@@ -13,9 +13,10 @@ env.wasm.wasmBinary = await readFile(
   new URL(import.meta.resolve("onnxruntime-web/ort-wasm-simd-threaded.wasm")),
 );
 const model = await openModel((name) => readFile(join(process.argv[2] ?? ".", name)));
+const thresholds = { ...model.thresholds, ...(JSON.parse(process.argv[3] ?? "{}") as object) };
 const traces = [];
 for (const text of (await json(process.stdin)) as string[]) {
   const sentences = [...tokenise(text, model.encode, model.room)];
-  traces.push({ sentences, verdict: await judge(text, model, model.thresholds) });
+  traces.push({ sentences, verdict: await judge(text, model, thresholds) });
 }
 process.stdout.write(JSON.stringify(traces));

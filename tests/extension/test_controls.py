@@ -53,18 +53,52 @@ def test_labels_choose_what_is_hidden(extension, thread):
     eventually(lambda: hidden(thread), SEXIST)
 
 
-def test_sensitivity_moves_a_servers_own_threshold(extension, site, running, detector):
-    score = max(detector.check(SEXIST).scores[label] for label in ("hate", "sexism"))
-    just_above = score + (1 - score) / 4
-    flags = [f"--threshold={label}={just_above}" for label in ("hate", "racism", "sexism")]
-    with running(*flags) as server:
+def check_each_sensitivity(extension, site):
+    """The thresholds in force must be just over SEXIST's scores, and just under RACIST's."""
+    page = extension.open(f"{site}/blank.html")
+    add(page, SEXIST)
+    add(page, RACIST)
+    eventually(lambda: (hidden(page), extension.badge(page)), (RACIST, "1"))
+    popup = extension.popup(page)
+    for sensitivity, expected in [("High", SEXIST + RACIST), ("Low", ""), ("Normal", RACIST)]:
+        popup.get_by_label(sensitivity).check()
+        eventually(lambda: hidden(page), expected)
+
+
+@pytest.fixture
+def close_thresholds(detector):
+    def scaled(score, odds):
+        return odds * score / (odds * score + 1 - score)
+
+    return {
+        "racism": scaled(detector.check(RACIST).scores.racism, 0.65),
+        "sexism": scaled(detector.check(SEXIST).scores.sexism, 1.5),
+        "hate": 1,
+    }
+
+
+def test_sensitivity_moves_a_servers_own_thresholds(extension, site, running, close_thresholds):
+    with running(
+        *(f"--threshold={label}={at}" for label, at in close_thresholds.items())
+    ) as server:
         extension.configure(engine="server", address=server.url)
-        page = extension.open(f"{site}/blank.html")
-        add(page, SEXIST)
-        popup = extension.popup(page)
-        expect(popup.get_by_text("Nothing flagged")).to_be_visible()
-        popup.get_by_label("High").check()
-        eventually(lambda: hidden(page), SEXIST)
+        check_each_sensitivity(extension, site)
+
+
+def test_a_servers_raised_hate_threshold_governs_its_children(extension, site, running):
+    with running("--threshold=hate=1") as server:
+        extension.configure(engine="server", address=server.url, sensitivity="high")
+        page = extension.open(f"{site}/thread.html")
+        expect(extension.popup(page).get_by_text("Nothing flagged")).to_be_visible()
+
+
+def test_sensitivity_moves_the_models_own_thresholds(playwright, site, tmp_path, close_thresholds):
+    built = shutil.copytree(BUILT, tmp_path / "built")
+    config = json.loads((built / "model" / "config.json").read_text())
+    config["thresholds"] |= close_thresholds
+    (built / "model" / "config.json").write_text(json.dumps(config))
+    with launch(playwright, tmp_path / "profile", built=built) as extension:
+        check_each_sensitivity(extension, site)
 
 
 def test_a_correction_is_kept_obeyed_and_exported_as_text(extension, site):

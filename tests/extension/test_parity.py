@@ -5,10 +5,14 @@ from random import Random
 import pytest
 
 from benchmarks.chromium import BUILT, trace
+from biasly import Detector
+from tests.extension.looking import RACIST, SEXIST
 from tests.reference.write import sentences_of
 
 CASES = json.loads((Path(__file__).parent.parent / "reference" / "reference.json").read_text())
 TOLERANCE = 0.03
+MIXED = [f"{RACIST} {SEXIST}", f"{SEXIST} {RACIST}", f"Great news. {SEXIST} See you soon."]
+HARMLESS = ["The meeting ran late again.", "Thanks for the report.", "Send the parcel back."]
 AWKWARD = [
     *"aAiIsSkK015$@.!?…。\"')*_- \n\r\t\xa0\u2028\u200b\u0301\ud83déΣßİıｗ𝐞🎉❤️🇬中",
     *["Mr.", "Prof.", "w o r d", "http://a.b/c", "sooooo", " the ", "women", "x" * 170],
@@ -17,13 +21,14 @@ AWKWARD = [
 
 @pytest.fixture(scope="module")
 def traces():
-    return trace([case["text"] for case in CASES], BUILT / "model")
+    texts = [*(case["text"] for case in CASES), *MIXED, *HARMLESS]
+    return dict(zip(texts, trace(texts, BUILT / "model"), strict=True))
 
 
-@pytest.mark.parametrize("number", range(len(CASES)))
-def test_the_reference_file(traces, number):
-    verdict, expected = traces[number]["verdict"], CASES[number]["verdict"]
-    assert traces[number]["sentences"] == CASES[number]["sentences"]
+@pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
+def test_the_reference_file(traces, case):
+    verdict, expected = traces[case["text"]]["verdict"], case["verdict"]
+    assert traces[case["text"]]["sentences"] == case["sentences"]
     assert verdict["scores"] == pytest.approx(expected["scores"], abs=TOLERANCE)
     assert verdict["severity"] == pytest.approx(expected["severity"], abs=5 * TOLERANCE)
     assert [(span["start"], span["end"]) for span in verdict["spans"]] == [
@@ -40,8 +45,37 @@ def test_explanations_are_nearly_pythons(traces):
                 yield from ((number, group) for group in span["groups"])
                 yield from ((number, run[end]) for run in span["words"] for end in run)
 
-    ours, expected = set(explained(traces)), set(explained(CASES))
+    ours, expected = set(explained(traces[case["text"]] for case in CASES)), set(explained(CASES))
     assert len(ours & expected) > 0.8 * len(ours | expected)
+
+
+@pytest.mark.parametrize("text", MIXED)
+def test_a_verdict_has_every_label_of_its_spans_and_no_lower_score(traces, detector, text):
+    verdict = traces[text]["verdict"]
+    assert verdict["spans"]
+    for span, expected in zip(verdict["spans"], detector.check(text).spans, strict=True):
+        assert set(span["labels"]) <= set(verdict["labels"])
+        assert all(
+            verdict["scores"][label] >= expected.scores[label] - TOLERANCE
+            for label in detector.thresholds
+        )
+
+
+def test_only_a_lowered_threshold_closes_the_early_exits(traces, detector):
+    without_exits = Detector(short_cut=False)
+
+    def took_exits(traces):
+        def distance_from(python):
+            return sum(
+                abs(traced["verdict"]["scores"]["hate"] - python.check(text).scores.hate)
+                for text, traced in zip(HARMLESS, traces, strict=True)
+            )
+
+        return distance_from(detector) < distance_from(without_exits)
+
+    assert took_exits([traces[text] for text in HARMLESS])
+    lowered = detector.thresholds["sexism"] - 0.01
+    assert not took_exits(trace(HARMLESS, BUILT / "model", sexism=lowered))
 
 
 def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(detector):

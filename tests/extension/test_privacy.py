@@ -1,11 +1,13 @@
 import json
+import os
 import re
+import subprocess
 from base64 import b64decode
 from contextlib import contextmanager
 
 import pytest
 
-from benchmarks.chromium import BUILT, launch
+from benchmarks.chromium import BUILT, SOURCE, launch
 from tests.extension.looking import RACIST, SEXIST, eventually, hidden, underlined
 
 SECRETS = """
@@ -74,3 +76,10 @@ def test_it_asks_for_little_and_runs_only_its_own_code():
     assert "web_accessible_resources" not in manifest
     policy = manifest["content_security_policy"]["extension_pages"]
     assert re.search("script-src ([^;]*)", policy)[1] == "'self' 'wasm-unsafe-eval'"
+
+
+def test_the_build_does_not_let_npm_look_for_updates(tmp_path):
+    no_other_settings = [f"--{kind}config={tmp_path / kind}" for kind in ("user", "global")]
+    command = ["npm", "--prefix", SOURCE, *no_other_settings, "config", "get", "update-notifier"]
+    answer = subprocess.check_output(command, env={"PATH": os.environ["PATH"]}, text=True)
+    assert answer.strip() == "false"

@@ -15,7 +15,7 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
   function read(passage: Passage) {
     const tokens = passage.flatMap((sentence) => sentence.tokens);
     const key = tokens.join();
-    const reading = known.get(key) ?? model.read(tokens);
+    const reading = known.get(key) ?? model.read(tokens, thresholds);
     known.set(key, reading);
     return reading;
   }
@@ -38,6 +38,7 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
   }
 
   const readings: Reading[] = [];
+  const spanReadings: Reading[] = [];
   const spans: Span[] = [];
   for (const window of pack(tokenise(text, model.encode, model.room), model.room)) {
     const found = await readClosely(window);
@@ -46,20 +47,24 @@ export async function judge(text: string, model: Model, thresholds: Thresholds):
     for (const passage of await explain(window, isFlagged)) {
       const [start, end] = [passage[0]?.start ?? 0, passage.at(-1)?.end ?? 0];
       const { encode, explaining } = model;
-      const why =
-        explaining && explanation(points, passage, await read(passage), encode, explaining);
+      const reading = await read(passage);
+      spanReadings.push(reading);
+      const why = explaining && explanation(points, passage, reading, encode, explaining);
       spans.push({ start, end, labels: await labels(passage), ...why });
     }
   }
-  const highest = (head: Head) =>
-    readings.reduce((most, reading) => Math.max(most, reading[head] ?? 0), 0);
+  // A text has every label of its spans, and no lower score.
+  const highest = (head: Head, among = [...readings, ...spanReadings]) =>
+    among.reduce((most, reading) => Math.max(most, reading[head] ?? 0), 0);
   const scores = Object.fromEntries(
     LABELS.map((label) => [label, label in model.thresholds ? highest(label) : null]),
   );
   return {
     labels: readings.length ? labelsOf(scores, thresholds) : [],
     scores,
-    severity: readings.every((reading) => "severity" in reading) ? highest("severity") : null,
+    severity: readings.every((reading) => "severity" in reading)
+      ? highest("severity", readings)
+      : null,
     spans: merge(spans),
     model: model.id,
   };

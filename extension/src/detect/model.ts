@@ -6,6 +6,7 @@ import { RULE } from "./sentences";
 import type { Label, Thresholds } from "./verdict";
 
 const FORMAT = 1;
+const BOUNDS = "plain_below"; // an optional input of a graph with early exits
 
 export type Head = Label | "severity" | "confidence";
 export type Reading = Partial<Record<Head, number>> & { tokens?: number[]; groups?: number[] };
@@ -25,6 +26,8 @@ interface Config {
   sentence_rule: string;
   preparation?: string[];
   explaining?: Explaining;
+  exits?: Record<string, number[]>;
+  exit_thresholds?: Thresholds;
   sha256: Record<string, string>;
 }
 
@@ -34,7 +37,8 @@ export interface Model {
   explaining?: Explaining;
   room: number;
   encode: (sentence: string) => number[];
-  read: (tokens: number[]) => Promise<Reading>;
+  /** The thresholds decide whether the window may take an early exit. */
+  read: (tokens: number[], thresholds: Thresholds) => Promise<Reading>;
 }
 
 export async function openModel(
@@ -53,9 +57,10 @@ export async function openModel(
     return bytes;
   }
   const [session, tokenizer] = await Promise.all([
-    readWhole("model.onnx").then((graph) =>
-      InferenceSession.create(graph, { enableMemPattern: false, logSeverityLevel: 3 }),
-    ),
+    readWhole("model.onnx").then((graph) => {
+      if (config.exits) makeBoundsRequired(graph);
+      return InferenceSession.create(graph, { enableMemPattern: false, logSeverityLevel: 3 });
+    }),
     readWhole("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
   ]);
   const { tokens, prefix, suffix } = config.window;
@@ -65,12 +70,13 @@ export async function openModel(
     explaining: config.explaining,
     room: tokens - prefix.length - suffix.length,
     encode: (sentence) => tokenizer.encode(sentence, { add_special_tokens: false }).ids,
-    async read(passage) {
+    async read(passage, thresholds) {
       const ids = BigInt64Array.from([...prefix, ...passage, ...suffix], BigInt);
       const shape = [1, ids.length];
       const outputs = await session.run({
         input_ids: new Tensor(ids, shape),
         attention_mask: new Tensor(new BigInt64Array(ids.length).fill(1n), shape),
+        ...(config.exits && { [BOUNDS]: exitBounds(config, thresholds) }),
       });
       const rounded = (head: Head) => Number(Number(outputs[head]?.data[0]).toFixed(4));
       const all = (name: string) => Array.from((outputs[name]?.data ?? []) as Float32Array);
@@ -81,6 +87,28 @@ export async function openModel(
       };
     },
   };
+}
+
+/**
+ * onnxruntime-web refuses a value for an input that has a default. Renaming the default, in our
+ * copy of the graph, leaves an ordinary input.
+ */
+function makeBoundsRequired(graph: Uint8Array): void {
+  // The name field of an ONNX tensor: its protobuf tag, its length and its text.
+  const field = [0x42, BOUNDS.length, ...new TextEncoder().encode(BOUNDS)];
+  const start = graph.findLastIndex((_, at) => field.every((byte, i) => graph[at + i] === byte));
+  if (start < 0) throw new Error(`its graph has no ${BOUNDS}`);
+  graph[start + 2] = "_".charCodeAt(0);
+}
+
+/** The exits were tuned for certain thresholds. Below any of them, bounds of zero close them. */
+function exitBounds(config: Config, thresholds: Thresholds): Tensor {
+  const bounds = Object.values(config.exits ?? {});
+  const closed = Object.entries(config.exit_thresholds ?? config.thresholds).some(
+    ([label, tuned]) => (thresholds[label as Label] ?? tuned) < tuned,
+  );
+  const values = Float32Array.from(bounds.flat(), (bound) => (closed ? 0 : bound));
+  return new Tensor(values, [bounds.length, values.length / bounds.length]);
 }
 
 function parse(bytes: Uint8Array) {

@@ -19,7 +19,8 @@ export const checker = {
   async check(texts: string[], urgent: boolean, settings: Settings): Promise<Finding[][]> {
     return withEngine(settings, async (engine, name) => {
       const thresholds = shifted(engine.thresholds, LOG_ODDS_SHIFT[settings.sensitivity]);
-      const keyOf = (text: string) => `${name} ${engine.model} ${settings.sensitivity} ${text}`;
+      const scope = `${name} ${engine.model} ${Object.values(thresholds).join()}`;
+      const keyOf = (text: string) => `${scope} ${text}`;
       async function judge(asked: string[]) {
         const known = new Map(asked.map((text) => [text, cache.get(keyOf(text))]));
         const fresh = [...known.keys()].filter((text) => !known.get(text));

@@ -21,7 +21,7 @@ export async function openDevice(): Promise<Engine> {
       // Each window is a task, so text on screen overtakes even a long page in another tab.
       const priority = urgent ? "user-blocking" : "background";
       const read: Model["read"] = async (tokens) =>
-        scheduler.postTask(() => model.read(tokens), { priority });
+        scheduler.postTask(() => model.read(tokens, thresholds), { priority });
       const verdicts = [];
       for (const text of texts) verdicts.push(await judge(text, { ...model, read }, thresholds));
       return verdicts;
