@@ -1,21 +1,24 @@
 import pytest
 
-from biasly.server.admission import Room
-from biasly.server.refusal import Refusal
+from biasly.server.admission import AdmissionController
+from biasly.server.errors import ApiError
 
 
-def test_large_requests_leave_room_for_small_ones():
-    room = Room(places=2, max_body_bytes=100_000)
-    with room.place() as first:
-        first.grow(100_000)
-        with pytest.raises(Refusal, match="queue is full"), room.place() as second:
-            second.grow(100_000)
-        with room.place() as second:
-            second.grow(500)
-            assert room.is_full
-    assert room.taken == 0
+def test_large_requests_leave_slots_for_small_ones():
+    admission = AdmissionController(slots=2, max_body_bytes=100_000)
+    for _ in range(2):  # the second round shows that the first released everything
+        with admission.admit() as reserve_first:
+            reserve_first(100_000)
+            with pytest.raises(ApiError, match="queue is full"), admission.admit() as reserve:
+                reserve(100_000)
+            with admission.admit() as reserve:
+                reserve(500)
+                with pytest.raises(ApiError, match="queue is full"):
+                    admission.check()
 
 
 def test_the_bytes_held_are_bounded():
-    with pytest.raises(Refusal, match="queue is full"), Room(100, 10_000).place() as place:
-        place.grow(80_001)
+    with AdmissionController(slots=100, max_body_bytes=10_000).admit() as reserve:
+        reserve(80_000)
+        with pytest.raises(ApiError, match="queue is full"):
+            reserve(80_001)

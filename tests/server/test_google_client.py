@@ -80,7 +80,7 @@ def test_each_part_of_a_batch_has_its_own_key_and_status(locked):
 
 
 @pytest.mark.parametrize(
-    ("content_type", "body", "complaint"),
+    ("content_type", "body", "message"),
     [
         ("application/json", "{}", "multipart/mixed"),
         ("multipart/mixed; boundary=b", "--b\n\nPOST /\n\n{}", "closing boundary"),
@@ -88,10 +88,10 @@ def test_each_part_of_a_batch_has_its_own_key_and_status(locked):
     ],
     ids=["not multipart", "cut short", "too many"],
 )
-def test_a_broken_batch_is_refused_whole(content_type, body, complaint, server):
+def test_a_broken_batch_is_refused_whole(content_type, body, message, server):
     response = server.post("/batch", content=body, headers={"Content-Type": content_type})
     assert response.status_code == 400
-    assert complaint in response.json()["error"]["message"]
+    assert message in response.json()["error"]["message"]
 
 
 def test_a_part_reaches_no_other_route(server):

@@ -4,9 +4,10 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import RootModel
 
-from biasly.server.body import MAX_DEPTH, JsonShape, parse_object
-from biasly.server.refusal import Refusal
+from biasly.server.body import MAX_DEPTH, JsonLimits, parse_body
+from biasly.server.errors import ApiError
 from tests.server.sockets import in_flight, read_response, start_request
 
 HELLO = {"text": "Hello"}
@@ -27,18 +28,18 @@ def longest_list(value):
 
 @given(JSON, st.integers(1, 9))
 def test_lists_are_counted_wherever_the_chunks_are_cut(value, size):
-    body, shape, is_refused = json.dumps({"a": value}).encode(), JsonShape(3), False
+    body, limits, is_rejected = json.dumps({"a": value}).encode(), JsonLimits(3), False
     try:
         for start in range(0, len(body), size):
-            shape.inspect(body[start : start + size])
-    except Refusal:
-        is_refused = True
-    assert is_refused == (longest_list(value) > 3)
-    assert parse_object(body) == {"a": value}
+            limits.feed(body[start : start + size])
+    except ApiError:
+        is_rejected = True
+    assert is_rejected == (longest_list(value) > 3)
+    assert parse_body(body, RootModel[dict], unquoted_keys=True).root == {"a": value}
 
 
 @pytest.mark.parametrize(
-    ("start_of_body", "header", "status", "complaint"),
+    ("start_of_body", "header", "status", "message"),
     [
         (b"", "Content-Length: 99999999999", 413, "4,194,304 bytes"),
         (b'{"text": "' + b"a" * 4_200_000, "Transfer-Encoding: chunked", 413, "4,194,304 bytes"),
@@ -48,11 +49,11 @@ def test_lists_are_counted_wherever_the_chunks_are_cut(value, size):
     ],
     ids=["declared size", "streamed size", "texts", "nesting", "keys"],
 )
-def test_a_limit_is_enforced_before_the_body_ends(start_of_body, header, status, complaint, server):
+def test_a_limit_is_enforced_before_the_body_ends(start_of_body, header, status, message, server):
     with start_request(server, start_of_body, header) as connection:
         answer = read_response(connection)
     assert answer[0] == status
-    assert complaint in answer[1]
+    assert message in answer[1]
 
 
 def test_small_texts_pass_huge_ones_whose_work_ends_when_their_clients_leave(start):
@@ -68,7 +69,7 @@ def test_small_texts_pass_huge_ones_whose_work_ends_when_their_clients_leave(sta
     server.wait_for(lambda: server.log().count("/v1/check 499") == 2)
 
 
-def test_a_full_queue_is_refused_in_each_protocols_words(start):
+def test_a_full_queue_is_rejected_in_each_protocols_format(start):
     server = start("--queue-size", 1)
     with start_request(server, b"{"):
         server.wait_for(lambda: server.get("/readyz").status_code == 503)

@@ -32,13 +32,13 @@ def test_redact_gives_the_text_and_its_verdict(server, detector):
         "text": "Half an emoji \ud83d. [removed]",
         "verdict": detector.check(text).to_dict(),
     }
-    asked = {"texts": [f"<p>{SEXIST}</p>", HARMLESS], "markup": "html", "replacement": "…"}
-    results = server.post("/v1/redact", json=asked).json()["results"]
+    body = {"texts": [f"<p>{SEXIST}</p>", HARMLESS], "markup": "html", "replacement": "…"}
+    results = server.post("/v1/redact", json=body).json()["results"]
     assert [result["text"] for result in results] == ["<p>…</p>", HARMLESS]
 
 
 @pytest.mark.parametrize(
-    ("body", "complaint"),
+    ("body", "message"),
     [
         (b"", "not valid JSON"),
         (b'{"text": "private', "not valid JSON"),
@@ -60,10 +60,10 @@ def test_redact_gives_the_text_and_its_verdict(server, detector):
     ],
     ids=range(17),
 )
-def test_a_bad_request_is_explained_without_its_text(body, complaint, server):
+def test_a_bad_request_is_explained_without_its_text(body, message, server):
     response = server.post("/v1/check", content=body)
     assert (response.status_code, response.json()["error"]["code"]) == (400, "invalid_request")
-    assert complaint in response.json()["error"]["message"]
+    assert message in response.json()["error"]["message"]
     assert "private" not in response.text
 
 
@@ -87,7 +87,7 @@ def test_the_operators_policy_holds_in_all_three_protocols(start, tmp_path):
         assert server.post("/v1/check", json={"text": text}).json()["flagged"] == is_flagged
         moderation = server.post("/v1/moderations", json={"input": text}).json()
         assert moderation["results"][0]["flagged"] == is_flagged
-        asked = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}}
-        scores = server.post("/v1alpha1/comments:analyze", json=asked).json()["attributeScores"]
+        body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}}
+        scores = server.post("/v1alpha1/comments:analyze", json=body).json()["attributeScores"]
         assert scores["TOXICITY"]["summaryScore"]["value"] == is_flagged
     assert server.post("/v1/check", json={"text": "`heron`", "markup": "none"}).json()["flagged"]

@@ -47,7 +47,7 @@ def test_odd_text_gets_a_result(text, server):
 
 
 @pytest.mark.parametrize(
-    ("given", "complaint"),
+    ("given", "message"),
     [
         ([], "empty list"),
         ([{"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}], "no images"),
@@ -56,8 +56,8 @@ def test_odd_text_gets_a_result(text, server):
         (["Hi"] * 1001, "1,000"),
     ],
 )
-def test_bad_input_raises_the_sdks_own_error(given, complaint, server):
-    with pytest.raises(openai.BadRequestError, match=complaint) as caught:
+def test_bad_input_raises_the_sdks_own_error(given, message, server):
+    with pytest.raises(openai.BadRequestError, match=message) as caught:
         moderations(server).create(input=given)
     assert caught.value.type == "invalid_request_error"
 

@@ -1,5 +1,6 @@
 import asyncio
 import re
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -8,16 +9,16 @@ from click.testing import CliRunner
 from biasly import BiaslyError, Detector
 from biasly.cli import main
 from biasly.server import rate_limit, run
-from biasly.server.keys import Client, read_keys
-from biasly.server.monitoring import Monitor
-from biasly.server.refusal import Refusal
+from biasly.server.auth import ApiKeys, Client
+from biasly.server.errors import ApiError
+from biasly.server.monitoring import MonitoringMiddleware
 
 HELLO = {"text": "Hello"}
 
 
 @pytest.fixture
 def settings_from(monkeypatch):
-    """What `biasly serve` would start with, or its complaint. Nothing listens."""
+    """What `biasly serve` would start with, or its error message. Nothing listens."""
 
     def settings_from(*flags, **variables):
         started = []
@@ -39,11 +40,12 @@ def test_other_machines_are_served_only_with_a_key_or_by_choice(settings_from):
 
 def test_a_flag_wins_over_the_environment(settings_from):
     chosen = settings_from("--port", "1", BIASLY_PORT="2", BIASLY_THRESHOLD="hate=0.7 sexism=0.8")
-    assert (chosen.port, chosen.thresholds) == (1, {"hate": 0.7, "sexism": 0.8})
+    assert (chosen.port, chosen.detector["thresholds"]) == (1, {"hate": 0.7, "sexism": 0.8})
 
 
 @pytest.mark.parametrize("protocol", ["tcp", "udp", "sctp"])
 def test_the_variables_that_kubernetes_sets_for_a_service_change_nothing(protocol, settings_from):
+    default = settings_from()
     url, port = f"{protocol}://10.0.0.11:80", f"PORT_80_{protocol.upper()}"
     suffixes = {"SERVICE_HOST": "10.0.0.11", "SERVICE_PORT": "80", "SERVICE_PORT_HTTP": "80"}
     suffixes |= {"PORT": url, port: url, f"{port}_PROTO": protocol, f"{port}_PORT": "80"}
@@ -52,13 +54,13 @@ def test_the_variables_that_kubernetes_sets_for_a_service_change_nothing(protoco
         for service in ("BIASLY", "BIASLY_API", "BIASLY_MODEL")
         for suffix, value in suffixes.items()
     }
-    assert settings_from(**variables) == settings_from()
+    assert replace(settings_from(**variables), keys=default.keys) == default
     assert settings_from(BIASLY_PORT="81").port == 81
     assert "not a valid integer" in settings_from(BIASLY_PORT="eighty")
 
 
 @pytest.mark.parametrize(
-    ("flags", "complaint"),
+    ("flags", "expected"),
     [
         (["--api-key", ""], "Key 1 is empty"),
         (["--api-key", "private,keys"], "with spaces"),
@@ -68,9 +70,9 @@ def test_the_variables_that_kubernetes_sets_for_a_service_change_nothing(protoco
         (["--api-key-file", "absent.txt"], "absent.txt: No such file"),
     ],
 )
-def test_a_wrong_setting_is_explained(flags, complaint, settings_from):
+def test_a_wrong_setting_is_explained(flags, expected, settings_from):
     message = settings_from(*flags)
-    assert complaint in message
+    assert expected in message
     assert "private" not in message
 
 
@@ -78,7 +80,7 @@ def test_a_wrong_setting_is_explained(flags, complaint, settings_from):
 def test_a_key_file_that_gives_no_key_does_not_open_the_server(content, tmp_path):
     (tmp_path / "keys").write_text(content)
     with pytest.raises(BiaslyError, match="keys"):
-        read_keys([], tmp_path / "keys", None)
+        ApiKeys([], tmp_path / "keys", None)
 
 
 def test_the_short_cut_can_be_switched_off_and_the_settings_say_so(server, running):
@@ -105,20 +107,20 @@ def test_a_route_needs_its_key(path, locked):
     assert status(Authorization="bearer first-key") == status(**{"X-API-Key": "second-key"}) == 200
 
 
-def test_an_allowance_refills_and_a_large_call_is_paid_off(tmp_path, monkeypatch):
+def test_an_allowance_refills_and_can_be_overdrawn_by_a_large_request(tmp_path, monkeypatch):
     limiter, client = rate_limit.RateLimiter(tmp_path / "rates"), Client("key1", 7)
 
     def wait_at(now):
         monkeypatch.setattr(rate_limit.time, "monotonic_ns", lambda: int(now * 1e9))
         try:
-            limiter.admit(client)
-        except Refusal as refusal:
-            return int(refusal.headers["Retry-After"])
+            limiter.consume(client)
+        except ApiError as error:
+            return int(error.headers["Retry-After"])
         return 0
 
     assert [wait_at(1000.1) for _ in range(8)] == [0] * 7 + [9]
     assert wait_at(1009) == 0
-    limiter.charge(client, 14)
+    limiter.consume(client, 14, overdraw=True)
     assert (wait_at(1009), wait_at(1138)) == (129, 0)
 
 
@@ -151,12 +153,14 @@ def test_logs_and_metrics_hold_no_text_and_no_key(locked):
     assert not re.search("private|first-key", written, re.IGNORECASE)
 
 
-def test_a_crash_is_logged_by_its_place_and_not_its_words(caplog):
+def test_a_crash_is_logged_with_its_frames_and_not_its_message(caplog):
     async def crash(scope, receive, send):
         raise ValueError((await receive())["body"])
 
     async def call():
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(Monitor(crash, True))) as client:
+        async with httpx.AsyncClient(
+            transport=httpx.ASGITransport(MonitoringMiddleware(crash, True))
+        ) as client:
             return await client.post("http://server/v1/moderations", content="private")
 
     response = asyncio.run(call())

@@ -9,21 +9,21 @@ FRENCH = "Merci beaucoup pour cet article, je le trouve très intéressant."
 LANGUAGE_ERROR = "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"
 
 
-def asking(text=RUDE, attributes=("TOXICITY",), **fields):
+def analyze_body(text=RUDE, attributes=("TOXICITY",), **fields):
     requested = {name: {} for name in attributes}
     return {"comment": {"text": text}, "requestedAttributes": requested, **fields}
 
 
 @pytest.fixture
 def analyze(server):
-    return lambda asked: server.post(ANALYZE, content=json.dumps(asked)).json()
+    return lambda body: server.post(ANALYZE, content=json.dumps(body)).json()
 
 
 def test_corals_request(server, detector):
-    asked = asking(languages=["en"], doNotStore=True)
+    body = analyze_body(languages=["en"], doNotStore=True)
     score = {"value": detector.check(RUDE).scores.toxicity, "type": "PROBABILITY"}
     span = {"begin": 0, "end": len(RUDE), "score": score}
-    assert server.post(f"{ANALYZE}?key=any", json=asked).json() == {
+    assert server.post(f"{ANALYZE}?key=any", json=body).json() == {
         "attributeScores": {"TOXICITY": {"spanScores": [span], "summaryScore": score}},
         "languages": ["en"],
         "detectedLanguages": ["en"],
@@ -49,15 +49,15 @@ def test_discourses_request_at_its_longest(analyze, detector):
     markdown = (f"**{RUDE}**\n\n" + "> Caf\xe9 [menu](https://example.com)\n" * 600).encode()[
         :20_480
     ]
-    asked = {
+    body = {
         "comment": {"text": markdown.decode(errors="ignore")},
         "requestedAttributes": {"TOXICITY": {"scoreType": "PROBABILITY"}},
         "doNotStore": True,
         "sessionId": "https://forum.example_12",
     }
-    scores = analyze(asked)["attributeScores"]
+    scores = analyze(body)["attributeScores"]
     assert list(scores) == ["TOXICITY"]
-    expected = detector.check(asked["comment"]["text"]).scores.toxicity
+    expected = detector.check(body["comment"]["text"]).scores.toxicity
     assert scores["TOXICITY"]["summaryScore"]["value"] == expected
 
 
@@ -76,7 +76,7 @@ def test_discourses_request_at_its_longest(analyze, detector):
 @pytest.mark.parametrize("content_type", ["", "application/x-www-form-urlencoded"])
 def test_requests_are_read_as_leniently_as_google_reads_them(body, content_type, server, analyze):
     response = server.post(ANALYZE, content=body, headers={"Content-Type": content_type})
-    assert response.json() == analyze(asking('Note: "a: b"'))
+    assert response.json() == analyze(analyze_body('Note: "a: b"'))
 
 
 def test_a_suggestion_may_have_single_values_in_place_of_lists(server):
@@ -87,15 +87,15 @@ def test_a_suggestion_may_have_single_values_in_place_of_lists(server):
 
 
 def test_among_several_languages_the_text_decides(analyze):
-    scored = analyze(asking(languages=["es", "en"]))
-    assert scored == analyze(asking()) | {"languages": ["es", "en"]}
-    error = analyze(asking(FRENCH, languages=["en", "fr"]))["error"]
+    scored = analyze(analyze_body(languages=["es", "en"]))
+    assert scored == analyze(analyze_body()) | {"languages": ["es", "en"]}
+    error = analyze(analyze_body(FRENCH, languages=["en", "fr"]))["error"]
     assert error["message"].endswith("does not support request languages: fr")
 
 
 def test_each_attribute_is_answered_under_its_own_name(analyze, detector):
     labels = {"IDENTITY_ATTACK": "hate", "TOXICITY_EXPERIMENTAL": "toxicity", "SEXISM": "sexism"}
-    answer = analyze(asking(SEXIST, labels, clientToken="t\ud83d"))
+    answer = analyze(analyze_body(SEXIST, labels, clientToken="t\ud83d"))
     values = {name: got["summaryScore"]["value"] for name, got in answer["attributeScores"].items()}
     assert values == {name: detector.check(SEXIST).scores[label] for name, label in labels.items()}
     assert answer["clientToken"] == "t\ud83d"
@@ -104,7 +104,9 @@ def test_each_attribute_is_answered_under_its_own_name(analyze, detector):
 def test_spans_count_utf16_units_and_have_their_own_scores(analyze, detector):
     sentences = ["Nice 😀😀 day \ud83d.", RUDE, "Bye 👋"]
     text = "  ".join(sentences)
-    spans = analyze(asking(text, spanAnnotations=True))["attributeScores"]["TOXICITY"]["spanScores"]
+    spans = analyze(analyze_body(text, spanAnnotations=True))["attributeScores"]["TOXICITY"][
+        "spanScores"
+    ]
     units = text.encode("utf-16-le", "surrogatepass")
     found = [units[2 * span["begin"] : 2 * span["end"]] for span in spans]
     assert [part.decode("utf-16-le", "surrogatepass") for part in found] == sentences
@@ -115,8 +117,10 @@ def test_spans_count_utf16_units_and_have_their_own_scores(analyze, detector):
 
 def test_scores_under_the_requests_threshold_are_left_out(analyze):
     attributes = {name: {"scoreThreshold": 0.5} for name in ("TOXICITY", "RACISM")}
-    asked = asking(f"Good morning. {RUDE}", spanAnnotations=True, requestedAttributes=attributes)
-    scores = analyze(asked)["attributeScores"]
+    body = analyze_body(
+        f"Good morning. {RUDE}", spanAnnotations=True, requestedAttributes=attributes
+    )
+    scores = analyze(body)["attributeScores"]
     assert list(scores) == ["TOXICITY"]
     assert [span["begin"] for span in scores["TOXICITY"]["spanScores"]] == [14]
 
@@ -126,36 +130,44 @@ def test_scores_under_the_requests_threshold_are_left_out(analyze):
     [(FRENCH, "fr"), ("😀", "en"), ("\0", "en"), ("\udc00", "en"), (" ", "en")],
 )
 def test_any_text_is_scored_unless_the_request_names_another_language(text, detected, analyze):
-    answer = analyze(asking(text, spanAnnotations=True))
+    answer = analyze(analyze_body(text, spanAnnotations=True))
     assert answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] < 0.5
     assert answer["languages"] == answer["detectedLanguages"] == [detected]
-    assert analyze(asking(text, languages=["en-GB"]))["languages"] == ["en-GB"]
+    assert analyze(analyze_body(text, languages=["en-GB"]))["languages"] == ["en-GB"]
 
 
 @pytest.mark.parametrize(
-    ("asked", "error_type", "message"),
+    ("body", "error_type", "message"),
     [
-        (asking(""), "COMMENT_EMPTY", "Comment must be non-empty."),
+        (analyze_body(""), "COMMENT_EMPTY", "Comment must be non-empty."),
         ({}, "COMMENT_EMPTY", "Comment must be non-empty."),
-        (asking("é" * 10_241), "COMMENT_TOO_LONG", "Value (20482) exceeded limit (20480)."),
-        (asking(attributes=()), "NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes"),
-        (asking(attributes=["TOXIC"]), "INVALID_REQUEST", "Unknown requested attribute: TOXIC"),
+        (analyze_body("é" * 10_241), "COMMENT_TOO_LONG", "Value (20482) exceeded limit (20480)."),
+        (analyze_body(attributes=()), "NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes"),
         (
-            asking(languages=["fi"]),
+            analyze_body(attributes=["TOXIC"]),
+            "INVALID_REQUEST",
+            "Unknown requested attribute: TOXIC",
+        ),
+        (
+            analyze_body(languages=["fi"]),
             LANGUAGE_ERROR,
             "TOXICITY does not support request languages: fi",
         ),
-        (asking(attributes=["TOXICITY", "SEVERE_TOXICITY"]), LANGUAGE_ERROR, "does not score it"),
-        (asking(RUDE, ["THREAT"], dropUnsupportedAttributes=True), LANGUAGE_ERROR, "THREAT"),
-        (asking(comment={"text": "Hi", "type": "HTML"}), "INVALID_REQUEST", "PLAIN_TEXT"),
-        (asking(comment="Hi"), "INVALID_REQUEST", "comment"),
         (
-            asking(requestedAttributes={"TOXICITY": {"scoreType": "RAW"}}),
+            analyze_body(attributes=["TOXICITY", "SEVERE_TOXICITY"]),
+            LANGUAGE_ERROR,
+            "does not score it",
+        ),
+        (analyze_body(RUDE, ["THREAT"], dropUnsupportedAttributes=True), LANGUAGE_ERROR, "THREAT"),
+        (analyze_body(comment={"text": "Hi", "type": "HTML"}), "INVALID_REQUEST", "PLAIN_TEXT"),
+        (analyze_body(comment="Hi"), "INVALID_REQUEST", "comment"),
+        (
+            analyze_body(requestedAttributes={"TOXICITY": {"scoreType": "RAW"}}),
             "INVALID_REQUEST",
             "PROBABILITY",
         ),
         (
-            asking(
+            analyze_body(
                 context={"entries": [{"text": "A"}], "articleAndParentComment": {"article": {}}}
             ),
             "INVALID_REQUEST",
@@ -163,8 +175,8 @@ def test_any_text_is_scored_unless_the_request_names_another_language(text, dete
         ),
     ],
 )
-def test_errors_have_googles_shape(asked, error_type, message, server):
-    response = server.post(ANALYZE, json=asked)
+def test_errors_have_googles_shape(body, error_type, message, server):
+    response = server.post(ANALYZE, json=body)
     error = response.json()["error"]
     assert (response.status_code, error["code"], error["status"]) == (400, 400, "INVALID_ARGUMENT")
     assert error["details"][0]["errorType"] == error_type
@@ -172,15 +184,19 @@ def test_errors_have_googles_shape(asked, error_type, message, server):
 
 
 def test_what_is_not_scored_can_be_dropped_and_is_never_invented(analyze, start):
-    asked = asking(attributes=["INSULT", "TOXICITY", "SEVERE_TOXICITY"])
-    dropped = analyze(asked | {"dropUnsupportedAttributes": True})
+    body = analyze_body(attributes=["INSULT", "TOXICITY", "SEVERE_TOXICITY"])
+    dropped = analyze(body | {"dropUnsupportedAttributes": True})
     assert list(dropped["attributeScores"]) == ["TOXICITY"]
-    assert start("--drop-unsupported").post(ANALYZE, json=asked).json() == dropped
+    assert start("--drop-unsupported").post(ANALYZE, json=body).json() == dropped
 
 
 def test_key_errors_have_googles_shape(locked):
-    missing, wrong = (locked.post(ANALYZE + query, json=asking()) for query in ("", "?key=wrong"))
+    missing, wrong = (
+        locked.post(ANALYZE + query, json=analyze_body()) for query in ("", "?key=wrong")
+    )
     assert (missing.status_code, missing.json()["error"]["status"]) == (403, "PERMISSION_DENIED")
     assert wrong.status_code == 400
     assert wrong.json()["error"]["details"][0]["reason"] == "API_KEY_INVALID"
-    assert locked.post(ANALYZE, json=asking(), headers={"X-Goog-Api-Key": "first-key"}).is_success
+    assert locked.post(
+        ANALYZE, json=analyze_body(), headers={"X-Goog-Api-Key": "first-key"}
+    ).is_success

@@ -7,25 +7,25 @@ SEXIST = "Women are too emotional to lead."
 @pytest.fixture
 def visit(browser):
     """Open a page. It must throw nothing, and ask for nothing from another host."""
-    context, faults = browser.new_context(), []
+    context, errors = browser.new_context(), []
 
     def visit(server, path="/"):
         def keep_local(route):
             if route.request.url.startswith(f"{server.url}/"):
                 route.continue_()
             else:
-                faults.append(route.request.url)
+                errors.append(route.request.url)
                 route.abort()
 
         page = context.new_page()
         page.route("**/*", keep_local)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", errors.append)
         page.goto(server.url + path)
         return page
 
     yield visit
     context.close()
-    assert faults == []
+    assert errors == []
 
 
 def test_a_passage_far_into_a_long_text_is_scrolled_to(visit, server):
@@ -65,6 +65,13 @@ def test_markup_in_the_text_stays_text(markup, visit, server):
     page.get_by_label("Text to check").fill(text)
     expect(page.get_by_role("region", name="Passages")).to_have_text(text)
     expect(page.locator("img, b, i")).to_have_count(0)
+
+
+def test_a_text_that_is_all_quotation_says_what_was_skipped(visit, server):
+    page = visit(server)
+    page.get_by_label("Read as").select_option(label="Markdown")
+    page.get_by_label("Text to check").fill(f"> {SEXIST}")
+    expect(page.get_by_role("status")).to_contain_text("Quotations were skipped.")
 
 
 def test_it_works_by_keyboard(visit, server):

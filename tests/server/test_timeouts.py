@@ -7,15 +7,15 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 
 from biasly.server import body, connection
-from biasly.server.errors import error_response
-from biasly.server.refusal import Refusal
+from biasly.server.error_handler import handle_error
+from biasly.server.errors import ApiError
 from tests.server.sockets import read_response
 from tests.serving import wait_until
 
 TIMEOUT = 0.3
 WHOLE = b"GET /small HTTP/1.1\r\nHost: a\r\n\r\n"
 
-app = FastAPI(exception_handlers={Refusal: error_response})
+app = FastAPI(exception_handlers={ApiError: handle_error})
 
 
 @app.get("/{size}")

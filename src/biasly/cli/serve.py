@@ -1,5 +1,6 @@
 """`biasly serve`"""
 
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 from biasly.cli.exits import needing_extra
 from biasly.cli.options import detector_settings
+from biasly.detect.detector import Detector
 
 _COUNT = click.IntRange(min=1)
 
@@ -18,13 +20,13 @@ class _PortOption(click.Option):
         return None if value and value.startswith(("tcp://", "udp://", "sctp://")) else value
 
 
-def _from_environment_too(command: click.Command) -> click.Command:
+def _with_environment_variables(command: click.Command) -> click.Command:
     for option in command.params:
         option.envvar = "BIASLY_" + option.opts[0].removeprefix("--").replace("-", "_").upper()
     return command
 
 
-@_from_environment_too
+@_with_environment_variables
 @click.command(context_settings={"show_default": True})
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option(
@@ -32,18 +34,18 @@ def _from_environment_too(command: click.Command) -> click.Command:
     cls=_PortOption,
     default=8000,
     type=click.IntRange(0, 65535),
-    help="0 takes any free one.",
+    help="0 picks a free port.",
 )
-@click.option("--workers", default=1, type=_COUNT, help="Processes, which share the threads.")
+@click.option("--workers", default=1, type=_COUNT, help="Processes that share the threads.")
 @click.option("--api-key", multiple=True, metavar="KEY", help="A key to accept. Repeatable.")
 @click.option(
     "--api-key-file",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Keys, one a line. A number after a key is its own rate limit.",
+    help="A file with one key on each line. A number after a key is its rate limit.",
 )
-@click.option("--allow-no-key", is_flag=True, help="Serve other machines though there is no key.")
-@click.option("--rate-limit", type=_COUNT, help="Texts a minute for each key.")
-@click.option("--queue-size", default=128, type=_COUNT, help="Requests held by each worker.")
+@click.option("--allow-no-key", is_flag=True, help="Serve other machines without a key.")
+@click.option("--rate-limit", type=_COUNT, help="Texts per minute for each key.")
+@click.option("--queue-size", default=128, type=_COUNT, help="The most requests a worker holds.")
 @click.option("--max-body-bytes", default=4 * 2**20, type=_COUNT, help="The largest request.")
 @click.option("--max-texts", default=1000, type=_COUNT, help="The most texts in one request.")
 @click.option(
@@ -67,20 +69,23 @@ def _from_environment_too(command: click.Command) -> click.Command:
     metavar="FILE|URL",
     help="Store the texts sent as feedback in this corpus, for labelling.",
 )
-@click.option("--quiet", is_flag=True, help="Log no line for each request.")
+@click.option("--quiet", is_flag=True, help="Do not log each request.")
 @detector_settings
-def serve(api_key: tuple[str, ...], api_key_file: Path | None, **given: Any) -> None:
-    """Serve the moderation API, Perspective's and OpenAI's too, and a playground.
+def serve(api_key: tuple[str, ...], api_key_file: Path | None, **options: Any) -> None:
+    """Serve the moderation API over HTTP.
 
+    The server also answers Perspective's and OpenAI's clients, and has a playground at /.
     Each flag is also an environment variable: --api-key is BIASLY_API_KEY, and so on.
     """
     with needing_extra("server"):
-        from biasly.server.keys import read_keys
+        from biasly.server.auth import ApiKeys
         from biasly.server.run import run
         from biasly.server.settings import Settings
 
-    if given["feedback_db"]:
+    if options["feedback_db"]:
         with needing_extra("corpus"):
             import biasly.corpus.collect.feedback  # noqa: F401
 
-    run(Settings(keys=read_keys(api_key, api_key_file, given.pop("rate_limit")), **given))
+    detector = {name: options.pop(name) for name in signature(Detector).parameters}
+    keys = ApiKeys(api_key, api_key_file, options.pop("rate_limit"))
+    run(Settings(keys=keys, detector=detector, **options))

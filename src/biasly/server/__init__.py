@@ -1,1 +1,1 @@
-"""HTTP: one module for each protocol, over one queue."""
+"""The HTTP server, with one module for each protocol over one Detector."""

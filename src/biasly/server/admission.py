@@ -1,67 +1,62 @@
-"""Room in the queue. A request takes its place before its body is read, so memory is bounded."""
+"""Admission control. A request is admitted before its body is read, which bounds memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from biasly.server.backlog import LARGE_BYTES, Backlog
-from biasly.server.refusal import Cause, Refusal
+from biasly.server.errors import ApiError, ErrorCode
 
-_LARGEST_BODIES_HELD = 8
+_MAX_FULL_SIZE_BODIES = 8
 
-
-class Place:
-    def __init__(self, room: "Room") -> None:
-        self._room = room
-
-    def grow(self, size: int) -> None:
-        """Make this place hold a body of `size` bytes."""
-        self._room.resize(self, size)
+Reserve = Callable[[int], None]  # reserves memory for a body that has grown to this many bytes
 
 
-class Room:
-    """Large requests get half of the places at most, so that they cannot shut small ones out.
+class AdmissionController:
+    """Large requests get at most half of the slots, so that they cannot shut out small ones.
 
-    Only the event loop touches it.
+    Only the event loop uses it, so it needs no lock.
     """
 
-    def __init__(self, places: int, max_body_bytes: int) -> None:
-        self._places, self._bytes = places, _LARGEST_BODIES_HELD * max_body_bytes
-        self._large: dict[Place, int] = {}
-        self.taken = 0
-        self.backlog = Backlog()
+    def __init__(self, slots: int, max_body_bytes: int) -> None:
+        self.backlog, self._free_slots = Backlog(), slots
+        self._max_large, self._max_bytes = (
+            max(1, slots // 2),
+            _MAX_FULL_SIZE_BODIES * max_body_bytes,
+        )
+        self._large: dict[object, int] = {}  # the size of each large request's body
 
-    @property
-    def is_full(self) -> bool:
-        return self.taken >= self._places or self.backlog.is_too_long
-
-    @contextmanager
-    def place(self) -> Iterator[Place]:
-        if self.is_full:
+    def check(self) -> None:
+        if self._free_slots <= 0 or self.backlog.is_too_long:
             raise overloaded()
-        self.taken += 1
-        place = Place(self)
-        try:
-            yield place
-        finally:
-            self.taken -= 1
-            self._large.pop(place, None)
 
     @contextmanager
-    def suspended(self) -> Iterator[None]:
-        """Lend out a request's place while it waits for something other than the model."""
-        self.taken -= 1
+    def admit(self) -> Iterator[Reserve]:
+        self.check()
+        self._free_slots -= 1
+        slot = object()
+        try:
+            yield partial(self._reserve, slot)
+        finally:
+            self._free_slots += 1
+            self._large.pop(slot, None)
+
+    @contextmanager
+    def slot_released(self) -> Iterator[None]:
+        """Free an admitted request's slot while it waits for something other than the model."""
+        self._free_slots += 1
         try:
             yield
         finally:
-            self.taken += 1
+            self._free_slots -= 1
 
-    def resize(self, place: Place, size: int) -> None:
-        if size > self._large.get(place, LARGE_BYTES):
-            self._large[place] = size
-            too_many = len(self._large) > max(1, self._places // 2)
-            if too_many or sum(self._large.values()) > self._bytes:
+    def _reserve(self, slot: object, size: int) -> None:
+        if size > self._large.get(slot, LARGE_BYTES):
+            self._large[slot] = size
+            if len(self._large) > self._max_large or sum(self._large.values()) > self._max_bytes:
                 raise overloaded()
 
 
-def overloaded() -> Refusal:
-    return Refusal("The queue is full. Try again in 1 s.", Cause.OVERLOADED, {"Retry-After": "1"})
+def overloaded() -> ApiError:
+    message = "The queue is full. Try again in 1 s."
+    return ApiError(message, ErrorCode.OVERLOADED, {"Retry-After": "1"})

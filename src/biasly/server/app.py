@@ -1,43 +1,41 @@
-"""Puts the routes together."""
+"""Builds the FastAPI application."""
 
+from functools import cache
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from biasly.server import errors, native, openai, operations, playground
-from biasly.server.monitoring import Monitor
+from biasly.server import native, openai, operations, playground
+from biasly.server.error_handler import EXPECTED_ERRORS, handle_error
+from biasly.server.monitoring import MonitoringMiddleware
+from biasly.server.openapi import with_labels
 from biasly.server.perspective import batch
 from biasly.server.perspective import routes as perspective
 from biasly.server.service import Service
 
 
 def create_app(service: Service) -> FastAPI:
+    routers = [native.router, perspective.router, batch.router, perspective.discovery_router]
+    routers += [openai.router, operations.router, playground.router]
     app: FastAPI = FastAPIOffline(
         title="Biasly",
         summary="Find racist and sexist language in English text.",
         version=version("biasly"),
+        # One flat list is quicker to match than included routers.
+        routes=[route for router in routers for route in router.routes],
+        exception_handlers=dict.fromkeys(EXPECTED_ERRORS, handle_error),
         redoc_url=None,  # it fetches a logo from another site
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         redirect_slashes=False,
-        # OpenTelemetry, where an operator has it, would be given requests' texts and keys.
+        # OpenTelemetry, where an operator has it, could be given requests' texts and keys.
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
-    for router in (
-        native.router,
-        perspective.router,
-        batch.router,
-        perspective.discovery_router,
-        openai.router,
-        operations.router,
-        playground.router,
-    ):
-        app.include_router(router)
-    for kind in errors.EXPECTED:
-        app.add_exception_handler(kind, errors.error_response)
-    app.add_middleware(Monitor, quiet=service.settings.quiet)
+    openapi = app.openapi
+    app.openapi = cache(lambda: with_labels(openapi(), service.labels))  # type: ignore[method-assign]
+    app.add_middleware(MonitoringMiddleware, quiet=service.settings.quiet)
     if origins := service.settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

@@ -1,53 +1,55 @@
-"""Turns whatever went wrong into the error body of the protocol that was called."""
+"""The error that rejects a request. Each protocol renders it in its own format."""
 
-from fastapi import Request, Response
-from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-
-from biasly.errors import BiaslyError
-from biasly.server import native, openai
-from biasly.server.perspective import errors as perspective
-from biasly.server.refusal import Cause, Refusal, invalid_fields
-
-EXPECTED = (
-    Refusal,
-    BiaslyError,
-    RequestValidationError,
-    ValidationError,
-    HTTPException,
-    ClientDisconnect,
-)
-_CLIENT_LEFT = 499  # as nginx logs it; nobody receives it
+from collections.abc import Iterable, Mapping
+from enum import StrEnum, auto
+from typing import Any
 
 
-async def error_response(request: Request, error: Exception) -> Response:
-    if isinstance(error, ClientDisconnect):
-        return Response(status_code=_CLIENT_LEFT)
-    path = request.scope["path"]
-    if path.startswith(("/v1alpha1", "/batch", "/$discovery", "/comments:")):
-        return perspective.error_response(_as_refusal(error))
-    protocol = openai if path.endswith("/moderations") else native
-    response: Response = protocol.error_response(_as_refusal(error))
-    return response
+class ErrorCode(StrEnum):
+    INVALID_REQUEST = auto()
+    MISSING_API_KEY = auto()
+    INVALID_API_KEY = auto()
+    NOT_FOUND = auto()
+    METHOD_NOT_ALLOWED = auto()
+    REQUEST_TIMEOUT = auto()
+    REQUEST_TOO_LARGE = auto()
+    RATE_LIMIT_EXCEEDED = auto()
+    INTERNAL_ERROR = auto()
+    OVERLOADED = auto()
 
 
-def _as_refusal(error: Exception) -> Refusal:
-    match error:
-        case Refusal():
-            return error
-        case BiaslyError():
-            return Refusal(" ".join(str(error).splitlines()))
-        case RequestValidationError() | ValidationError():
-            return invalid_fields(error.errors())
-        case HTTPException(status_code=405):
-            message = "This route does not take that method. See /docs."
-            return Refusal(message, Cause.METHOD_NOT_ALLOWED, error.headers)
-        case HTTPException():
-            message = (
-                "There is no such route. See /docs. A base URL ends in /v1 for OpenAI's clients, "
-                "and in /v1alpha1 for Perspective's."
-            )
-            return Refusal(message, Cause.NOT_FOUND)
-    return Refusal("Biasly failed on this request. Its log says where.", Cause.INTERNAL_ERROR)
+_STATUSES = {
+    ErrorCode.INVALID_REQUEST: 400,
+    ErrorCode.MISSING_API_KEY: 401,
+    ErrorCode.INVALID_API_KEY: 401,
+    ErrorCode.NOT_FOUND: 404,
+    ErrorCode.METHOD_NOT_ALLOWED: 405,
+    ErrorCode.REQUEST_TIMEOUT: 408,
+    ErrorCode.REQUEST_TOO_LARGE: 413,
+    ErrorCode.RATE_LIMIT_EXCEEDED: 429,
+    ErrorCode.INTERNAL_ERROR: 500,
+    ErrorCode.OVERLOADED: 503,
+}
+
+
+class ApiError(Exception):
+    """Its message must never repeat a client's text or key."""
+
+    def __init__(
+        self,
+        message: str,
+        code: ErrorCode = ErrorCode.INVALID_REQUEST,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.code, self.status, self.headers = code, _STATUSES[code], headers or {}
+
+
+def validation_error(errors: Iterable[Mapping[str, Any]]) -> ApiError:
+    """Summarise pydantic's errors, since its own message would include the text."""
+    lines = []
+    for error in list(errors)[:3]:
+        field = ".".join(str(part)[:40] for part in error["loc"])
+        problem = "No such field" if error["type"] == "extra_forbidden" else error["msg"]
+        lines.append(f"{field or 'The body'}: {problem}.")
+    return ApiError(" ".join([*lines, "See /docs."]))

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from queue import Full, Queue
 
 from biasly.errors import BiaslyError
-from biasly.server.refusal import Cause, Refusal
+from biasly.server.errors import ApiError, ErrorCode
 
 MAX_FEEDBACK_LENGTH = 20_480  # code points; people will have to read it
 _TIMEOUT_SECONDS = 5
@@ -37,7 +37,7 @@ class FeedbackWriter:
             reason = str(error) or "The database is busy or locked."
             logging.getLogger("biasly").error("Feedback was not stored. %s", reason)
             message = "The feedback could not be stored. Send it again later."
-            raise Refusal(message, Cause.OVERLOADED, {"Retry-After": "60"}) from None
+            raise ApiError(message, ErrorCode.OVERLOADED, {"Retry-After": "60"}) from None
 
     def _write(self, store: Callable[[str, Sequence[str]], bool]) -> None:
         while True:

@@ -1,4 +1,6 @@
-"""Routes for those who run the server."""
+"""Routes for health checks, settings and metrics."""
+
+from dataclasses import asdict
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -6,13 +8,12 @@ from pydantic import BaseModel
 
 from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
-from biasly.server import monitoring
-from biasly.server.admission import overloaded
-from biasly.server.native import Error
+from biasly.server.monitoring import render_metrics
+from biasly.server.native import ErrorResponse
 from biasly.server.routing import KEY_SCHEME
-from biasly.server.service import service_of
+from biasly.server.service import get_service
 
-router = APIRouter(tags=["Operations"])
+router = APIRouter(tags=["Operations"], responses={"default": {"model": ErrorResponse}})
 
 
 class Health(BaseModel):
@@ -20,8 +21,14 @@ class Health(BaseModel):
     model: str
 
 
-class Description(BaseModel):
+class LabelInfo(BaseModel):
+    meaning: str
+    parent: Label | None
+
+
+class SettingsResponse(BaseModel):
     model: str
+    labels: dict[Label, LabelInfo]
     thresholds: dict[Label, float]
     markup: Markup
     short_cut: bool
@@ -31,40 +38,35 @@ class Description(BaseModel):
 
 @router.get("/healthz")
 async def health(request: Request) -> Health:
-    """The server is up. It listens only once the model is loaded."""
-    return Health(model=service_of(request).detector.pipeline.folder.id)
+    """Succeeds while the server is up. It answers only after the model has loaded."""
+    return Health(model=get_service(request).detector.model)
 
 
-@router.get("/readyz", responses={503: {"model": Error}})
+@router.get("/readyz")
 async def readiness(request: Request) -> Health:
-    """The queue has room."""
-    if service_of(request).room.is_full:
-        raise overloaded()
+    """Succeeds if a request would be admitted now, and otherwise returns 503."""
+    get_service(request).admission.check()
     return await health(request)
 
 
-@router.get("/v1/settings", dependencies=[KEY_SCHEME], responses={401: {"model": Error}})
-async def settings(request: Request) -> Description:
-    """The model, thresholds, markup, short cut and limits in force."""
-    service = service_of(request)
-    service.identify(request)
-    return Description(
-        model=service.detector.pipeline.folder.id,
-        thresholds=dict(service.detector.pipeline.thresholds.by_label),
+@router.get("/v1/settings", dependencies=[KEY_SCHEME])
+async def settings(request: Request) -> SettingsResponse:
+    """Return the model, its labels, and the thresholds, markup, short cut and limits in use."""
+    service = get_service(request)
+    service.authenticate(request)
+    return SettingsResponse(
+        model=service.detector.model,
+        labels={label: LabelInfo(**asdict(spec)) for label, spec in service.labels.items()},
+        thresholds=dict(service.detector.thresholds),
         markup=service.detector.pipeline.policy.markup,
-        short_cut=service.settings.short_cut,
+        short_cut=service.detector.pipeline.short_cut,
         max_body_bytes=service.settings.max_body_bytes,
         max_texts=service.settings.max_texts,
     )
 
 
-@router.get(
-    "/metrics",
-    dependencies=[KEY_SCHEME],
-    response_class=Response,
-    responses={401: {"model": Error}},
-)
+@router.get("/metrics", dependencies=[KEY_SCHEME], response_class=Response)
 async def metrics(request: Request) -> Response:
-    """For Prometheus, summed over the workers."""
-    service_of(request).identify(request)
-    return Response(monitoring.metrics(), media_type=CONTENT_TYPE_LATEST)
+    """Return metrics for Prometheus, summed over the workers."""
+    get_service(request).authenticate(request)
+    return Response(render_metrics(), media_type=CONTENT_TYPE_LATEST)

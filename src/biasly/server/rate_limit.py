@@ -1,4 +1,8 @@
-"""Each key's allowance of texts, in SQLite so that all workers count together."""
+"""Limits each key's texts per minute. The state is in SQLite, so that all workers share it.
+
+This is the generic cell rate algorithm. Each text moves a key's `full_at`, the time at which its
+allowance is whole again, and a request is rejected if that would be more than a minute away.
+"""
 
 import math
 import sqlite3
@@ -6,15 +10,14 @@ import threading
 import time
 from pathlib import Path
 
-from biasly.server.keys import Client
-from biasly.server.refusal import Cause, Refusal
+from biasly.server.auth import Client
+from biasly.server.errors import ApiError, ErrorCode
 
 _SECOND = 10**9  # whole nanoseconds, so that a limit is exact
 _MINUTE = 60 * _SECOND
-# Each text is a debt of time. A key may owe up to a minute.
-_SPEND = """
-    INSERT INTO debts VALUES (:name, :now + :cost)
-    ON CONFLICT DO UPDATE SET paid_at = max(paid_at, :now) + :cost WHERE paid_at <= :latest
+_CONSUME = """
+    INSERT INTO allowances VALUES (:name, :now + :cost)
+    ON CONFLICT DO UPDATE SET full_at = max(full_at, :now) + :cost WHERE full_at <= :latest
 """
 
 
@@ -25,33 +28,25 @@ class RateLimiter:
         self._database.executescript("""
             PRAGMA synchronous = OFF;
             PRAGMA journal_mode = MEMORY;
-            CREATE TABLE IF NOT EXISTS debts (name TEXT PRIMARY KEY, paid_at INTEGER);
+            CREATE TABLE IF NOT EXISTS allowances (name TEXT PRIMARY KEY, full_at INTEGER);
         """)
 
-    def admit(self, client: Client) -> None:
-        """Count one text, or refuse it."""
-        if not client.texts_a_minute:
+    def consume(self, client: Client, texts: int = 1, overdraw: bool = False) -> None:
+        """With `overdraw` the texts are never rejected, and later requests wait for them."""
+        if not client.texts_per_minute or texts <= 0:
             return
-        now, cost = time.monotonic_ns(), _MINUTE // client.texts_a_minute
-        latest = now + _MINUTE - cost
+        now, cost = time.monotonic_ns(), texts * _MINUTE // client.texts_per_minute
+        latest = math.inf if overdraw else now + _MINUTE - cost
+        values = {"name": client.name, "now": now, "cost": cost, "latest": latest}
         with self._lock:
-            values = {"name": client.name, "now": now, "cost": cost, "latest": latest}
-            if self._database.execute(_SPEND, values).rowcount:
+            if self._database.execute(_CONSUME, values).rowcount:
                 return
-            found = self._database.execute("SELECT paid_at FROM debts WHERE name = :name", values)
-            ((paid_at,),) = found.fetchall()
-        seconds = math.ceil((paid_at - latest) / _SECOND)
-        raise Refusal(
-            f"This key is limited to {client.texts_a_minute:,} texts a minute. "
+            query = "SELECT full_at FROM allowances WHERE name = :name"
+            ((full_at,),) = self._database.execute(query, values).fetchall()
+        seconds = math.ceil((full_at - latest) / _SECOND)
+        raise ApiError(
+            f"This key is limited to {client.texts_per_minute:,} texts a minute. "
             f"Try again in {seconds} s.",
-            Cause.RATE_LIMIT_EXCEEDED,
+            ErrorCode.RATE_LIMIT_EXCEEDED,
             {"Retry-After": str(seconds)},
         )
-
-    def charge(self, client: Client, texts: int) -> None:
-        """Count the other texts of a request that was admitted. Later requests wait for them."""
-        if client.texts_a_minute and texts > 0:
-            cost = texts * _MINUTE // client.texts_a_minute
-            values = {"name": client.name, "now": time.monotonic_ns(), "cost": cost}
-            with self._lock:
-                self._database.execute(_SPEND, {**values, "latest": math.inf})

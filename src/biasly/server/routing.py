@@ -1,7 +1,7 @@
-"""The door that every JSON route stands behind: key, room, rate, then the body."""
+"""The route class that checks the key, admission, the rate limit and the body, in that order."""
 
 import json
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine
 from typing import Any, get_type_hints
 
 from fastapi import APIRouter, Request, Response, Security
@@ -9,11 +9,10 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel
 
-from biasly.detect.batcher import Result, Steps
-from biasly.server.body import BodyReader, JsonShape, parse_object
-from biasly.server.service import service_of
+from biasly.server.body import BodyReader, JsonLimits, parse_body
+from biasly.server.service import get_service
 
-# It tells the OpenAPI document of keys. `Service.identify` is what checks them.
+# This only describes keys in the OpenAPI document. `Service.authenticate` checks them.
 KEY_SCHEME = Security(HTTPBearer(auto_error=False, scheme_name="key"))
 
 
@@ -21,53 +20,45 @@ class JsonResponse(Response):
     media_type = "application/json"
 
     def render(self, content: Any) -> bytes:
-        return json.dumps(content, separators=(",", ":")).encode()  # ASCII, so any text survives
+        # Escaping to ASCII lets a text with a lone surrogate through, which UTF-8 would not.
+        return json.dumps(content, separators=(",", ":")).encode()
 
 
-class GuardedRoute(APIRoute):
-    """Its endpoint takes `(asked, request)` and returns a Response.
+class JsonRoute(APIRoute):
+    """A route whose endpoint takes `(body, request)` and returns a Response.
 
-    The body is parsed here, whatever its Content-Type, since real clients send any or none.
+    It ignores the Content-Type, since real clients send any or none. It calls the endpoint
+    directly, which is quicker than FastAPI's handler, so dependencies are not run.
     """
 
     unquoted_keys = False
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        model: type[BaseModel] = get_type_hints(self.endpoint)["asked"]
+        model = get_type_hints(self.endpoint)["body"]
 
-        async def guarded(request: Request) -> Response:
-            service = service_of(request)
-            client, limits = service.identify(request), service.settings
-            with service.room.place() as place:
-                service.rates.admit(client)
-                shape = JsonShape(limits.max_texts)
-                body = await BodyReader(request, limits.max_body_bytes, shape.inspect).read(place)
-                request.state.body_bytes = len(body)
-                asked = model.model_validate(parse_object(body, self.unquoted_keys))
-                response: Response = await self.endpoint(asked, request)
+        async def handle(request: Request) -> Response:
+            service = get_service(request)
+            client, settings = service.authenticate(request), service.settings
+            with service.admission.admit() as reserve:
+                service.rate_limiter.consume(client)
+                limits = JsonLimits(settings.max_texts)
+                raw = await BodyReader(request, settings.max_body_bytes, limits.feed).read(reserve)
+                body = parse_body(raw, model, self.unquoted_keys)
+                response: Response = await self.endpoint(body, request)
                 return response
 
-        return guarded
+        return handle
 
 
-def guarded_router(
-    tag: str, error_body: type[BaseModel], route_class: type[GuardedRoute] = GuardedRoute
+def api_router(
+    tag: str, error_model: type[BaseModel], route_class: type[APIRoute] = JsonRoute
 ) -> APIRouter:
     return APIRouter(
         route_class=route_class,
         tags=[tag],
         dependencies=[KEY_SCHEME],
         responses={
-            "4XX": {"model": error_body, "description": "A bad request, key or rate."},
-            503: {"model": error_body, "description": "The queue is full. See Retry-After."},
+            "4XX": {"model": error_model, "description": "An invalid request or key, or a limit."},
+            503: {"model": error_model, "description": "Overloaded. See Retry-After."},
         },
     )
-
-
-async def score(request: Request, work: Sequence[Steps[Result]]) -> list[Result]:
-    """Run one piece of work for each text of an admitted request."""
-    service = service_of(request)
-    service.rates.charge(request.state.client, len(work) - 1)
-    results = await service.run(request, work)
-    request.state.texts = len(work)
-    return results

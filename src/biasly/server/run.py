@@ -21,6 +21,7 @@ from biasly.detect.folder import ModelFolder
 from biasly.pages.serving import free_port
 from biasly.server.app import create_app
 from biasly.server.connection import TimeoutProtocol
+from biasly.server.perspective.attributes import label_for
 from biasly.server.service import Service
 from biasly.server.settings import Settings
 
@@ -44,8 +45,11 @@ def run(settings: Settings) -> None:
         port = free_port(settings.host, settings.port)
         service = Service(settings, Path(scratch))
         folder = service.detector.pipeline.folder
-        settings = replace(settings, port=port, model=str(folder.path))
-        print(*startup_messages(folder, settings), sep="\n", file=sys.stderr)
+        # Workers open the same folder, and so download nothing.
+        settings = replace(
+            settings, port=port, detector={**settings.detector, "model": folder.path}
+        )
+        print(*_startup_messages(folder, settings), sep="\n", file=sys.stderr)
         # uvicorn raises the signal again once it has finished, and a clean stop is no failure.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         if settings.workers == 1:
@@ -57,9 +61,9 @@ def run(settings: Settings) -> None:
             _Supervisor(config, sockets=[config.bind_socket()]).run()
 
 
-def startup_messages(folder: ModelFolder, settings: Settings) -> Iterator[str]:
+def _startup_messages(folder: ModelFolder, settings: Settings) -> Iterator[str]:
     yield f"Model {folder.id}. The playground is at /, and the docs at /docs."
-    if not any("TOXICITY" in spec.perspective for spec in folder.labels.values()):
+    if not label_for("TOXICITY", folder.labels):
         yield (
             "Warning: this model does not score toxicity, so Perspective calls for TOXICITY will "
             "fail. Coral and Discourse ask for it by default, and publish a comment unchecked "
@@ -78,7 +82,7 @@ def _uvicorn_config(app: FastAPI | partial[FastAPI], settings: Settings) -> uvic
         host=settings.host,
         port=settings.port,
         workers=settings.workers,
-        loop="asyncio",  # uvloop accepts one client a round, so a flood keeps new ones waiting
+        loop="asyncio",  # uvloop accepts one client per iteration, so a flood delays new ones
         http=TimeoutProtocol,
         ws="none",
         lifespan="off",

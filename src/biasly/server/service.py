@@ -1,4 +1,4 @@
-"""What one worker's routes share: the model, the queue and the keys."""
+"""The state that one worker's routes share."""
 
 import asyncio
 from collections.abc import Sequence
@@ -10,62 +10,61 @@ from starlette.requests import ClientDisconnect
 from biasly.detect.batcher import Result, Steps
 from biasly.detect.cpu import usable_threads
 from biasly.detect.detector import Detector
-from biasly.server.admission import Room, overloaded
+from biasly.server.admission import AdmissionController, overloaded
+from biasly.server.auth import Client, find_key
 from biasly.server.feedback import FeedbackWriter
-from biasly.server.keys import Client, Keys, presented_key
 from biasly.server.rate_limit import RateLimiter
 from biasly.server.settings import Settings
 
-_SECONDS_BETWEEN_LOOKS = 0.5  # at whether the client is still there
+_DISCONNECT_POLL_SECONDS = 0.5
 
 
 class Service:
     def __init__(self, settings: Settings, scratch: Path) -> None:
         self.settings = settings
-        threads = max(1, usable_threads(settings.threads) // settings.workers)
-        self.detector = Detector(
-            model=settings.model,
-            threads=threads,
-            thresholds=settings.thresholds,
-            always_flag=settings.always_flag,
-            never_count=settings.never_count,
-            markup=settings.markup,
-            short_cut=settings.short_cut,
-        )
+        threads = max(1, usable_threads(settings.detector["threads"]) // settings.workers)
+        self.detector = Detector(**{**settings.detector, "threads": threads})
         self.detector.batcher.warm_up()
         self.labels = self.detector.pipeline.folder.labels
-        self.keys = Keys(settings.keys)
+        self.rate_limiter = RateLimiter(scratch / "rates.sqlite")
+        self.admission = AdmissionController(settings.queue_size, settings.max_body_bytes)
         self._feedback = None
         if settings.feedback_db:
             self._feedback = FeedbackWriter(settings.feedback_db, settings.queue_size)
-        self.rates = RateLimiter(scratch / "rates.sqlite")
-        self.room = Room(settings.queue_size, settings.max_body_bytes)
 
-    def identify(self, request: Request) -> Client:
-        client = self.keys.identify(presented_key(request.headers, request.query_params))
+    def authenticate(self, request: Request) -> Client:
+        client = self.settings.keys.authenticate(find_key(request.headers, request.query_params))
         request.state.client = client
         return client
 
-    async def store_feedback(self, text: str, claims: Sequence[str]) -> bool:
-        with self.room.suspended():
-            return self._feedback is not None and await self._feedback.store(text, claims)
+    async def score(
+        self, request: Request, work: Sequence[Steps[Result]], charged: int = 1
+    ) -> list[Result]:
+        """Run each text's steps and return the results in order, unless the client disconnects.
 
-    async def run(self, request: Request, work: Sequence[Steps[Result]]) -> list[Result]:
-        """The results in order. The work stops if its client leaves."""
-        if self.room.backlog.is_too_long:  # it may have grown while the body arrived
+        `charged` is how many of the texts already count against the client's rate limit.
+        """
+        state, backlog = request.state, self.admission.backlog
+        if backlog.is_too_long:  # it may have grown while the body arrived
             raise overloaded()
+        self.rate_limiter.consume(state.client, len(work) - charged, overdraw=True)
         future = self.detector.batcher.submit(work)
-        self.room.backlog.track(future, request.state.body_bytes, len(work))
+        backlog.track(future, state.body_bytes, len(work))
         results = asyncio.wrap_future(future)
         try:
-            while (await asyncio.wait([results], timeout=_SECONDS_BETWEEN_LOOKS))[1]:
+            while (await asyncio.wait([results], timeout=_DISCONNECT_POLL_SECONDS))[1]:
                 if await request.is_disconnected():
                     raise ClientDisconnect
-            return results.result()
         finally:
-            results.cancel()
+            results.cancel()  # this stops any work that is unfinished
+        state.texts = len(results.result())
+        return results.result()
+
+    async def store_feedback(self, text: str, claims: Sequence[str]) -> bool:
+        with self.admission.slot_released():
+            return self._feedback is not None and await self._feedback.store(text, claims)
 
 
-def service_of(request: Request) -> Service:
+def get_service(request: Request) -> Service:
     service: Service = request.app.state.service
     return service

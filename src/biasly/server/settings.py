@@ -1,13 +1,14 @@
-"""What the operator chose. `biasly serve` holds the defaults."""
+"""The server's settings. Their defaults are in the `biasly serve` command."""
 
 import re
 import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import Any
 
-from biasly.detect.markup import Markup
 from biasly.errors import BiaslyError
+from biasly.server.auth import ApiKeys
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -15,7 +16,7 @@ class Settings:
     host: str
     port: int
     workers: int
-    keys: Mapping[str, int | None] = field(repr=False)  # texts a minute, by the key's digest
+    keys: ApiKeys
     allow_no_key: bool
     queue_size: int
     max_body_bytes: int
@@ -26,19 +27,13 @@ class Settings:
     max_comment_bytes: int
     feedback_db: str | None = field(repr=False)
     quiet: bool
-    model: str | None
-    thresholds: Mapping[str, float]
-    threads: int | None
-    always_flag: Sequence[str]
-    never_count: Sequence[str]
-    markup: Markup
-    short_cut: bool
+    detector: Mapping[str, Any] = field(repr=False)  # the keyword arguments of Detector
 
     def __post_init__(self) -> None:
-        if not (_is_loopback(self.host) or self.keys or self.allow_no_key):
+        if not (_is_loopback(self.host) or self.keys.clients or self.allow_no_key):
             raise BiaslyError(
                 f"On {self.host} other machines can call this server, so it needs a key.\n"
-                "Set BIASLY_API_KEY or --api-key-file. If something else guards it, add "
+                "Set BIASLY_API_KEY or --api-key-file. If something else protects it, add "
                 "--allow-no-key."
             )
         for origin in self.cors_origins:

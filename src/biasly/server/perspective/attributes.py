@@ -1,35 +1,24 @@
-"""Which of Perspective's attributes we answer, and with which score."""
+"""Maps Perspective's attributes to a model's labels."""
 
-from collections.abc import Collection
+from biasly.detect.labels import LABELS, Label, LabelSpec, LabelTable
+from biasly.server.errors import ApiError
 
-from biasly.detect.labels import Label
-from biasly.server.refusal import Refusal
-
-_SCORED_AS: dict[str, Label] = {
-    "TOXICITY": "toxicity",
-    "TOXICITY_FAST": "toxicity",
-    "IDENTITY_ATTACK": "hate",
-    # Biasly's own.
-    "HATE": "hate",
-    "RACISM": "racism",
-    "SEXISM": "sexism",
-}
-_NOT_SCORED = set(
-    """SEVERE_TOXICITY INSULT PROFANITY THREAT SEXUALLY_EXPLICIT FLIRTATION
+# Perspective's other attributes. These are unsupported, where any other name is unknown.
+_OTHER_ATTRIBUTES = """SEVERE_TOXICITY INSULT PROFANITY THREAT SEXUALLY_EXPLICIT FLIRTATION
     ATTACK_ON_AUTHOR ATTACK_ON_COMMENTER INCOHERENT INFLAMMATORY LIKELY_TO_REJECT OBSCENE SPAM
     UNSUBSTANTIAL AFFINITY COMPASSION CURIOSITY NUANCE PERSONAL_STORY REASONING RESPECT""".split()
-)
 
 
-def label_of(attribute: str, labels: Collection[Label]) -> Label | None:
-    """None for an attribute that Perspective has and this model does not score."""
+def attribute_names(label: Label, spec: LabelSpec) -> tuple[str, ...]:
+    return spec.perspective or (label.upper(),)
+
+
+def label_for(attribute: str, labels: LabelTable) -> Label | None:
+    """Returns None for a known attribute that this model does not score."""
     base = attribute.partition("@")[0].removesuffix("_EXPERIMENTAL")  # "@6" pins a version
-    if base not in _SCORED_AS and base not in _NOT_SCORED:
-        raise Refusal(f"Unknown requested attribute: {attribute[:80]}")
-    label = _SCORED_AS.get(base)
-    return label if label in labels else None
-
-
-def scored_attributes(labels: Collection[Label]) -> list[str]:
-    """The first name for each of a model's labels."""
-    return [next(name for name in _SCORED_AS if _SCORED_AS[name] == label) for label in labels]
+    for label, spec in (*reversed(list(labels.items())), *LABELS.items()):  # the model's own first
+        if base in attribute_names(label, spec):
+            return label if label in labels else None
+    if base not in _OTHER_ATTRIBUTES:
+        raise ApiError(f"Unknown requested attribute: {attribute[:80]}")
+    return None

@@ -4,25 +4,25 @@ import asyncio
 import json
 from collections.abc import Generator
 
-from fastapi import APIRouter, Request, Response
-from pydantic import ValidationError
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
 
 from biasly.detect.batcher import Steps
-from biasly.server.body import BodyReader, JsonShape, parse_object
-from biasly.server.keys import presented_key
+from biasly.server.auth import find_key
+from biasly.server.body import BodyReader, JsonLimits, parse_body
+from biasly.server.errors import ApiError, ErrorCode
 from biasly.server.perspective import comments
 from biasly.server.perspective.errors import error_response
-from biasly.server.perspective.messages import (
+from biasly.server.perspective.multipart import BatchParser, Part, batch_response
+from biasly.server.perspective.routes import ANALYZE, SUGGEST_SCORE
+from biasly.server.perspective.schemas import (
     ANALYZE_EXAMPLE,
     AnalyzeRequest,
-    GoogleError,
+    GoogleErrorResponse,
     SuggestRequest,
 )
-from biasly.server.perspective.multipart import Envelope, Part, batch_response
-from biasly.server.perspective.routes import ANALYZE, SUGGEST_SCORE
-from biasly.server.refusal import Cause, Refusal, invalid_fields
-from biasly.server.routing import KEY_SCHEME, JsonResponse
-from biasly.server.service import service_of
+from biasly.server.routing import JsonResponse, api_router
+from biasly.server.service import Service, get_service
 
 _EXAMPLE = f"""--example
 Content-Type: application/http
@@ -32,82 +32,64 @@ POST {ANALYZE} HTTP/1.1
 
 {json.dumps(ANALYZE_EXAMPLE)}
 --example--"""
-_REQUEST = {
-    "multipart/mixed; boundary=example": {"schema": {"type": "string"}, "example": _EXAMPLE}
-}
+_BODY = {"multipart/mixed; boundary=example": {"schema": {"type": "string"}, "example": _EXAMPLE}}
 
-router = APIRouter(tags=["Perspective"], dependencies=[KEY_SCHEME])
+router = api_router("Perspective", GoogleErrorResponse, APIRoute)
 
 
 @router.post(
     "/batch",
     response_class=Response,
-    responses={
-        200: {"content": {"multipart/mixed": {}}},
-        "4XX": {"model": GoogleError},
-        503: {"model": GoogleError},
-    },
-    openapi_extra={"requestBody": {"content": _REQUEST}},
+    responses={200: {"content": {"multipart/mixed": {}}}},
+    openapi_extra={"requestBody": {"content": _BODY}},
 )
 async def batch(request: Request) -> Response:
     """Each `application/http` part is a whole call, as Google's clients send it."""
-    service = service_of(request)
-    envelope = Envelope(request.headers.get("content-type", ""), service.settings.max_texts)
-    reader = BodyReader(request, service.settings.max_body_bytes, envelope.inspect)
-    await _authenticate(request, reader, envelope)
-    with service.room.place() as place:
-        body = await reader.read(place)
-        request.state.body_bytes = len(body)
-        parts = await asyncio.to_thread(envelope.open, body)
-        calls = await asyncio.to_thread(lambda: [_parse(part, request) for part in parts])
-        results = iter(await service.run(request, [c for c in calls if isinstance(c, Generator)]))
+    service, key = get_service(request), find_key(request.headers, request.query_params)
+    settings = service.settings
+    parser = BatchParser(request.headers.get("content-type", ""), settings.max_texts)
+    reader = BodyReader(request, settings.max_body_bytes, parser.feed)
+    keys = [key]
+    if not settings.keys.accepts(key):
+        # Google's clients put the key only in the parts. It comes after a part's Content-ID,
+        # which can be a whole percent-encoded comment.
+        keys += parser.first_keys(await reader.read(stop_at=2**16 + 3 * settings.max_comment_bytes))
+    best_key = max(keys, key=lambda key: (settings.keys.accepts(key), bool(key)))
+    request.state.client = settings.keys.authenticate(best_key)
+    with service.admission.admit() as reserve:
+        parts = await asyncio.to_thread(parser.parse, await reader.read(reserve))
+        calls = await asyncio.to_thread(lambda: [_parse(part, key, service) for part in parts])
+        work = [call for call in calls if isinstance(call, Generator)]
+        results = iter(await service.score(request, work, charged=len(work)))
         responses = []
         for call in calls:
             if isinstance(call, SuggestRequest):
-                responses.append(await _suggest(call, request))
-            else:
-                responses.append(
-                    call if isinstance(call, Response) else JsonResponse(next(results))
-                )
-        request.state.texts = sum(response.status_code == 200 for response in responses)
+                call = await _suggest_score(call, service)
+            responses.append(call if isinstance(call, Response) else JsonResponse(next(results)))
         return batch_response(zip(parts, responses, strict=True))
 
 
-async def _authenticate(request: Request, reader: BodyReader, envelope: Envelope) -> None:
-    """Google's clients put the key only in the parts, so it may take reading the first of them."""
-    service = service_of(request)
-    keys = [presented_key(request.headers, request.query_params)]
-    if not service.keys.accepts(keys[0]):
-        # A part's Content-ID comes before its key, and can be a whole percent-encoded comment.
-        start = await reader.read(stop_at=2**16 + 3 * service.settings.max_comment_bytes)
-        keys += envelope.first_keys(start)
-    best = max(keys, key=lambda key: (service.keys.accepts(key), bool(key)))
-    request.state.client = service.keys.identify(best)
-
-
-def _parse(part: Part, request: Request) -> Steps[comments.Answer] | SuggestRequest | Response:
-    """The work for an analyze call, a suggestion to store, or an error."""
-    service = service_of(request)
+def _parse(
+    part: Part, outer_key: str | None, service: Service
+) -> Steps[comments.Json] | SuggestRequest | Response:
+    """Returns the steps of an analyze call, a suggestion to store, or an error response."""
     try:
-        key = part.key or presented_key(request.headers, request.query_params)
-        client = service.keys.identify(key)
-        # Behind a proxy the path has a prefix.
+        client = service.settings.keys.authenticate(part.key or outer_key)
+        # Behind a proxy, the path has a prefix.
         if part.method != "POST" or not part.path.endswith((ANALYZE, SUGGEST_SCORE)):
-            raise Refusal(f"A part must POST to {ANALYZE} or {SUGGEST_SCORE}.", Cause.NOT_FOUND)
-        service.rates.admit(client)
-        JsonShape(service.settings.max_texts).inspect(part.body)
-        fields = parse_object(part.body, unquoted_keys=True)
+            message = f"A part must POST to {ANALYZE} or {SUGGEST_SCORE}."
+            raise ApiError(message, ErrorCode.NOT_FOUND)
+        service.rate_limiter.consume(client)
+        JsonLimits(service.settings.max_texts).feed(part.body)
         if part.path.endswith(SUGGEST_SCORE):
-            return SuggestRequest.model_validate(fields)
-        return comments.analyze(AnalyzeRequest.model_validate(fields), service)
-    except ValidationError as error:
-        return error_response(invalid_fields(error.errors()))
-    except Refusal as refusal:
-        return error_response(refusal)
+            return parse_body(part.body, SuggestRequest, unquoted_keys=True)
+        return comments.analyze(parse_body(part.body, AnalyzeRequest, unquoted_keys=True), service)
+    except ApiError as error:
+        return error_response(error)
 
 
-async def _suggest(suggestion: SuggestRequest, request: Request) -> Response:
+async def _suggest_score(body: SuggestRequest, service: Service) -> Response:
     try:
-        return JsonResponse(await comments.suggest_score(suggestion, service_of(request)))
-    except Refusal as refusal:
-        return error_response(refusal)
+        return JsonResponse(await comments.suggest_score(body, service))
+    except ApiError as error:
+        return error_response(error)

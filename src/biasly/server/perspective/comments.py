@@ -9,82 +9,84 @@ from biasly.detect.labels import Label
 from biasly.detect.language import foreign_language
 from biasly.detect.pipeline import Pipeline
 from biasly.detect.verdict import Scores, Span
-from biasly.server.perspective.attributes import label_of, scored_attributes
-from biasly.server.perspective.errors import AnalyzerRefusal
-from biasly.server.perspective.messages import AnalyzeRequest, CommentRequest, SuggestRequest
-from biasly.server.refusal import Refusal
+from biasly.server.errors import ApiError
+from biasly.server.perspective.attributes import attribute_names, label_for
+from biasly.server.perspective.errors import AnalyzerError
+from biasly.server.perspective.schemas import AnalyzeRequest, CommentRequest, SuggestRequest
 from biasly.server.service import Service
 
 _ENGLISH = re.compile(r"eng?(?:[-_].*)?|und|", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[\w@]{1,40}", re.ASCII)
-_MOST_CLAIMS = 30
+_MAX_CLAIMS = 30
 _PROBABILITY = (None, "SCORE_TYPE_UNSPECIFIED", 0, "PROBABILITY", 1)
 
-Answer = dict[str, Any]
+Json = dict[str, Any]
 
 
-def analyze(asked: AnalyzeRequest, service: Service) -> Steps[Answer]:
-    """Refuses a bad request at once. The work that it gives is for the queue."""
-    text = _text_of(asked, service)
-    if not asked.requested_attributes:
-        raise AnalyzerRefusal("NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes")
-    return _analysis(asked, text, _labels(asked, text, service), service.detector.pipeline)
+def analyze(body: AnalyzeRequest, service: Service) -> Steps[Json]:
+    """Validate the request now, and return the steps that score it."""
+    text = _comment_text(body, service)
+    if not body.requested_attributes:
+        raise AnalyzerError("NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes")
+    return _analyze_steps(body, text, _attributes(body, text, service), service.detector.pipeline)
 
 
-async def suggest_score(asked: SuggestRequest, service: Service) -> Answer:
-    text = _text_of(asked, service)
-    if not asked.attribute_scores:
-        raise Refusal("Missing attribute_scores")
+async def suggest_score(body: SuggestRequest, service: Service) -> Json:
+    text = _comment_text(body, service)
+    if not body.attribute_scores:
+        raise ApiError("Missing attribute_scores")
     claims = [
         f"{name}={scores.summary_score.value or 0:g}" if scores and scores.summary_score else name
-        for name, scores in asked.attribute_scores.items()
+        for name, scores in body.attribute_scores.items()
         if _ATTRIBUTE.fullmatch(name)
     ]
-    if claims and asked.do_not_store in (None, False, "false"):
-        await service.store_feedback(text, claims[:_MOST_CLAIMS])
-    echoes = {"clientToken": asked.client_token, "requestedLanguages": asked.languages}
-    return {name: value for name, value in echoes.items() if value}
+    if claims and body.do_not_store in (None, False, "false"):
+        await service.store_feedback(text, claims[:_MAX_CLAIMS])
+    echoed = {"clientToken": body.client_token, "requestedLanguages": body.languages}
+    return {name: value for name, value in echoed.items() if value}
 
 
-def _text_of(asked: CommentRequest, service: Service) -> str:
-    comment, context, most = asked.comment, asked.context, service.settings.max_comment_bytes
+def _comment_text(body: CommentRequest, service: Service) -> str:
+    comment, context, limit = body.comment, body.context, service.settings.max_comment_bytes
     if not comment or not comment.text:
-        raise AnalyzerRefusal("COMMENT_EMPTY", "Comment must be non-empty.")
-    if (size := len(comment.text.encode("utf-8", "surrogatepass"))) > most:
-        message = f"Comment text was too many bytes. Value ({size}) exceeded limit ({most})."
-        raise AnalyzerRefusal("COMMENT_TOO_LONG", message)
+        raise AnalyzerError("COMMENT_EMPTY", "Comment must be non-empty.")
+    if (size := len(comment.text.encode("utf-8", "surrogatepass"))) > limit:
+        message = f"Comment text was too many bytes. Value ({size}) exceeded limit ({limit})."
+        raise AnalyzerError("COMMENT_TOO_LONG", message)
     if comment.type not in (None, "TEXT_TYPE_UNSPECIFIED", 0, "PLAIN_TEXT", 1):
-        raise Refusal("Currently, only 'PLAIN_TEXT' comments are supported.")
+        raise ApiError("Currently, only 'PLAIN_TEXT' comments are supported.")
     if context and context.entries and context.article_and_parent_comment:
-        raise Refusal("Context can have either entries or article_and_parent_comment, not both.")
+        raise ApiError("Context can have either entries or article_and_parent_comment, not both.")
     return comment.text
 
 
-def _labels(asked: AnalyzeRequest, text: str, service: Service) -> dict[str, Label]:
-    """The label for each attribute that will be answered."""
-    labels, unscored = {}, []
-    for name, options in (asked.requested_attributes or {}).items():
+def _attributes(
+    body: AnalyzeRequest, text: str, service: Service
+) -> dict[str, tuple[Label, float]]:
+    """The label and the score threshold of each attribute that will be answered."""
+    scored, unscored = {}, []
+    for name, options in (body.requested_attributes or {}).items():
         if options and options.score_type not in _PROBABILITY:
-            raise Refusal("Only the score type PROBABILITY is supported.")
-        if label := label_of(name, service.detector.pipeline.thresholds.by_label):
-            labels[name] = label
+            raise ApiError("Only the score type PROBABILITY is supported.")
+        if label := label_for(name, service.labels):
+            scored[name] = label, (options.score_threshold or 0) if options else 0
         else:
             unscored.append(name)
-    languages = asked.languages or ["en"]
+    languages = body.languages or ["en"]
     foreign = [code[:35] for code in languages if not _ENGLISH.fullmatch(code)]
-    # A bilingual site names both of its languages, and the text shows which applies.
+    # A bilingual site names both of its languages, and the text shows which one applies.
     if foreign and (len(foreign) == len(languages) or foreign_language(text)):
-        raise _unsupported([*labels, *unscored][0], foreign, "")
-    drops = asked.drop_unsupported_attributes or service.settings.drop_unsupported
-    if unscored and not (drops and labels):
-        offered = " or ".join(scored_attributes(service.detector.pipeline.thresholds.by_label))
+        raise _language_error([*scored, *unscored][0], foreign, "")
+    may_drop = body.drop_unsupported_attributes or service.settings.drop_unsupported
+    if unscored and not (may_drop and scored):
+        offered = " or ".join(attribute_names(*entry)[0] for entry in service.labels.items())
         advice = f". This model does not score it in any language. Ask for {offered}"
-        raise _unsupported(unscored[0], languages, f"{advice}, and drop unsupported attributes.")
-    return labels
+        raise _language_error(unscored[0], languages, f"{advice}, and drop unsupported attributes.")
+    return scored
 
 
-def _unsupported(attribute: str, languages: Sequence[str], reason: str) -> Refusal:
-    return AnalyzerRefusal(
+def _language_error(attribute: str, languages: Sequence[str], reason: str) -> ApiError:
+    return AnalyzerError(
         "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
         f"Attribute {attribute} does not support request languages: {','.join(languages)}{reason}",
         languageNotSupportedByAttributeError={
@@ -95,43 +97,34 @@ def _unsupported(attribute: str, languages: Sequence[str], reason: str) -> Refus
     )
 
 
-def _analysis(
-    asked: AnalyzeRequest, text: str, labels: dict[str, Label], pipeline: Pipeline
-) -> Steps[Answer]:
+def _analyze_steps(
+    body: AnalyzeRequest, text: str, attributes: dict[str, tuple[Label, float]], pipeline: Pipeline
+) -> Steps[Json]:
     summary = (yield from pipeline.steps(text)).scores
-    sentences = (yield from pipeline.sentence_steps(text)) if asked.span_annotations else []
+    sentences = (yield from pipeline.sentence_steps(text)) if body.span_annotations else []
     spans = list(_in_utf16(text, sentences or [Span(0, len(text), (), summary)]))
-    scores = {}
-    for name, label in labels.items():
-        options = (asked.requested_attributes or {})[name]
-        lowest = (options.score_threshold if options else None) or 0
-        attribute: Answer = {}
-        if kept := [span for span in spans if _value(span.scores, label) >= lowest]:
-            attribute["spanScores"] = [
-                {"begin": span.start, "end": span.end, "score": _score(span.scores, label)}
-                for span in kept
-            ]
-        if _value(summary, label) >= lowest:
-            attribute["summaryScore"] = _score(summary, label)
-        if attribute:
-            scores[name] = attribute
+    results = {}
+    for name, (label, threshold) in attributes.items():
+        span_scores = [
+            {"begin": span.start, "end": span.end, "score": score}
+            for span in spans
+            if (score := _score(span.scores, label, threshold))
+        ]
+        fields = {"spanScores": span_scores, "summaryScore": _score(summary, label, threshold)}
+        if present := {field: value for field, value in fields.items() if value}:
+            results[name] = present
     detected = [foreign_language(text) or "en"]
     return {
-        "attributeScores": scores,
-        "languages": asked.languages or detected,
+        "attributeScores": results,
+        "languages": body.languages or detected,
         "detectedLanguages": detected,
-        **({"clientToken": asked.client_token} if asked.client_token else {}),
+        **({"clientToken": body.client_token} if body.client_token else {}),
     }
 
 
-def _value(scores: Scores, label: Label) -> float:
+def _score(scores: Scores, label: Label, threshold: float) -> Json | None:
     value = scores[label]
-    assert value is not None  # `label_of` gives only labels that the model scores
-    return value
-
-
-def _score(scores: Scores, label: Label) -> Answer:
-    return {"value": _value(scores, label), "type": "PROBABILITY"}
+    return None if value is None or value < threshold else {"value": value, "type": "PROBABILITY"}
 
 
 def _in_utf16(text: str, spans: Sequence[Span]) -> Iterator[Span]:

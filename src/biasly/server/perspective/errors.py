@@ -1,17 +1,19 @@
-"""Refusals as Google words them."""
+"""Errors in Google's format."""
 
 from typing import Any
 
 from fastapi import Response
 
-from biasly.server.refusal import Cause, Refusal
+from biasly.server.errors import ApiError, ErrorCode
 from biasly.server.routing import JsonResponse
 
 _ANALYZER_ERROR = "type.googleapis.com/google.commentanalyzer.v1alpha1.Error"
 _ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo"
-_CODES = {Cause.MISSING_API_KEY: 403, Cause.INVALID_API_KEY: 400}
-_REASONS = {Cause.MISSING_API_KEY: "API_KEY_MISSING", Cause.INVALID_API_KEY: "API_KEY_INVALID"}
-_STATUSES = {
+_KEY_ERRORS = {
+    ErrorCode.MISSING_API_KEY: (403, "API_KEY_MISSING"),
+    ErrorCode.INVALID_API_KEY: (400, "API_KEY_INVALID"),
+}
+_STATUS_NAMES = {
     403: "PERMISSION_DENIED",
     404: "NOT_FOUND",
     408: "DEADLINE_EXCEEDED",
@@ -21,22 +23,20 @@ _STATUSES = {
 }
 
 
-class AnalyzerRefusal(Refusal):
-    def __init__(self, error_type: str, message: str, **more: Any) -> None:
+class AnalyzerError(ApiError):
+    def __init__(self, error_type: str, message: str, **fields: Any) -> None:
         super().__init__(message)
-        self.detail = {"errorType": error_type, **more}
+        self.detail = {"errorType": error_type, **fields}
 
 
-def error_response(refusal: Refusal) -> Response:
-    code = _CODES.get(refusal.cause, refusal.status)
-    if isinstance(refusal, AnalyzerRefusal):
-        detail = {"@type": _ANALYZER_ERROR, **refusal.detail}
-    elif refusal.cause is Cause.INVALID_REQUEST:
-        detail = {"@type": _ANALYZER_ERROR, "errorType": "INVALID_REQUEST"}
-    else:
-        detail = {"@type": _ERROR_INFO, "reason": _REASONS.get(refusal.cause, refusal.cause.name)}
-    status = _STATUSES.get(code, "INVALID_ARGUMENT")
-    fault = {"code": code, "message": str(refusal), "status": status, "details": [detail]}
-    # httplib2 would take a challenge as a cue to look for credentials.
-    headers = {name: value for name, value in refusal.headers.items() if name != "WWW-Authenticate"}
-    return JsonResponse({"error": fault}, code, headers)
+def error_response(error: ApiError) -> Response:
+    code, reason = _KEY_ERRORS.get(error.code, (error.status, error.code.name))
+    detail = {"@type": _ERROR_INFO, "reason": reason}
+    if error.code is ErrorCode.INVALID_REQUEST:
+        fields = error.detail if isinstance(error, AnalyzerError) else {"errorType": reason}
+        detail = {"@type": _ANALYZER_ERROR, **fields}
+    status = _STATUS_NAMES.get(code, "INVALID_ARGUMENT")
+    body = {"code": code, "message": str(error), "status": status, "details": [detail]}
+    # httplib2 would respond to a challenge by looking for credentials.
+    headers = {name: value for name, value in error.headers.items() if name != "WWW-Authenticate"}
+    return JsonResponse({"error": body}, code, headers)

@@ -5,44 +5,45 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from biasly.server.perspective import comments
-from biasly.server.perspective.messages import (
+from biasly.server.perspective.schemas import (
     AnalyzeRequest,
     AnalyzeResponse,
-    GoogleError,
+    GoogleErrorResponse,
     SuggestRequest,
     SuggestResponse,
 )
-from biasly.server.routing import GuardedRoute, JsonResponse, guarded_router, score
-from biasly.server.service import service_of
+from biasly.server.routing import JsonResponse, JsonRoute, api_router
+from biasly.server.service import get_service
 
 ANALYZE, SUGGEST_SCORE = "/v1alpha1/comments:analyze", "/v1alpha1/comments:suggestscore"
 
 
-class _PerspectiveRoute(GuardedRoute):
+class _PerspectiveRoute(JsonRoute):
     unquoted_keys = True
 
 
-router = guarded_router("Perspective", GoogleError, _PerspectiveRoute)
+router = api_router("Perspective", GoogleErrorResponse, _PerspectiveRoute)
 discovery_router = APIRouter(tags=["Perspective"])
 
 
 @router.post(ANALYZE, response_model=AnalyzeResponse)
-async def analyze(asked: AnalyzeRequest, request: Request) -> Response:
-    """Scores `TOXICITY` and `IDENTITY_ATTACK`, and on request `HATE`, `RACISM` and `SEXISM`."""
-    (answer,) = await score(request, [comments.analyze(asked, service_of(request))])
-    return JsonResponse(answer)
+async def analyze(body: AnalyzeRequest, request: Request) -> Response:
+    """Score a comment for any of the attributes in the table of labels."""
+    service = get_service(request)
+    (result,) = await service.score(request, [comments.analyze(body, service)])
+    return JsonResponse(result)
 
 
 @router.post(SUGGEST_SCORE, response_model=SuggestResponse)
-async def suggest_score(asked: SuggestRequest, request: Request) -> Response:
-    """Takes a suggested score, and discards it unless the server runs with `--feedback-db`."""
-    return JsonResponse(await comments.suggest_score(asked, service_of(request)))
+async def suggest_score(body: SuggestRequest, request: Request) -> Response:
+    """Accept a suggested score. It is stored only if the server runs with `--feedback-db`."""
+    return JsonResponse(await comments.suggest_score(body, get_service(request)))
 
 
 @discovery_router.get("/$discovery/rest")
 async def discovery(request: Request) -> dict[str, Any]:
-    """For `googleapiclient.discovery.build`. It sends the client's calls to this server."""
-    root = (service_of(request).settings.public_url or str(request.base_url)).rstrip("/") + "/"
+    """Return the document that points `googleapiclient.discovery.build` at this server."""
+    root = (get_service(request).settings.public_url or str(request.base_url)).rstrip("/") + "/"
     methods = {
         path.partition(":")[2]: {
             "id": f"commentanalyzer.comments.{path.partition(':')[2]}",

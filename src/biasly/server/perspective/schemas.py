@@ -1,4 +1,4 @@
-"""Perspective's requests and answers. As in Protocol Buffers, null means a field's default."""
+"""Perspective's requests and responses. As in Protocol Buffers, null means a field's default."""
 
 from typing import Annotated, Any, TypeVar
 
@@ -47,7 +47,7 @@ class Context(Message):
 
 class CommentRequest(Message):
     comment: Comment | None = None
-    context: Context | None = Field(None, description="Taken, and not used.")
+    context: Context | None = Field(None, description="Accepted and ignored.")
     languages: Repeated[str] | None = None
     client_token: str | None = None
 
@@ -95,12 +95,12 @@ class SuggestResponse(Message):
     requested_languages: list[str] | None = None
 
 
-class GoogleFault(BaseModel):
+class GoogleErrorDetail(BaseModel):
     code: int
     message: str
     status: str
     details: list[dict[str, Any]]
 
 
-class GoogleError(BaseModel):
-    error: GoogleFault
+class GoogleErrorResponse(BaseModel):
+    error: GoogleErrorDetail
