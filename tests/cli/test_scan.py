@@ -59,11 +59,12 @@ def test_a_table_with_no_rows_is_no_error(biasly, tmp_path):
         (["comments.json", "-o", "out.csv", "--keep", "body"], "--keep"),
         (["comments.json", "-o", "out.csv", "--output-format", "json"], "for standard output"),
         (["comments.json", "-o", "out.csv", "--rejected", "out.csv"], "names the output"),
+        (["comments.json", "-o", "out.csv", "--resume", "--restart"], "Give one"),
         (["comments.json", "--resume"], "cannot be resumed"),
         (["comments.json", "-o", "out.csv", "--ray", "comments.json"], "not the HOST:PORT"),
         (["comments.json", "-o", "./comments.json"], "never overwritten"),
         (["comments.json", "-o", "out.csv", "--text-column", "body"], "are: title, text."),
-        (["comments.json", "--text-column", "title", "--text-column", "text"], "one column"),
+        (["comments.json", "--text-column", "title", "--text-column", "text"], "--text-column"),
         (["comments.json", "-o", "x" * 300 + ".csv"], "name too long"),
     ],
 )

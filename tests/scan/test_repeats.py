@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly.scan import scorer
-from biasly.scan.packing import pack, unpack
+from biasly.scan.serialisation import deserialise, serialise
 
 
 def run(texts, remembered):
@@ -44,4 +44,4 @@ def test_texts_are_read_only_a_little_ahead_of_their_verdicts(text_of):
 def test_verdicts_survive_packing(detector):
     texts = ["", "Fine. Women are too emotional to lead.", *repeat("Merci beaucoup, mes amis.", 2)]
     verdicts = list(detector.check_many(texts))
-    assert unpack(pack(verdicts)) == verdicts
+    assert deserialise(serialise(verdicts)) == verdicts

@@ -1,12 +1,17 @@
 import csv
+import hashlib
 import json
+import shutil
 
+import onnx
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from biasly import BiaslyError
+from biasly.detect.folder import BUNDLED
+from biasly.detect.labels import LABELS
 from biasly.scan import run
 from biasly.scan.job import Job
 from biasly.scan.scorer import Scorer
@@ -30,10 +35,7 @@ EXTENSIONS = [
 FLAT_COLUMNS = [
     "biasly_flagged",
     "biasly_labels",
-    "biasly_racism",
-    "biasly_sexism",
-    "biasly_hate",
-    "biasly_toxicity",
+    *(f"biasly_{label}" for label in LABELS),
     "biasly_severity",
     "biasly_confidence",
     "biasly_spans",
@@ -106,7 +108,7 @@ def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, det
 @pytest.mark.parametrize("second", EXTENSIONS)
 @pytest.mark.parametrize("first", EXTENSIONS)
 def test_scanning_again_gives_what_one_scan_gives(first, second, comments, scan):
-    plain = {"defuse_formulas": False}
+    plain = {"keep_formulas": True}
     again = scan(scan(comments, first, **plain), second, **plain)
     assert spelled(again) == spelled(scan(comments, second, **plain))
 
@@ -132,7 +134,7 @@ def test_a_verdict_column_cannot_be_the_text(comments, scan):
 
 def test_the_summary_counts_rows_labels_and_notes(comments, scorer, tmp_path):
     summary = run.scan(Job(sources=[str(comments)], output=tmp_path / "out.csv"), scorer)
-    assert (summary.text_columns, summary.rows, summary.flagged) == (["text"], 4, 1)
+    assert (summary.rows, summary.flagged) == (4, 1)
     assert (summary.labels["hate"], summary.notes["empty"]) == (1, 1)
 
 
@@ -148,10 +150,54 @@ def test_rows_and_columns_can_be_chosen(source, extension, comments, scan):
 
 def test_the_text_and_verdict_columns_can_be_dropped(comments, scan):
     header = scan(comments, ".csv", drop=["text", "biasly_spans"]).read_text().splitlines()[0]
-    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:8], *FLAT_COLUMNS[9:]]
+    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:-3], *FLAT_COLUMNS[-2:]]
 
 
 def test_the_count_of_rows_scanned_belongs_to_the_latest_scan(comments, scan):
     flagged = scan(comments, ".jsonl", only_flagged=True)
     assert json.loads(flagged.read_text())["biasly_rows_scanned"] == 4
     assert "biasly_rows_scanned" not in json.loads(scan(flagged, ".jsonl").read_text())
+
+
+@pytest.fixture(scope="module")
+def rudeness_model(tmp_path_factory):
+    """The bundled model, with a label of its own in place of toxicity."""
+    folder = shutil.copytree(BUNDLED, tmp_path_factory.mktemp("model"), dirs_exist_ok=True)
+    model = onnx.load(folder / "model.onnx")
+    model.graph.node.append(onnx.helper.make_node("Identity", ["toxicity"], ["rudeness"]))
+    next(output for output in model.graph.output if output.name == "toxicity").name = "rudeness"
+    onnx.save(model, folder / "model.onnx")
+    config = json.loads((folder / "config.json").read_text().replace('"toxicity"', '"rudeness"'))
+    config["labels"] = {"rudeness": {"meaning": "It is rude."}}
+    config["thresholds"]["rudeness"] = 0.2
+    config["sha256"]["model.onnx"] = hashlib.sha256(model.SerializeToString()).hexdigest()
+    (folder / "config.json").write_text(json.dumps(config))
+    return folder
+
+
+@pytest.mark.parametrize("extension", [".csv", ".parquet"])
+def test_columns_and_the_summary_follow_the_models_labels(
+    extension, rudeness_model, comments, scan, biasly, detector
+):
+    output = comments.with_name(f"rude{extension}")
+    result = biasly("scan", comments, "-o", output, "--model", rudeness_model)
+    row = dict(spelled(output)[1])
+    assert list(row)[3:] == [*FLAT_COLUMNS[:-5], "biasly_rudeness", *FLAT_COLUMNS[-5:]]
+    assert row["biasly_toxicity"] == ""
+    assert float(row["biasly_rudeness"]) == detector.check(SEXIST).scores.toxicity
+    assert "  rudeness    1   25.0%" in result.stderr
+    assert spelled(scan(output, ".csv")) == spelled(scan(comments, ".csv"))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("biasly_flagged,biasly_review,biasly_hate,biasly_model", "true,1,0.5,old"),
+        ("biasly_hate,biasly_review,biasly_model", "0.5,keep,old"),
+        ("biasly_hate,biasly_model,biasly_review", "0.5,old,1"),
+        ("biasly_hate,biasly_review", "0.5,1"),
+    ],
+)
+def test_a_users_column_among_the_verdicts_is_kept(header, cells, tmp_path, scan):
+    (tmp_path / "a.csv").write_text(f"text,{header}\nHello,{cells}\n")
+    assert "biasly_review" in dict(spelled(scan(tmp_path / "a.csv", ".csv"))[0])

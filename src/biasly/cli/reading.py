@@ -19,18 +19,10 @@ def other_inputs(*models: ModelFolder) -> list[Path]:
     return [*term_lists, *(m.path / name for m in models for name in (CONFIG, GRAPH, TOKENIZER))]
 
 
-def _only_one(_: click.Context, __: click.Parameter, columns: tuple[str, ...]) -> str | None:
-    if len(set(columns)) > 1:
-        raise click.BadParameter("a run reads one column. Run it once for each.")
-    return columns[0] if columns else None
-
-
 _OPTIONS = [
     click.option(
         "--text-column",
         metavar="COLUMN",
-        multiple=True,
-        callback=_only_one,
         help="The column of texts, if it is not obvious: a name, a nested one such as "
         "snippet.text, or a position from 1.",
     ),

@@ -1,21 +1,20 @@
 """`biasly scan`"""
 
 import sys
+from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from biasly.cli.exits import ROWS_SET_ASIDE, needing_extra
 from biasly.cli.options import detector_settings
 from biasly.cli.reading import ANY_PATH, TEXT_FORMATS, other_inputs, reading_options
-
-if TYPE_CHECKING:
-    from biasly.tables import ReadOptions
+from biasly.detect.detector import Detector
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "-o",
     "--output",
@@ -43,7 +42,7 @@ if TYPE_CHECKING:
     type=ANY_PATH,
     help="Where to set malformed rows aside. OUT.rejected.jsonl if left out.",
 )
-@click.option("--resume", is_flag=True, help="Go on from the last checkpoint, if there is one.")
+@click.option("--resume", is_flag=True, help="Continue from the last checkpoint, if there is one.")
 @click.option("--restart", is_flag=True, help="Discard any checkpoint, and scan every row again.")
 @click.option(
     "--ray",
@@ -53,27 +52,13 @@ if TYPE_CHECKING:
     help="Score on the Ray cluster at HOST:PORT, or on a new one on this machine.",
 )
 @detector_settings
-def scan(
-    files: tuple[str, ...],
-    output: Path | None,
-    output_format: str | None,
-    read: "ReadOptions",
-    keep: tuple[str, ...],
-    drop: tuple[str, ...],
-    only_flagged: bool,
-    keep_formulas: bool,
-    rejected: Path | None,
-    resume: bool,
-    restart: bool,
-    ray: str | None,
-    **settings: Any,
-) -> None:
+def scan(output: Path | None, output_format: str | None, ray: str | None, **given: Any) -> None:
     """Copy tables of comments, adding a verdict to each row.
 
     FILE is a file, a folder, a pattern in quotes, or - for standard input. FILE and OUT may each
     be .csv, .tsv, .jsonl, .json or .txt, with .gz or .zst after it, or .parquet or .xlsx.
     """
-    from biasly.cli.scan_view import print_summary, shown_progress
+    from biasly.cli.scan_view import print_summary, progress_bar
     from biasly.scan import run
     from biasly.scan.job import Job
     from biasly.scan.scorer import Scorer
@@ -81,6 +66,7 @@ def scan(
 
     if output is None and sys.stdout.isatty():
         raise click.UsageError("Name the file to write, as in: -o scanned.csv")
+    settings = {name: given.pop(name) for name in signature(Detector).parameters}
     if ray is None:
         scorer = Scorer(**settings)
     else:
@@ -89,21 +75,13 @@ def scan(
 
             scorer = RayScorer(ray, **settings)
     job = Job(
-        sources=files,
         output=None if output == Path("-") else output,
         output_format=Format(output_format) if output_format else None,
-        read=read,
-        keep=keep,
-        drop=drop,
-        only_flagged=only_flagged,
-        defuse_formulas=not keep_formulas,
-        resume=resume,
-        restart=restart,
-        rejected=rejected,
         other_inputs=other_inputs(scorer.folder),
+        **given,  # the remaining options are named for its fields
     )
-    with shown_progress(is_shown=bool(job.output) or not sys.stdout.isatty()) as progress:
+    with progress_bar(job) as progress:
         summary = run.scan(job, scorer, progress)
-    print_summary(summary, job, scorer.folder.id)
-    if summary.bad_rows:
+    print_summary(summary, job, scorer.folder)
+    if summary.source.bad_row_count:
         raise click.exceptions.Exit(ROWS_SET_ASIDE)

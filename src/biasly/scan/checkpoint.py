@@ -17,10 +17,10 @@ from typing import Any
 
 from biasly.detect.detector import Detector
 from biasly.errors import Advice, BiaslyError
-from biasly.scan.identity import describe_change
+from biasly.scan.fingerprint import describe_change
 from biasly.scan.migration import migrate_format_1
-from biasly.scan.packing import pack, unpack
 from biasly.scan.scorer import Scored, Scorer, batch_hash, text_hash
+from biasly.scan.serialisation import deserialise, serialise
 from biasly.scan.summary import Summary
 
 FORMAT = 2
@@ -46,7 +46,7 @@ class Checkpoint:
             self.saved_rows = database.execute("SELECT max(until) FROM runs").fetchone()[0] or 0
         self.is_in_use = False
 
-    def start(self, identity: Mapping[str, Any], *, discard: bool) -> None:
+    def start(self, fingerprint: Mapping[str, Any], *, discard: bool) -> None:
         if self.saved_rows and not discard:
             raise BiaslyError(
                 f"An unfinished scan to this output has saved {self.saved_rows:,} verdicts.\n"
@@ -60,15 +60,17 @@ class Checkpoint:
             CREATE TABLE runs (until INTEGER PRIMARY KEY, verdicts BLOB, texts_hash BLOB);
             PRAGMA user_version = {FORMAT};
         """)
-        facts = [(name, json.dumps(value)) for name, value in identity.items()]
+        facts = [(name, json.dumps(value)) for name, value in fingerprint.items()]
         self._database.executemany("INSERT INTO identity VALUES (?, ?)", facts)
         self._database.execute("COMMIT")
         self.saved_rows, self.is_in_use = 0, True
 
-    def resume(self, identity: Mapping[str, Any], texts: Iterator[str], detector: Detector) -> None:
+    def resume(
+        self, fingerprint: Mapping[str, Any], texts: Iterator[str], detector: Detector
+    ) -> None:
         stored = self._database.execute("SELECT name, value FROM identity ORDER BY rowid")
         for name, value in stored.fetchall():
-            if change := describe_change(name, json.loads(value), identity[name]):
+            if change := describe_change(name, json.loads(value), fingerprint[name]):
                 raise BiaslyError(f"Cannot resume: {change}{_RESTART}")
         if self._format == 1 and not migrate_format_1(self._database, texts, detector):
             raise BiaslyError(
@@ -82,7 +84,7 @@ class Checkpoint:
     ) -> Generator[Scored, None, None]:
         """The saved verdicts, as far as they were made from these texts, and then new ones."""
         runs = self._database.execute("SELECT until, verdicts, texts_hash FROM runs ORDER BY until")
-        for until, packed, saved_hash in runs:
+        for until, data, saved_hash in runs:
             run = list(islice(texts, until - summary.resumed_rows))
             hashes = list(map(text_hash, run))
             if batch_hash(hashes) != saved_hash:
@@ -92,7 +94,7 @@ class Checkpoint:
                 self.saved_rows = summary.resumed_rows
                 break
             summary.resumed_rows = until
-            yield from zip(hashes, unpack(packed), strict=True)
+            yield from zip(hashes, deserialise(data), strict=True)
         due = time.monotonic() + _SAVE_SECONDS
         with closing(scorer.score_with_hashes(texts)) as fresh:
             for scored in fresh:
@@ -107,7 +109,7 @@ class Checkpoint:
             hashes, verdicts = zip(*self._unsaved, strict=True)
             until = self.saved_rows + len(verdicts)
             # Ctrl-C between these lines makes the next save write the same run again.
-            run = until, pack(verdicts), batch_hash(hashes)
+            run = until, serialise(verdicts), batch_hash(hashes)
             self._database.execute("REPLACE INTO runs VALUES (?, ?, ?)", run)
             self.saved_rows, self._unsaved = until, []
 

@@ -1,93 +1,87 @@
 """How a verdict is stored in a row: one object in JSON, one column per field elsewhere."""
 
-from collections.abc import Mapping
+import re
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from biasly.detect.labels import LABELS
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.scan.job import Job
-from biasly.tables import Column, Kind, Layout, Row, Table
-from biasly.tables.cells import as_json
+from biasly.scan.scorer import Scorer
+from biasly.tables import Column, Kind, Row, Table
+from biasly.tables.cells import as_json, as_text
+from biasly.tables.concat import ConcatTable
 from biasly.tables.formulas import before_defusing
 from biasly.tables.model import Cell
 from biasly.tables.text_column import column_key
 
-OBJECT_KEY, FILE_KEY, THRESHOLDS_KEY = "biasly", "biasly_file", "biasly_thresholds"
-ROWS_SCANNED_KEY = "biasly_rows_scanned"
-FLAT_KINDS = {
-    "biasly_flagged": Kind.BOOLEAN,
-    "biasly_labels": Kind.TEXT,
-    **{f"biasly_{label}": Kind.FLOAT for label in LABELS},
+OBJECT_KEY, FILE_KEY = "biasly", "biasly_file"
+THRESHOLDS_KEY, ROWS_SCANNED_KEY = "biasly_thresholds", "biasly_rows_scanned"
+_BEFORE_SCORES = {"biasly_flagged": Kind.BOOLEAN, "biasly_labels": Kind.TEXT}
+_BUILT_IN_SCORES = {f"biasly_{label}": Kind.FLOAT for label in LABELS}
+_AFTER_SCORES = {
     "biasly_severity": Kind.FLOAT,
     "biasly_confidence": Kind.FLOAT,
     "biasly_spans": Kind.TEXT,
     "biasly_notes": Kind.TEXT,
     "biasly_model": Kind.TEXT,
 }
+_SCORE = re.compile(r"[01]([.,]\d+)?")
 
 
 class OutputFields:
-    """Gives rows their verdicts, in place of any earlier ones, and only the wanted columns."""
+    """Adds verdicts to rows, in place of any earlier ones, and drops unwanted columns."""
 
-    def __init__(
-        self,
-        source: Layout,
-        job: Job,
-        *,
-        nested: bool,
-        names_files: bool,
-        changed_thresholds: Mapping[str, float],
-    ) -> None:
-        self._nested, self._names_files = nested, names_files
-        self._thresholds = ",".join(f"{name}={value}" for name, value in changed_thresholds.items())
-        self._rows_scanned = source.row_count if job.only_flagged else None
-        self.replaced_keys = [
+    def __init__(self, source: ConcatTable, job: Job, scorer: Scorer, *, nested: bool) -> None:
+        self._nested, self._names_files = nested, source.is_multi_file
+        scores = {f"biasly_{label}": Kind.FLOAT for label in scorer.folder.labels}
+        flat = _BEFORE_SCORES | _BUILT_IN_SCORES | scores | _AFTER_SCORES
+        kinds = {FILE_KEY: Kind.TEXT} if self._names_files else {}
+        kinds |= {OBJECT_KEY: Kind.NESTED} if nested else flat
+        self._constants: dict[str, Cell] = {}
+        if changed := [f"{label}={value}" for label, value in scorer.changed_thresholds.items()]:
+            kinds[THRESHOLDS_KEY], self._constants[THRESHOLDS_KEY] = Kind.TEXT, ",".join(changed)
+        if job.only_flagged:
+            kinds[ROWS_SCANNED_KEY] = Kind.INTEGER
+            self._constants[ROWS_SCANNED_KEY] = source.layout.row_count
+
+        stale = {*flat, *kinds, THRESHOLDS_KEY, ROWS_SCANNED_KEY}
+        stale.update(*map(_earlier_score_keys, source.tables))
+        self._replaced = {
             column.key
-            for column in source.columns
-            if column.header in (*FLAT_KINDS, THRESHOLDS_KEY, ROWS_SCANNED_KEY)
-            or (column.key == OBJECT_KEY and (nested or column.first_nested_at))
-            or (column.key == FILE_KEY and names_files)
-        ]
-        kinds = {FILE_KEY: Kind.TEXT} if names_files else {}
-        kinds |= {OBJECT_KEY: Kind.NESTED} if nested else FLAT_KINDS
-        kinds |= {THRESHOLDS_KEY: Kind.TEXT} if self._thresholds else {}
-        kinds |= {ROWS_SCANNED_KEY: Kind.INTEGER} if job.only_flagged else {}
-        own = [column for column in source.columns if column.key not in self.replaced_keys]
+            for column in source.layout.columns
+            if column.header in stale or (column.key == OBJECT_KEY and column.first_nested_at)
+        }
+        for key in self._replaced & {key for t in source.tables for key in t.text_field[:1]}:
+            raise BiaslyError(
+                f'"{key}" is a name that the scan uses for its verdicts.\n'
+                "Choose another column with --text-column, or rename this one."
+            )
+        was_scanned = bool(self._replaced - {FILE_KEY})
+        self.notes = ["The verdicts of an earlier scan were replaced."] if was_scanned else []
+
+        own = [column for column in source.layout.columns if column.key not in self._replaced]
         added = [Column(key, key, kind, is_added=True) for key, kind in kinds.items()]
         keys = [column.key for column in (*own, *added)]
         kept = {column_key("The table", keys, name, "--keep") for name in job.keep}
         self._dropped = {column_key("The table", keys, name, "--drop") for name in job.drop}
         self._dropped |= {column.key for column in own if kept and column.key not in kept}
         columns = tuple(column for column in (*own, *added) if column.key not in self._dropped)
-        self.layout = replace(source, columns=columns, is_filtered=job.only_flagged)
-
-    def check_text_column(self, table: Table) -> None:
-        if table.text_field and table.text_field[0] in self.replaced_keys:
-            raise BiaslyError(
-                f'"{table.text_field[0]}" is a name that the scan uses for its verdicts.\n'
-                "Choose another column with --text-column, or rename this one."
-            )
+        self.layout = replace(source.layout, columns=columns, is_filtered=job.only_flagged)
 
     def add(self, row: Row, verdict: Verdict, file_name: str) -> None:
-        cells = row.cells
-        for key in self.replaced_keys:
-            cells.pop(key, None)
-        if self._names_files:
-            cells[FILE_KEY] = file_name
-        cells.update({OBJECT_KEY: verdict.to_dict()} if self._nested else _flat(verdict))
-        if self._thresholds:
-            cells[THRESHOLDS_KEY] = self._thresholds
-        if self._rows_scanned:
-            cells[ROWS_SCANNED_KEY] = self._rows_scanned
-        for key in self._dropped:
-            cells.pop(key, None)
+        cells = {key: cell for key, cell in row.cells.items() if key not in self._replaced}
+        cells |= {FILE_KEY: file_name} if self._names_files else {}
+        cells |= {OBJECT_KEY: verdict.to_dict()} if self._nested else _flatten(verdict)
+        cells |= self._constants
+        row.cells = {key: cell for key, cell in cells.items() if key not in self._dropped}
 
 
 def text_of(table: Table, row: Row) -> str:
-    """The apostrophe that an earlier scan put before a formula is no part of the text."""
-    was_defused = table.is_delimited and "biasly_flagged" in row.cells
-    return before_defusing(table.text_of(row)) if was_defused else table.text_of(row)
+    """The row's text, without the apostrophe that an earlier scan put before a formula."""
+    was_escaped = table.is_delimited and "biasly_flagged" in row.cells
+    return before_defusing(table.text_of(row)) if was_escaped else table.text_of(row)
 
 
 def restore_text(table: Table, row: Row) -> str:
@@ -98,14 +92,19 @@ def restore_text(table: Table, row: Row) -> str:
     return text
 
 
-def _flat(verdict: Verdict) -> dict[str, Cell]:
-    return {
-        "biasly_flagged": verdict.flagged,
-        "biasly_labels": ",".join(verdict.labels),
-        **{f"biasly_{label}": score for label, score in verdict.scores.items()},
-        "biasly_severity": verdict.severity,
-        "biasly_confidence": verdict.confidence,
-        "biasly_spans": as_json([span.to_dict() for span in verdict.spans]),
-        "biasly_notes": ",".join(verdict.notes),
-        "biasly_model": verdict.model,
-    }
+def _flatten(verdict: Verdict) -> dict[str, Cell]:
+    fields = verdict.to_dict()
+    fields |= fields.pop("scores")
+    fields |= {name: ",".join(fields[name]) for name in ("labels", "notes")}
+    fields["spans"] = as_json(fields["spans"])
+    return {f"biasly_{name}": value for name, value in fields.items()}
+
+
+def _earlier_score_keys(table: Table) -> list[str]:
+    """An earlier model's own labels, which only their place and their values tell from a user's."""
+    keys = (column.key for column in table.layout.columns)
+    from_scores = dropwhile(lambda key: key not in _BUILT_IN_SCORES, keys)
+    candidates = list(takewhile(lambda key: key not in _AFTER_SCORES, from_scores))
+    first = next(table.rows(), None) if candidates else None
+    cells = first.cells if first and _AFTER_SCORES.keys() & first.cells else {}
+    return [k for k in candidates if k[:7] == "biasly_" and _SCORE.fullmatch(as_text(cells.get(k)))]

@@ -22,7 +22,7 @@ class Job:
     keep: Sequence[str] = ()
     drop: Sequence[str] = ()
     only_flagged: bool = False
-    defuse_formulas: bool = True
+    keep_formulas: bool = False
     resume: bool = False
     restart: bool = False
     rejected: Path | None = None
@@ -57,7 +57,8 @@ class Job:
         is_like_input = first_input.is_text and first_input is not Format.LINES
         return self.output_format or (first_input if is_like_input else Format.JSON_LINES)
 
-    def is_by_product(self, path: Path) -> bool:
+    def is_scan_artefact(self, path: Path) -> bool:
+        """Whether an earlier scan left this file, so that a search of a folder should skip it."""
         if self.rejected and path.resolve() == self.rejected.resolve():
             with path.open("rb") as file:  # anything else is a user's table, and so an input
                 return bool(_REJECTED_ROW.match(file.read(4096)))

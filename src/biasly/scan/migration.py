@@ -11,8 +11,8 @@ from itertools import islice
 from biasly.detect.detector import Detector
 from biasly.detect.spans import including_spans
 from biasly.detect.verdict import Verdict
-from biasly.scan.packing import pack, unpack
 from biasly.scan.scorer import batch_hash, text_hash
+from biasly.scan.serialisation import deserialise, serialise
 
 _MIN_SAMPLE = 2000
 _MAX_STRIDE = 50
@@ -30,14 +30,14 @@ def migrate_format_1(
             "BEGIN; ALTER TABLE runs ADD COLUMN texts_hash BLOB; PRAGMA user_version = 2;"
         )
         for end in ends:
-            (packed,) = database.execute("SELECT verdicts FROM runs WHERE until = ?", (end,))
-            saved = list(map(including_spans, unpack(*packed)))  # a rule that came with format 2
+            (data,) = database.execute("SELECT verdicts FROM runs WHERE until = ?", (end,))
+            saved = list(map(including_spans, deserialise(*data)))  # a rule that came with format 2
             run = list(islice(texts, len(saved)))
             # Backwards, to take in the last row: a change usually lasts until the scan stops.
             if not all(map(_agree, saved[::-stride], detector.check_many(run[::-stride]))):
                 database.rollback()
                 return False
-            upgraded = end, pack(saved), batch_hash(map(text_hash, run))
+            upgraded = end, serialise(saved), batch_hash(map(text_hash, run))
             database.execute("REPLACE INTO runs VALUES (?, ?, ?)", upgraded)
     return True
 

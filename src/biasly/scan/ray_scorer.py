@@ -21,8 +21,8 @@ from biasly.detect.detector import Detector
 from biasly.detect.folder import CONFIG, GRAPH, TOKENIZER
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
-from biasly.scan.packing import pack, unpack
 from biasly.scan.scorer import Scorer
+from biasly.scan.serialisation import deserialise, serialise
 
 LOCAL = "local"
 # Ray reads these as it is imported and in the processes that it starts.
@@ -85,8 +85,8 @@ class RayScorer(Scorer):
                 for batch in scored.iter_batches(
                     batch_size=None, batch_format="pyarrow", prefetch_batches=0
                 ):
-                    for packed in batch["verdicts"].to_pylist():
-                        yield from unpack(packed)
+                    for data in batch["verdicts"].to_pylist():
+                        yield from deserialise(data)
 
 
 class _Actor:
@@ -101,7 +101,9 @@ class _Actor:
 
     def __call__(self, block: pyarrow.Table) -> pyarrow.Table:
         runs = map(json.loads, block["texts"].to_pylist())
-        return pyarrow.table({"verdicts": [pack(self._detector.check_many(run)) for run in runs]})
+        return pyarrow.table(
+            {"verdicts": [serialise(self._detector.check_many(run)) for run in runs]}
+        )
 
 
 def _blocks(texts: Iterator[str]) -> Iterator[pyarrow.Table]:
@@ -124,7 +126,7 @@ def _connected(address: str, local_cores: int) -> Iterator[Any]:
     is_local = address == LOCAL
     own = {"num_cpus": local_cores, **_LOCAL_OPTIONS} if is_local else {}
     try:
-        started = ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
+        started: Any = ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **own)
     except Exception as error:  # ConnectionError, RuntimeError for a version, and others
         raise BiaslyError(
             f"Could not {'start Ray' if is_local else f'join Ray at {address}'}: {error}\n"

@@ -1,21 +1,17 @@
-"""The totals of a scan, and who hears of them as it goes."""
+"""The totals of a scan, and the callbacks that follow its progress."""
 
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from biasly.detect.verdict import Verdict
+from biasly.tables.concat import ConcatTable
 
 
 @dataclass(slots=True)
 class Summary:
-    text_columns: list[str]
-    files: int
-    total_rows: int
+    source: ConcatTable
     file_notes: list[str]  # what was left out of the files, filled in or replaced
-    bad_rows: int = 0
-    bad_row_examples: list[str] = field(default_factory=list)
-    rejected_file: Path | None = None
+    bad_row_examples: list[str]
     resumed_rows: int = 0
     rows: int = 0  # scored so far
     flagged: int = 0
@@ -30,10 +26,10 @@ class Summary:
 
 
 class Progress:
-    """Hears how a scan is going. This one ignores it."""
+    """Callbacks for a scan's progress. These defaults do nothing."""
 
     def reading(self, rows_read: int) -> None:
-        """A file is being checked, before any scoring."""
+        """Called while the files are checked, before any scoring."""
 
     def scoring(self, summary: Summary) -> None:
         """Called before the first row and after each one."""

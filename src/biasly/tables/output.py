@@ -3,16 +3,14 @@
 import errno
 import io
 import os
-import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO
 
 from biasly.errors import BiaslyError
-from biasly.tables.compression import compression_of, open_compressed
+from biasly.files import atomic_write
+from biasly.tables.compression import open_compressed
 from biasly.tables.formats import Format, output_format
 from biasly.tables.model import Layout, Row
 from biasly.tables.write import delimited, json_rows
@@ -47,7 +45,7 @@ def write_table(
 ) -> None:
     """Stream `rows` to `path`, in the format of its extension."""
     chosen = output_format(path)
-    with replacing(path, scratch) as draft:
+    with atomic_write(path, scratch) as draft:
         if chosen is Format.PARQUET:
             from biasly.tables.write import parquet
 
@@ -78,18 +76,3 @@ def _write_text(
     else:
         separator = "," if chosen is Format.CSV else "\t"
         delimited.write(file, layout, rows, separator, defuse_formulas=defuse_formulas)
-
-
-@contextmanager
-def replacing(path: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """A draft in `scratch`, or beside `path`, that is moved into place only if all goes well."""
-    target = Path(os.path.realpath(path))
-    with TemporaryDirectory(".part", ".biasly-", scratch or target.parent) as folder:
-        # gzip stores this name, and some programs unpack to it.
-        draft = Path(folder, path.name if compression_of(path) else "unfinished")
-        yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)

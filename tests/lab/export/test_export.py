@@ -21,7 +21,7 @@ from biasly.lab.export.pipeline import check_parity, export
 from biasly.lab.export.thresholds import choose_thresholds
 from biasly.lab.tasks.multilabel import Labels
 from biasly.lab.train.runs import Run
-from biasly.scan.packing import pack, unpack
+from biasly.scan.serialisation import deserialise, serialise
 from tests.lab.conftest import toy_rows
 
 TASK = Labels.of("labels", [])
@@ -62,7 +62,7 @@ def test_a_span_gives_its_words_and_groups(folder, text, markup, words, groups):
     verdict = Detector(model=folder, markup=markup).check(text)
     (span,) = verdict.spans
     assert ([text[run.start : run.end] for run in span.words], set(span.groups)) == (words, groups)
-    assert unpack(pack([verdict])) == [verdict]
+    assert deserialise(serialise([verdict])) == [verdict]
 
 
 def test_the_terminal_gives_them_too(folder):

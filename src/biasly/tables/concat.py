@@ -1,25 +1,33 @@
 """Several tables as one, with every column that any of them has."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 
-from biasly.tables.model import Column, Kind, Layout, Row
-from biasly.tables.table import Table
+from biasly.errors import Advice, BiaslyError
+from biasly.tables.inputs import Inputs
+from biasly.tables.model import Column, EmptyFileError, Kind, Layout, ReadOptions, Row
+from biasly.tables.table import Table, open_table
 from biasly.tables.text_column import folded
 
 _DIGITS_IN_A_FLOAT = 15
 
 
-class Joined:
-    def __init__(self, tables: Sequence[Table]) -> None:
-        self.tables = tables
-        self._new_keys: list[dict[str, str]] = []  # for each table, those that change
+class ConcatTable:
+    def __init__(self, names: dict[Table, str], inputs: Inputs) -> None:
+        self.names, self.is_multi_file = names, inputs.is_many
+        self.tables = tables = list(names)
+        self.bad_row_count = sum(table.bad_row_count for table in tables)
+        self.notes = list(inputs.notes)
+        for table, name in names.items():
+            self.notes += [f"{name}: {note}" if inputs.is_many else note for note in table.notes]
+        self._renames: list[dict[str, str]] = []  # for each table, the keys that change
         columns: dict[str, Column] = {}
         for table in tables:
-            new_keys = _matched_keys(table.layout, columns) | _text_keys(table, tables[0])
-            self._new_keys.append(new_keys)
+            renames = _matched_keys(table.layout, columns) | _text_keys(table, tables[0])
+            self._renames.append(renames)
             for column in table.layout.columns:
-                key = new_keys.get(column.key, column.key)
+                key = renames.get(column.key, column.key)
                 columns[key] = _merged(columns[key], column) if key in columns else column
         first = tables[0].layout
         schemas = [table.layout.arrow_schema for table in tables]
@@ -33,13 +41,38 @@ class Joined:
         )
 
     def rows(self, text_of: Callable[[Table, Row], str]) -> Iterator[tuple[Table, Row, str]]:
-        """Each row under the joined columns, with its table and its text."""
-        for table, new_keys in zip(self.tables, self._new_keys, strict=True):
+        """Each row under the shared column keys, with its table and its text."""
+        for table, renames in zip(self.tables, self._renames, strict=True):
             for row in table.rows():
                 text = text_of(table, row)
-                if new_keys:
-                    row.cells = {new_keys.get(key, key): cell for key, cell in row.cells.items()}
+                if renames:
+                    row.cells = {renames.get(key, key): cell for key, cell in row.cells.items()}
                 yield table, row, text
+
+
+def open_tables(
+    inputs: Inputs, options: ReadOptions, on_progress: Callable[[int], None], stack: ExitStack
+) -> ConcatTable:
+    """Open and check every input. `stack` closes them."""
+    names: dict[Table, str] = {}
+    rows_before = 0
+    for path, name in inputs.names.items():
+        try:
+            opening = open_table(path, options, lambda rows: on_progress(rows_before + rows))  # noqa: B023
+            names[table := stack.enter_context(opening)] = name
+            rows_before += table.layout.row_count
+        except EmptyFileError:
+            if len(inputs.names) == 1:
+                raise
+            inputs.notes.append(f"{name} is empty, and was left out.")
+        except BiaslyError as error:
+            if inputs.is_many:
+                remedy = "If it holds no comments, name only the files or folders that do."
+                error.add_note(Advice(f"That is the file {name}. {remedy}"))
+            raise
+    if not names:
+        raise BiaslyError("Every file is empty. Export them again, or name others.")
+    return ConcatTable(names, inputs)
 
 
 def _matched_keys(layout: Layout, known: dict[str, Column]) -> dict[str, str]:

@@ -1,35 +1,35 @@
-"""All that decides a scan's verdicts, so that a checkpoint is never used for another scan.
+"""Everything that decides a scan's verdicts, so that a checkpoint never serves another scan.
 
-A stored checkpoint is compared by these names: keep each one, with its meaning.
+Stored checkpoints are compared by these names, so each must keep its spelling and its meaning.
 """
 
 import codecs
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from biasly.scan.scorer import Scorer
-from biasly.tables.joined import Joined
+from biasly.tables.concat import ConcatTable
 from biasly.tables.spool import InputFile
 
 
-def identity_of(joined: Joined, names: Mapping[InputFile, str], scorer: Scorer) -> dict[str, Any]:
-    tables, settings = joined.tables, scorer.settings
+def scan_fingerprint(source: ConcatTable, scorer: Scorer) -> dict[str, Any]:
+    tables, settings = source.tables, scorer.settings
     options = tables[0].options
     return {
-        # By content, so that a copy or a second download is the same input.
+        # Files are compared by content, so that a copy or a second download is the same input.
         "input": {
-            f"file {number}, {Path(names[table.path]).name}": _sha256(table.path)
-            for number, table in enumerate(tables, start=1)
+            f"file {number}, {Path(name).name}": _sha256(table.path)
+            for number, (table, name) in enumerate(source.names.items(), start=1)
         },
         "model": scorer.folder.id,
         "thresholds": dict(scorer.detector.thresholds),
         "policy": {
             "--markup": settings.get("markup", "none"),
-            "--always-flag": _digest(settings.get("always_flag", ())),
-            "--never-count": _digest(settings.get("never_count", ())),
+            "--always-flag": _terms_hash(settings.get("always_flag", ())),
+            "--never-count": _terms_hash(settings.get("never_count", ())),
             "--no-short-cut": not settings.get("short_cut", True),
         },
         "way of reading": {
@@ -39,12 +39,12 @@ def identity_of(joined: Joined, names: Mapping[InputFile, str], scorer: Scorer) 
             "--encoding": codecs.lookup(options.encoding).name,
             "--no-header": not options.has_header,
         },
-        "number of rows": joined.layout.row_count,
+        "number of rows": source.layout.row_count,
     }
 
 
 def describe_change(name: str, then: Any, now: Any) -> str | None:
-    """What differs in one part of the identity and how to undo it, or None if nothing does."""
+    """What differs in one part of the fingerprint and how to undo it, or None if nothing does."""
     if not isinstance(then, dict):
         detail = f", from {then} to {now}" if then != now else ""
     else:
@@ -62,5 +62,5 @@ def _sha256(path: InputFile) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _digest(terms: Iterable[str]) -> str:
+def _terms_hash(terms: Iterable[str]) -> str:
     return hashlib.sha256(json.dumps(sorted(terms)).encode()).hexdigest()
