@@ -11,14 +11,8 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-<<<<<<< HEAD
 from biasly.detect.labels import Label
 from biasly.files import atomic_write
-=======
-from biasly.detect.labels import LABELS, Label
-from biasly.files import atomic_write
-from biasly.measures.evaluation import Evaluation
->>>>>>> 441ade2 (Let a scan's columns and summary follow the model's labels)
 from biasly.measures.intervals import Estimate
 from biasly.pages.plotting import ACCENT, DARK, MUTED, render_figure, svg_data_uri
 from biasly.scan.report.aggregates import Count

@@ -4,7 +4,6 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-<<<<<<< HEAD
 from biasly.files import atomic_write
 from biasly.measures.intervals import Estimate
 from biasly.pages.template import render_template
@@ -15,31 +14,6 @@ from biasly.scan.report.content import Report
 def write_page(report: Report, path: Path) -> None:
     filters: dict[str, Any] = {"percent": percent, "interval": interval, "quoted": shlex.quote}
     html = render_template("biasly.scan.report", filters, report=report, charts=charts)
-=======
-from biasly.detect.labels import LABELS
-from biasly.files import atomic_write
-from biasly.measures.intervals import Estimate, wilson_interval
-from biasly.pages.template import render_template
-from biasly.scan.report import charts
-from biasly.scan.report.findings import Findings
-
-
-def write_page(findings: Findings, path: Path) -> None:
-    tally = findings.tally
-    counts = {"flagged": tally.total.flagged}
-    counts |= {
-        name: tally.labels[name] for name in LABELS if name in (*tally.scores, *tally.labels)
-    }
-    html = render_template(
-        "biasly.scan.report",
-        {"percent": percent, "interval": interval, "quoted": shlex.quote},
-        found=findings,
-        tally=tally,
-        counts=counts,
-        shares={name: wilson_interval(count, tally.total.rows) for name, count in counts.items()},
-        charts=charts,
-    )
->>>>>>> 441ade2 (Let a scan's columns and summary follow the model's labels)
     with atomic_write(path) as draft:
         draft.write_text(html, "utf-8", "backslashreplace")
 
