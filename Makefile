@@ -54,12 +54,13 @@ quality fairness speed load thresholds bulk browser: corpora
 workbench ablation: corpora
 	$(BIN)/python -m benchmarks.$@
 
-# Takes the newest release of everything but PyTorch, whose pin is moved by hand.
+# Takes the newest release of everything but PyTorch, whose pin is moved by hand. ONNX Runtime's
+# is a ceiling, since its newest wheels leave out Intel Macs and macOS 13.
 lock:
 	$(PYTHON) -m venv --clear .venv-lock
 	.venv-lock/bin/python -m pip install --quiet --upgrade pip
 	.venv-lock/bin/python -m pip install --quiet $$(grep ^torch== constraints.txt) --editable ".[corpus,lab,ray,report,server]" --group dev
-	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//'; } > constraints.txt
+	{ echo "# Written by: make lock"; .venv-lock/bin/python -m pip freeze --all --exclude-editable | sed 's/+cpu$$//; s/^onnxruntime==/onnxruntime<=/'; } > constraints.txt
 	rm -r .venv-lock
 
 extension/node_modules/.package-lock.json: extension/package-lock.json

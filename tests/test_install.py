@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,21 @@ def test_a_clean_install_scans_with_its_own_model(
     }.items():
         refused = subprocess.run([environment / "biasly", *command], capture_output=True, text=True)
         assert f"needs the {extra} extra" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    "platforms",
+    [
+        ["win_amd64"],
+        ["macosx_13_0_x86_64"],
+        ["macosx_13_0_arm64"],
+        [f"manylinux_2_{minor}_aarch64" for minor in range(17, 29)] + ["manylinux2014_aarch64"],
+    ],
+    ids=lambda platforms: platforms[-1],
+)
+def test_the_base_install_has_wheels_for(platforms, tmp_path):
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    options = ["--only-binary", ":all:", "--constraint", ROOT / "constraints.txt"]
+    options += [f"--platform={platform}" for platform in platforms]
+    run(sys.executable, "-m", "pip", "download", "--dest", tmp_path, *options, *needed)
+    assert list(tmp_path.glob("onnxruntime-*.whl"))

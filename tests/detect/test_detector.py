@@ -214,6 +214,7 @@ def test_emoji_are_read_and_hide_nothing(detector):
         "Merci beaucoup pour cet article, je le trouve très intéressant.",
         "Die Besprechung hat heute schon wieder viel zu lange gedauert.",
         "Спасибо",
+        "यह बहुत अच्छा लेख है",
         "今日は会議が長引きました。",
     ],
 )
@@ -224,7 +225,7 @@ def test_another_language_is_noted_and_still_scored(text, detector):
 
 
 @pytest.mark.parametrize(
-    "text", ["ok", "lol idk tbh", "😀😀", "12345", "@jean_luc https://a.fr/oui"]
+    "text", ["ok", "lol idk tbh", "kinda meh imo", "😀😀", "12345", "@jean_luc https://a.fr/oui"]
 )
 def test_short_and_casual_text_is_not_called_foreign(text, detector):
     assert detector.check(text).notes == ()

@@ -1,24 +1,48 @@
 """Notices text that is not English. It is advice: the text is scored all the same."""
 
 import re
+from functools import cache
 
-import pycld2
+import numpy as np
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-_SAMPLE = 2000  # code points; a long text is judged by its start
-_WORD = re.compile(r"[^\W\d_]+")
-_LINK_OR_HANDLE = re.compile(r"https?://\S+|[@#]\w+")
+_SAMPLE = 500  # code points; a long text is judged by its start
+_MIN_WORDS, _MIN_PROBABILITY = 3, 0.95
+# Links, handles, words with digits and s p a c e d letters, which would pass for foreign words.
+_NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\b\w*\d\w*|\b(?:[a-z]\W){3,}")
+_WORD = re.compile(r"[^\s\x00-@\[-`{-\xbf\u2000-\u2bff\U0001f000-\U0001faff]+")  # with its marks
+# Common in English and rare in other languages. They settle most texts with no model to load.
+_ENGLISH = set(
+    """about all and are been but can did don from get good got had have him his how it just know
+    like love more much not now one our out people really she should some thank thanks that the
+    their them there they think this too very were what when who why with would you your""".split()
+)
+_ENGLISH_SHARE = 0.12
 
 
 def foreign_language(text: str) -> str | None:
     """The language's code, or "und" if only its script is known. None if it may be English."""
-    # Words alone: CLD2 refuses control characters, and takes handles for foreign words.
-    words = _WORD.findall(_LINK_OR_HANDLE.sub(" ", text[:_SAMPLE]))
-    reliable, _, ((_, language, *_), *_) = pycld2.detect(" ".join(words), isPlainText=True)
-    if reliable:
-        # CLD2 takes casual English for Scots.
-        return None if language in ("en", "sco") else str(language)
-    # Too short to identify, but its script can still tell.
-    return "und" if sum(map(_is_other_script, words)) > len(words) / 2 else None
+    words = _WORD.findall(_NOT_WORDS.sub(" ", text[:_SAMPLE].lower()))
+    if sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
+        return None
+    is_other_script = sum(map(_is_other_script, words)) > len(words) / 2
+    if len(words) >= _MIN_WORDS or is_other_script:
+        language, probability = _identifier().classify(" ".join(words))
+        if probability >= _MIN_PROBABILITY and language != "en":
+            return str(language)
+    return "und" if is_other_script else None
+
+
+class _Identifier(LanguageIdentifier):  # type: ignore[misc]
+    def nb_classprobs(self, counts: np.ndarray) -> np.ndarray:
+        """Over the text's own n-grams. The whole product would wake BLAS's threads."""
+        (present,) = counts.nonzero()
+        return np.asarray(counts[present] @ self.nb_ptc[present] + self.nb_pc)
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    return _Identifier.from_pickled_model(MODEL_FILE, norm_probs=True)
 
 
 def _is_other_script(word: str) -> bool:
