@@ -5,7 +5,7 @@ import numpy as np
 
 from benchmarks.command import run_command
 from biasly import Detector
-from biasly.detect.labels import FLAGGING_LABEL, Label
+from biasly.detect.labels import Label
 from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example
 from biasly.measures.curve import PrecisionRecallCurve
@@ -24,9 +24,7 @@ def choose_threshold(development: PrecisionRecallCurve, false_alarm_rate: float)
 @click.command(help=__doc__)
 @click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
 def main(model: str | None) -> None:
-    own_thresholds = Detector(model=model).thresholds
-    # With nothing flagged no span raises a score, as in the service's answers for Perspective.
-    detector = Detector(model=model, thresholds={FLAGGING_LABEL: 1.0})
+    detector = Detector(model=model)
     for label, corpus in (("toxicity", "civil_comments"), ("hate", "ghc")):
         rows = load_corpus(corpus)
         development = [row for row in rows if row.split == "dev"]
@@ -46,7 +44,7 @@ def main(model: str | None) -> None:
             f"{len(test):,} test rows, {test_curve.at(0).precision:.1%} of them positive\n\n"
             "| Use | Threshold | Held | Precision | Recall |\n|---|---|---|---|---|"
         )
-        for use, threshold in {"Biasly's own": own_thresholds[label], **chosen}.items():
+        for use, threshold in {"Biasly's own": detector.thresholds[label], **chosen}.items():
             point = test_curve.at(threshold)
             held = point.true_positives + point.false_positives
             click.echo(

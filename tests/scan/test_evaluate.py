@@ -79,7 +79,7 @@ def test_the_advised_flags_give_what_the_curve_says(biasly, metrics):
 
 def test_each_point_of_the_curve_is_what_a_run_at_that_threshold_gives(metrics):
     # Early exits change the harmless texts' scores, and a span raises the last one's.
-    texts = [*TEXTS[1:4], f"The train was late again. Thanks, that helped. {SEXIST} Good night."]
+    texts = [*TEXTS[1:4], "Thanks, that helped. Women belong in the kitchen. Good night."]
     Path("a.csv").write_text("hate;text\n" + "".join(f"{n % 2};{t}\n" for n, t in enumerate(texts)))
     curve = metrics()["curve"]
     assert len(curve) == len(texts)
@@ -127,10 +127,12 @@ def test_the_curve_is_saved_as_a_table_or_a_picture(biasly, metrics):
         ((), ["--label", "spam"], "one of: racism, sexism"),
         ((), ["--precision", "90"], "0.9 or as 90%"),
         ((), ["--curve", "a.csv"], "never overwritten"),
+        ((), ["--curve", "terms.csv", "--always-flag", "terms.csv"], "never overwritten"),
     ],
 )
 def test_a_mistake_is_explained(table, flags, complaint, biasly):
     save(*table)
+    Path("terms.csv").write_text("rotten")
     result = biasly("evaluate", "a.csv", *flags)
     assert (result.exit_code, result.stdout) == (2, "")
     assert complaint in result.stderr

@@ -15,6 +15,7 @@ from biasly.scan.scanned import open_scanned
 from biasly.tables import ReadOptions
 
 SEXIST = "Women are too emotional to lead."
+GRAVE = "Immigrants are vermin and should be wiped out."
 MARKUP = "<img src=x onerror=alert(1)> $x^$ {{ 7 * 7 }}"
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
@@ -145,12 +146,12 @@ def test_an_older_scans_totals_count_the_labels_of_its_spans(report, scanned):
 
 
 def test_a_long_comment_shows_its_gravest_span(report, biasly):
-    gravest, filler = "Immigrants are vermin and should be wiped out.", " The train was late." * 60
-    text = f"Women belong in the kitchen.{filler} {gravest}{filler}"
+    filler = " The train was late." * 60
+    text = f"Women belong in the kitchen.{filler} {GRAVE}{filler}"
     Path("a.jsonl").write_text(json.dumps({"text": text}))
     biasly("scan", "a.jsonl", "-o", "b.jsonl")
     assert len(json.loads(Path("b.jsonl").read_text())["biasly"]["spans"]) == 2
-    assert report("b.jsonl").locator("mark").all_text_contents() == [gravest]
+    assert report("b.jsonl").locator("mark").all_text_contents() == [GRAVE]
 
 
 def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
@@ -164,6 +165,16 @@ def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
     assert page.locator("mark").all_text_contents() == [SEXIST]
     biasly("sample", "b.csv", "-o", "sample.xlsx")
     assert text in [row[2] for row in openpyxl.load_workbook("sample.xlsx").active.values]
+
+
+@pytest.mark.parametrize("opening", ["@bob thanks.", "'@bob thanks.'"])
+def test_spans_fit_a_text_that_starts_with_its_own_apostrophe(opening, biasly):
+    text = f"{opening} {GRAVE}"
+    Path("a.csv").write_text(f"id,text\n1,{text}\n2,{text} Good night.\n")
+    biasly("scan", "a.csv", "-o", "b.csv")
+    with open_scanned(Path("b.csv"), ReadOptions()) as table:
+        marked = [row.text[span.start : span.end] for row in table.rows() for span in row.spans]
+    assert marked == [GRAVE] * 2
 
 
 def test_a_models_own_label_is_reported_from_its_column(report, scanned):

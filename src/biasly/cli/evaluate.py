@@ -8,7 +8,7 @@ import click
 
 from biasly.cli.exits import needing_extra
 from biasly.cli.options import detector_settings
-from biasly.cli.reading import ANY_PATH, reading_options
+from biasly.cli.reading import ANY_PATH, other_inputs, reading_options
 from biasly.cli.terminal import printable
 from biasly.detect.labels import Label
 
@@ -83,7 +83,7 @@ def evaluate(
     scorer = Scorer(**settings)
     is_picture = bool(curve and curve.suffix.lower() in _PICTURES)
     if curve:
-        check_output(curve, sources=[file])
+        check_output(curve, sources=[file, *other_inputs(scorer.folder)])
         if is_picture:
             with needing_extra("report"):
                 from biasly.scan.report.charts import save_curve

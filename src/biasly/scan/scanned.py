@@ -97,17 +97,24 @@ class ScannedTable:
         # In an older scan, a row can lack a label that one of its spans has.
         labels = [label for part in (verdict, *spans) for label in _names(part["labels"])]
         rows_scanned = re.sub(r"\.0$|\D", "", as_text(row.cells.get(ROWS_SCANNED_KEY)))
+        text = text_of(self.table, row)
+        bounds = [(int(as_text(span["start"])), int(as_text(span["end"]))) for span in spans]
+        # A text's own apostrophe, as in '@bob, looks like the formula guard's. Its spans count it,
+        # so without it they end past their sentences.
+        shift = text != self.table.text_of(row) and any(
+            not text[end - 1 : end].strip() for _, end in bounds
+        )
         return ScannedRow(
             position,
             {self._unescape(key): self._unescape(cell) for key, cell in row.cells.items()},
-            text_of(self.table, row),
+            text,
             _BOOLEANS[as_text(verdict["flagged"]).strip().lower()],
             list(dict.fromkeys(labels)),
             _scores(verdict),
             _number(verdict.get("severity"), 5),
             [
-                ScannedSpan(int(as_text(span["start"])), int(as_text(span["end"])), _scores(span))
-                for span in spans
+                ScannedSpan(max(0, start - shift), end - shift, _scores(span))
+                for (start, end), span in zip(bounds, spans, strict=True)
             ],
             _names(verdict.get("notes")),
             as_text(verdict["model"]).strip(),
