@@ -22,7 +22,7 @@ from benchmarks.command import run_command
 from benchmarks.footprint import BIASLY, Cost, measure
 from benchmarks.postgres import find_postgres, running_postgres
 from biasly import BiaslyError
-from biasly.corpus.biascorp import vote_columns
+from biasly.corpus.biascorp import vote_column_names
 from biasly.corpus.store.annotators import id_of, invite
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.judgements import recount
@@ -83,7 +83,7 @@ def _write_tables(folder: Path, count: int) -> None:
     voted = ([text, *random.choices(range(6), k=2 * JUDGES)] for text in texts)
     for name, header, rows in (
         ("texts.csv", ["text"], ([text] for text in texts)),
-        ("votes.csv", ["content", *vote_columns(JUDGES)], voted),
+        ("votes.csv", ["content", *vote_column_names(JUDGES)], voted),
     ):
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([header, *rows])

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from biasly.corpus.prepare.likeness import is_near, sketch_of
+from biasly.corpus.preprocess.similarity import is_near_duplicate, token_sketch
 from biasly.corpus.store import vacuum
 from biasly.corpus.store.schema import documents
 from tests.corpus.sites import VOTERS, WORDS, sentence
@@ -77,7 +77,7 @@ def test_sketches_of_near_duplicates_are_near_duplicates(words, data):
     edited = words.copy()
     edited[data.draw(st.integers(0, len(words) - 1))] = "Heron"
     texts = " ".join(edited), " ".join(words)
-    assert is_near(*map(sketch_of, texts)) or not is_near(*texts)
+    assert is_near_duplicate(*map(token_sketch, texts)) or not is_near_duplicate(*texts)
 
 
 def test_other_documents_that_repeat_a_deleted_sentence_are_named(corpus, run, biasly):

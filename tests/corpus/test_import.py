@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biasly.corpus.prepare.cleaning import clean
+from biasly.corpus.preprocess.cleaning import clean
 from tests.corpus.sites import VOTERS, sentence
 
 LONG = "The council met on Friday and agreed to open the new library beside the old river bridge"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from biasly.corpus.prepare.documents import sentence_key
+from biasly.corpus.preprocess.similarity import sentence_key
 from tests.corpus.sites import sentence
 
 

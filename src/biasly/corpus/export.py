@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from biasly.corpus.answers import Answer
-from biasly.corpus.biascorp import vote_columns
-from biasly.corpus.prepare.documents import LONGEST_UNSPLIT
+from biasly.corpus.biascorp import vote_column_names
+from biasly.corpus.preprocess.documents import LONGEST_UNSPLIT
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.judged import Judged, extent, judged_sentences
 from biasly.corpus.store.schema import JUDGES
@@ -37,7 +37,7 @@ def export(corpus: Corpus, path: Path, fewest_answers: int, *, as_biascorp: bool
     with corpus.reading() as connection:
         count, most = extent(connection, fewest_answers)
         places = max(most, JUDGES)
-        voters = vote_columns(places)
+        voters = vote_column_names(places)
 
         def rows() -> Iterator[Row]:
             for one in judged_sentences(connection, fewest_answers):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from biasly.corpus.answers import Answer
-from biasly.corpus.biascorp import read_ballots, vote_keys
+from biasly.corpus.biascorp import find_vote_columns, read_votes
 from biasly.corpus.labelling import label_studio, turk
 from biasly.corpus.labelling.external import Result
 from biasly.errors import BiaslyError
@@ -27,9 +27,9 @@ def answers_in(table: Table) -> Iterator[Sequence[Answer | None]]:
             if not is_rejected:
                 by_sentence[key].setdefault(answer.annotator, answer)
         yield from (list(answers.values()) for answers in by_sentence.values())
-    elif voters := vote_keys(table):
+    elif voters := find_vote_columns(table):
         for row in table.rows():
-            ballots = enumerate(read_ballots(table, row, voters), start=1)
+            ballots = enumerate(read_votes(table, row, voters), start=1)
             yield [Answer(f"Worker{number}", vote) if vote else None for number, vote in ballots]
     else:
         raise BiaslyError(

@@ -9,8 +9,13 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from biasly.corpus.label_columns import label_key, label_named, values_in
-from biasly.corpus.truth import UnknownLabelError, read_truth
+from biasly.corpus.gold_labels import (
+    UnknownLabelError,
+    describe_values,
+    find_label_column,
+    label_for_column,
+    parse_label,
+)
 from biasly.detect.labels import FLAGGING_LABEL, Label, LabelTable, family
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
@@ -80,26 +85,27 @@ def read_labels(
     }
     column = column or next((key for key, name in by_column.items() if name == label), None)
     if label is None or label in known:
-        key = label_key(table, column, label)
-        label = label or by_column.get(key) or label_named(key) or FLAGGING_LABEL
+        key = find_label_column(table, column, label)
+        label = label or by_column.get(key) or label_for_column(key) or FLAGGING_LABEL
     if label not in known:
         raise BiaslyError(
             f"This model does not score {label}. Give --label one of: {', '.join(known)}."
         )
     try:
-        truths = [read_truth(row.cells.get(key), label, positives) for row in table.rows()]
+        truths = [parse_label(row.cells.get(key), label, positives) for row in table.rows()]
     except UnknownLabelError:
         raise BiaslyError(
             f'"{key}" in {table.path.name} does not plainly say yes or no to {label}. '
-            f"Its values are: {values_in(table, key)}.\nName each one that means {label} with "
-            "--positive VALUE, or choose another --label or --label-column."
+            f"Its values are: {describe_values(table, key)}.\nName each one that means {label} "
+            "with --positive VALUE, or choose another --label or --label-column."
         ) from None
     if positives and False not in truths:  # a log that marks only what was removed
         truths = [bool(truth) for truth in truths]
     if not (True in truths and False in truths):
         raise BiaslyError(
             f'"{key}" in {table.path.name} needs rows with {label} and rows without. '
-            f"Its values are: {values_in(table, key)}.\nLabel some of each, or check --positive."
+            f"Its values are: {describe_values(table, key)}.\n"
+            "Label some of each, or check --positive."
         )
     return LabelledTable(table, key, label, truths)
 

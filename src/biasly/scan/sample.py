@@ -11,7 +11,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
-from biasly.corpus.truth import UnknownLabelError, read_truth
+from biasly.corpus.gold_labels import UnknownLabelError, parse_label
 from biasly.detect.labels import FLAGGING_LABEL
 from biasly.errors import BiaslyError
 from biasly.measures.intervals import Estimate
@@ -130,7 +130,7 @@ def _read_answers(path: Path, options: ReadOptions) -> dict[str, bool | None]:
             if not row_id or row_id in answers:
                 raise table.error_at(row, f'its "{ID_KEY}" is blank or repeated.\nRemove the row.')
             try:
-                answers[row_id] = read_truth(row.cells.get(label_key), FLAGGING_LABEL)
+                answers[row_id] = parse_label(row.cells.get(label_key), FLAGGING_LABEL)
             except UnknownLabelError:
                 problem = f'"{LABEL_KEY}" is not yes or no.\nWrite one of those, or leave it blank.'
                 raise table.error_at(row, problem) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from biasly.corpus.prepare.documents import Document
+from biasly.corpus.preprocess.documents import Document
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.intake import Intake
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select, update
 
-from biasly.corpus.prepare.documents import Document
-from biasly.corpus.prepare.likeness import digest
+from biasly.corpus.preprocess.documents import Document
+from biasly.corpus.preprocess.similarity import stable_hash
 from biasly.corpus.store.database import insert_new
 from biasly.corpus.store.intake import Intake
 from biasly.corpus.store.schema import crawls, visits
@@ -37,7 +37,7 @@ class Frontier:
     ) -> None:
         """Under other `rules` a page would give other texts, so those are another crawl."""
         self.intake, self._corpus, self._most_pages = intake, intake.corpus, most_pages
-        name = f"{digest(' '.join([rules, *sorted(starts)])):x}"
+        name = f"{stable_hash(' '.join([rules, *sorted(starts)])):x}"
         with self._corpus.writing() as connection:
             insert_new(connection, crawls, [{"name": name}])
             self._id, _, fetched = connection.execute(select(crawls).filter_by(name=name)).one()

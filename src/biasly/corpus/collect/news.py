@@ -16,7 +16,7 @@ from biasly.corpus.collect.manners import host_of
 from biasly.corpus.collect.pages import documents_in, listed_links
 from biasly.corpus.collect.sites import SITES, Site
 from biasly.corpus.collect.spider import FrontierSpider
-from biasly.corpus.prepare.documents import Document
+from biasly.corpus.preprocess.documents import Document
 from biasly.errors import BiaslyError
 
 _LONGEST_URL = 2000

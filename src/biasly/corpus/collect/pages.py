@@ -10,7 +10,7 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
-from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, Document
+from biasly.corpus.preprocess.documents import LONGEST_DOCUMENT, Document
 
 with warnings.catch_warnings(action="ignore"):  # of SOCKS, for its own downloader
     import trafilatura

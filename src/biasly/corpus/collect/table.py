@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import islice
 
 from biasly.corpus.answers import Answer
-from biasly.corpus.biascorp import read_ballots, vote_keys
-from biasly.corpus.label_columns import label_named
+from biasly.corpus.biascorp import find_vote_columns, read_votes
+from biasly.corpus.gold_labels import label_for_column
 from biasly.corpus.labelled_table import batch_results
 from biasly.corpus.labelling import external, label_studio, turk
-from biasly.corpus.prepare.documents import LONGEST_DOCUMENT, LONGEST_UNSPLIT, Document
+from biasly.corpus.preprocess.documents import LONGEST_DOCUMENT, LONGEST_UNSPLIT, Document
 from biasly.corpus.store.intake import SENTENCES_IN_A_TRANSACTION, Intake
 from biasly.errors import BiaslyError
 from biasly.tables import ReadOptions, Row, Table, open_table
@@ -60,10 +60,10 @@ def import_table(
 
 
 def _check_votes(table: Table) -> None:
-    voters = vote_keys(table)
-    has_kinds = any(label_named(one.key) in ("hate", "sexism") for one in table.layout.columns)
+    voters = find_vote_columns(table)
+    has_kinds = any(label_for_column(one.key) in ("hate", "sexism") for one in table.layout.columns)
     for row in table.rows() if voters else ():
-        if not any(read_ballots(table, row, voters)):
+        if not any(read_votes(table, row, voters)):
             continue
         if has_kinds:
             raise BiaslyError(
@@ -78,11 +78,11 @@ def _check_votes(table: Table) -> None:
 
 def _documents(table: Table, file: str, source: str | None) -> Iterator[Document]:
     keys = {folded(column.key): column.key for column in table.layout.columns}
-    voters, is_corrections = vote_keys(table), {"correction", "flaggedas"} <= set(keys)
+    voters, is_corrections = find_vote_columns(table), {"correction", "flaggedas"} <= set(keys)
     source = source or ("corrections" if is_corrections else file.partition(".")[0] or file)
     names = [f"{source} worker {number}" for number, _ in enumerate(voters, start=1)]
     for row in table.rows():
-        ballots = zip(names, read_ballots(table, row, voters), strict=True)
+        ballots = zip(names, read_votes(table, row, voters), strict=True)
         yield Document(
             before_defusing(table.text_of(row)),
             source,

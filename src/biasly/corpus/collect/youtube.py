@@ -14,7 +14,7 @@ from w3lib.url import add_or_replace_parameter, url_query_cleaner
 from biasly.corpus.collect.frontier import Findings, Visit
 from biasly.corpus.collect.manners import host_of
 from biasly.corpus.collect.spider import FrontierSpider
-from biasly.corpus.prepare.documents import Document, Tally
+from biasly.corpus.preprocess.documents import Document, Tally
 from biasly.corpus.store import expiry
 from biasly.corpus.store.database import Corpus
 from biasly.errors import BiaslyError

@@ -16,6 +16,9 @@ from biasly.corpus.store.priorities import STARTED
 from biasly.corpus.store.queue import release_lapsed
 from biasly.corpus.store.schema import JUDGES, holds, judgements, sentences
 from biasly.errors import BiaslyError
+from biasly.measures.votes import CONFIDENCES, SCORES, Vote
+from biasly.tables.cells import as_text
+from biasly.tables.model import Cell
 
 
 class Result(NamedTuple):
@@ -31,6 +34,13 @@ def format_key(key: int) -> str:
 
 def parse_key(text: str) -> int | None:
     return int(text[1:], 16) if re.fullmatch(r"s[0-7][\da-f]{15}", text.lower()) else None
+
+
+def parse_vote(score: Cell, confidence: Cell) -> Vote:
+    numbers = float(as_text(score)), float(as_text(confidence))
+    if numbers[0] not in SCORES or numbers[1] not in CONFIDENCES:
+        raise ValueError
+    return Vote(*map(int, numbers))
 
 
 def kinds_or_other(score: int, kinds: Iterable[str]) -> str:

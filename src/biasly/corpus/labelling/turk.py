@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from biasly.corpus.answers import KINDS, Answer
-from biasly.corpus.biascorp import read_vote
-from biasly.corpus.labelling.external import Result, kinds_or_other, parse_key
+from biasly.corpus.labelling.external import Result, kinds_or_other, parse_key, parse_vote
 from biasly.errors import BiaslyError
-from biasly.tables import Row, Table
+from biasly.tables import Table
 from biasly.tables.cells import as_text
 from biasly.tables.text_column import folded
 
@@ -50,8 +49,8 @@ def read_results(table: Table) -> Iterator[Result]:
         if is_rejected:  # perhaps for being blank
             said |= {"score": 0, "confidence": 0}
         try:
-            vote = read_vote(table, Row(row.number, said), "score", "confidence")
-        except BiaslyError:
+            vote = parse_vote(said["score"], said["confidence"])
+        except ValueError:
             problem = "the worker's score or confidence is blank or off the scale."
             advice = "Remove that row."
             raise table.error_at(row, f"{problem}\n{advice}") from None

@@ -5,8 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection, select
 
-from biasly.corpus.prepare.documents import Sentence, sentence_key
-from biasly.corpus.prepare.likeness import is_near, marks_of, sketch_of, words_of
+from biasly.corpus.preprocess.documents import Sentence
+from biasly.corpus.preprocess.similarity import (
+    is_near_duplicate,
+    sentence_key,
+    shingle_hashes,
+    split_words,
+    token_sketch,
+)
 from biasly.corpus.store.batches import rows_where
 from biasly.corpus.store.database import insert_new
 from biasly.corpus.store.schema import banned_sentences
@@ -19,8 +25,8 @@ def ban_sentences(connection: Connection, texts: Iterable[tuple[int, str]]) -> N
     rows = [
         {"bucket": mark % _BUCKETS, "key": key, "ban": ban, "sketch": sketch}
         for ban, text in texts
-        for key, sketch in [(sentence_key(text), sketch_of(text))]
-        for mark in marks_of(words_of(text))
+        for key, sketch in [(sentence_key(text), token_sketch(text))]
+        for mark in shingle_hashes(split_words(text))
     ]
     insert_new(connection, banned_sentences, rows)
 
@@ -38,5 +44,5 @@ def find_banned(connection: Connection, candidates: Sequence[Sentence]) -> set[i
         for sentence in candidates
         for mark in sentence.marks
         for ban in bans.get(mark % _BUCKETS, ())
-        if ban.key == sentence.key or is_near(sketch_of(sentence.text), ban.sketch)
+        if ban.key == sentence.key or is_near_duplicate(token_sketch(sentence.text), ban.sketch)
     }

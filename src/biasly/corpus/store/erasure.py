@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select
 
-from biasly.corpus.prepare.cleaning import clean
-from biasly.corpus.prepare.documents import sentence_key
+from biasly.corpus.preprocess.cleaning import clean
+from biasly.corpus.preprocess.similarity import sentence_key
 from biasly.corpus.store.bans import ban_sentences
 from biasly.corpus.store.batches import batched, rows_where
 from biasly.corpus.store.database import Corpus, insert_new

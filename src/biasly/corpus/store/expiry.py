@@ -36,4 +36,8 @@ def set_refreshed(corpus: Corpus, keys: Iterable[int], when: float) -> None:
 def forget_api_calls(corpus: Corpus) -> None:
     """Their URLs hold comments' ids, and would keep a later run from collecting those again."""
     with corpus.writing() as connection:
-        connection.execute(delete(visits).where(visits.c.url.contains("&textFormat=plainText")))
+        connection.execute(
+            delete(visits)
+            .filter_by(waiting=False)
+            .where(visits.c.url.contains("&textFormat=plainText"))
+        )

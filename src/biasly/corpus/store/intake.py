@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Sequence
 from sqlalchemy import Connection, Table, delete, insert, select
 
 from biasly.corpus.answers import Answer
-from biasly.corpus.prepare.documents import Document, Sentence, Tally, sentences_of
-from biasly.corpus.prepare.likeness import is_near
+from biasly.corpus.preprocess.documents import Document, Sentence, Tally, sentences_of
+from biasly.corpus.preprocess.similarity import is_near_duplicate
 from biasly.corpus.store.bans import ban_sentences, find_banned
 from biasly.corpus.store.batches import batched, rows_where
 from biasly.corpus.store.database import Corpus, insert_new
@@ -101,7 +101,7 @@ class Intake:
                 earlier = {holders[mark] for mark in one.marks if mark in holders}
                 if one.key in seen:
                     self.tally["sentences that were there already"] += 1
-                elif not keep_all and any(is_near(one.text, other) for other in earlier):
+                elif not keep_all and any(is_near_duplicate(one.text, other) for other in earlier):
                     self.tally["sentences left out as near repeats"] += 1
                 else:
                     kept.append(one)

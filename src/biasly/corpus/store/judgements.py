@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
 
 from biasly.corpus.answers import Answer
-from biasly.corpus.prepare.documents import Tally
+from biasly.corpus.preprocess.documents import Tally
 from biasly.corpus.store.annotators import annotator_ids, id_of
 from biasly.corpus.store.batches import batched, rows_where
 from biasly.corpus.store.database import Corpus

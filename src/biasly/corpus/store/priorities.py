@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, or_, select, update
 
-from biasly.corpus.prepare.documents import Document, Sentence
+from biasly.corpus.preprocess.documents import Document, Sentence
 from biasly.corpus.store.batches import batched
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import documents, sentences

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from biasly.corpus.prepare.likeness import is_near, marks_of, words_of
+from biasly.corpus.preprocess.similarity import is_near_duplicate, shingle_hashes, split_words
 
 _TEXTS_FOR_A_MARK = 8
 
@@ -13,9 +13,9 @@ def distinct(texts: Sequence[str], limit: float) -> list[bool]:
     holders: dict[int, deque[str]] = defaultdict(lambda: deque(maxlen=_TEXTS_FOR_A_MARK))
     kept = []
     for text in texts:
-        marks = marks_of(words_of(text))
+        marks = shingle_hashes(split_words(text))
         earlier = {other for mark in marks for other in holders[mark]}
-        kept.append(not any(is_near(text, other, limit) for other in earlier))
+        kept.append(not any(is_near_duplicate(text, other, limit) for other in earlier))
         for mark in marks if kept[-1] else ():
             holders[mark].append(text)
     return kept

@@ -4,9 +4,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from biasly.corpus.biascorp import read_ballots, vote_keys
-from biasly.corpus.label_columns import PLAIN_NAMES, label_named, values_in
-from biasly.corpus.truth import NAMES, UnknownLabelError, read_truth
+from biasly.corpus.biascorp import find_vote_columns, read_votes
+from biasly.corpus.gold_labels import (
+    GENERIC_COLUMNS,
+    LABEL_SPELLINGS,
+    UnknownLabelError,
+    describe_values,
+    label_for_column,
+    parse_label,
+)
 from biasly.detect.labels import Label
 from biasly.detect.sentences import without_lone_surrogates
 from biasly.errors import Advice, BiaslyError
@@ -18,7 +24,7 @@ from biasly.tables.cells import as_text
 from biasly.tables.model import Cell
 from biasly.tables.text_column import column_key, folded, listed
 
-_KINDS = {name: label for label, names in NAMES.items() for name in names}
+_KINDS = {name: label for label, names in LABEL_SPELLINGS.items() for name in names}
 _AS_SETTINGS = {
     "--text-column": "corpora.{}.text_column",
     "--sheet": "corpora.{}.sheet",
@@ -56,14 +62,14 @@ def load_own(name: str, source: Source) -> list[Example]:
 
 
 def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> ReadLabels:
-    voters = [] if source.columns else vote_keys(table)
-    if voters and not any(label_named(key) == "hate" for key in keys):
-        return lambda row: _voted_on_racism(read_ballots(table, row, voters))
+    voters = [] if source.columns else find_vote_columns(table)
+    if voters and not any(label_for_column(key) == "hate" for key in keys):
+        return lambda row: _voted_on_racism(read_votes(table, row, voters))
     columns = {
         label: column_key(table.path.name, keys, wanted, f"corpora.{name}.columns.{label}")
         for label, wanted in source.columns.items()
-    } or {label: key for key in keys if (label := label_named(key))}
-    plain = [key for key in keys if folded(key) in PLAIN_NAMES]
+    } or {label: key for key in keys if (label := label_for_column(key))}
+    plain = [key for key in keys if folded(key) in GENERIC_COLUMNS]
     if not columns and len(plain) != 1:
         raise BiaslyError(
             f"{table.path.name} has no column that is plainly its labels. Its columns are: "
@@ -81,7 +87,7 @@ def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> R
         for label, key in columns.items()
     ]
     if voters:
-        readers.append(lambda row: _voted_on_hate(read_ballots(table, row, voters)))
+        readers.append(lambda row: _voted_on_hate(read_votes(table, row, voters)))
     return lambda row: {label: share for read in readers for label, share in read(row).items()}
 
 
@@ -95,8 +101,8 @@ def _checked(
             raise table.error_at(
                 row,
                 f'its "{key}" is not yes, no or the name of a label. That column has: '
-                f"{values_in(table, key)}.\nCorrect that cell, or list the values that mean yes, "
-                f"as in: --set 'corpora.{name}.positive=[\"removed\"]'",
+                f"{describe_values(table, key)}.\nCorrect that cell, or list the values that "
+                f"mean yes, as in: --set 'corpora.{name}.positive=[\"removed\"]'",
             ) from None
 
     return read_row
@@ -107,17 +113,17 @@ def _yes_or_no(
 ) -> Callable[[Cell], dict[str, Any]]:
     blank: dict[str, Any] = {}
     if positive:
-        found = {read_truth(row.cells.get(key), label, positive) for row in table.rows()}
+        found = {parse_label(row.cells.get(key), label, positive) for row in table.rows()}
         if True not in found:
             raise BiaslyError(
                 f'No "{key}" in {table.path.name} is {" or ".join(positive)}. That column has: '
-                f"{values_in(table, key)}.\nCheck the spelling of the positive values."
+                f"{describe_values(table, key)}.\nCheck the spelling of the positive values."
             )
         if False not in found:  # a log that marks only what was removed
             blank = {label: 0.0}
 
     def read(cell: Cell) -> dict[str, Any]:
-        truth = read_truth(cell, label, positive)
+        truth = parse_label(cell, label, positive)
         return blank if truth is None else {label: float(truth)}
 
     return read
@@ -127,7 +133,7 @@ def _kind(cell: Cell, named: set[Label]) -> dict[str, Any]:
     """A cell that names one label says no to the others that its column names."""
     kind = _KINDS.get(folded(as_text(cell)))
     if kind is None:
-        truth = False if folded(as_text(cell)) == "none" else read_truth(cell, min(named))
+        truth = False if folded(as_text(cell)) == "none" else parse_label(cell, min(named))
         if truth is None:
             return {}
         if truth:

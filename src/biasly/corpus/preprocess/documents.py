@@ -9,8 +9,13 @@ from typing import NamedTuple
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from biasly.corpus.answers import Answer
-from biasly.corpus.prepare.cleaning import clean
-from biasly.corpus.prepare.likeness import digest, marks_of, words_of
+from biasly.corpus.preprocess.cleaning import clean
+from biasly.corpus.preprocess.similarity import (
+    sentence_key,
+    shingle_hashes,
+    split_words,
+    stable_hash,
+)
 from biasly.detect.language import foreign_language
 from biasly.detect.sentences import split_sentences
 
@@ -34,7 +39,7 @@ class Document:
 
     def __post_init__(self) -> None:
         self.text = clean(self.text)
-        self.key = digest(self.text)
+        self.key = stable_hash(self.text)
 
     def redact(self, sentence: "Sentence") -> None:
         """Black a sentence out. The key and the other sentences' offsets do not change."""
@@ -66,18 +71,15 @@ def sentences_of(document: Document, keep_all: bool, tally: Tally) -> list[Sente
     found = []
     for start, end in [(0, len(text))] if document.answers else split_sentences(text):
         sentence = text[start:end]
-        words = words_of(sentence)
+        words = split_words(sentence)
         if len(words) < _FEWEST_WORDS and not keep_all:
             tally["sentences left out as too short"] += 1
             continue
         sentiment = _vader().polarity_scores(sentence)["compound"]
-        found.append(Sentence(sentence_key(sentence), start, sentence, marks_of(words), sentiment))
+        found.append(
+            Sentence(sentence_key(sentence), start, sentence, shingle_hashes(words), sentiment)
+        )
     return found
-
-
-def sentence_key(text: str) -> int:
-    """Sentences that differ only in case or punctuation share a key."""
-    return digest(" ".join(words_of(text)) or text)
 
 
 @cache
