@@ -7,6 +7,7 @@ import pytest
 from biasly.scan.fields import OutputFields
 
 STORED = Path(__file__).parent / "stored"
+MODEL = ["--model", Path(__file__).parents[1] / "detect" / "stored" / "model-1"]
 DATABASE = Path("out.jsonl.checkpoint/verdicts.sqlite")
 UNCHANGED_CHILDREN = ["--threshold", "racism=0.5", "--threshold", "sexism=0.5"]
 
@@ -20,7 +21,7 @@ def resume(biasly):
         if not DATABASE.exists():
             DATABASE.parent.mkdir()
             shutil.copy(STORED / f"{name}.sqlite", DATABASE)
-        return biasly("scan", "a.csv", "-o", "out.jsonl", "--resume", *flags)
+        return biasly("scan", "a.csv", "-o", "out.jsonl", "--resume", *MODEL, *flags)
 
     return resume
 
@@ -39,7 +40,7 @@ def verdicts(lines):
 )
 def test_it_resumes_to_what_a_new_scan_gives(name, flags, resume, biasly):
     assert "Resumed after row 5." in resume(name, *flags).stderr
-    fresh = verdicts(biasly("scan", "a.csv", "--output-format", "jsonl", *flags).stdout)
+    fresh = verdicts(biasly("scan", "a.csv", "--output-format", "jsonl", *MODEL, *flags).stdout)
     resumed = verdicts(Path("out.jsonl").read_text())
     for ours, expected in zip(resumed, fresh, strict=True):
         assert ours["scores"] == pytest.approx(expected["scores"], abs=0.03)
