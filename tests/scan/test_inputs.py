@@ -63,7 +63,7 @@ def test_texts_under_unlike_names_share_a_column_and_a_readme_is_no_table(biasly
     assert "comment" not in rows[0]
 
 
-def test_a_fault_in_one_of_many_files_names_it(biasly):
+def test_an_error_in_one_of_many_files_names_it(biasly):
     save("export/2025/a.csv", TABLE)
     save("export/2026/a.csv", "id,likes\n1,2\n")
     assert "export/2026/a.csv" in biasly("scan", "export", "-o", "out.csv").stderr

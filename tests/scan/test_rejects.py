@@ -45,7 +45,7 @@ def test_a_malformed_row_is_set_aside_with_its_line(extension, line, biasly):
     assert f"{name}, line 3" in result.stderr
 
 
-def test_a_mended_file_leaves_no_stale_rejects(biasly):
+def test_a_fixed_file_leaves_no_stale_rejects(biasly):
     for line in ("2,a,b\n", "2,a\n"):
         Path("a.csv").write_text(line.join(AROUND[".csv"]))
         result = biasly("scan", "a.csv", "-o", "out.csv")
@@ -70,7 +70,7 @@ def test_rejects_inside_the_scanned_folder_are_not_read_by_the_next_scan(biasly)
     assert (second.exit_code, second.stdout) == (3, first.stdout)
 
 
-def test_a_file_with_no_sound_row_is_an_error(biasly):
+def test_a_file_with_no_valid_row_is_an_error(biasly):
     Path("a.jsonl").write_text("id,text\n1,one\n")
     result = biasly("scan", "a.jsonl", "-o", "out.csv")
     assert (result.exit_code, Path("out.csv").exists()) == (2, False)
@@ -85,7 +85,7 @@ def test_every_line_is_kept_or_set_aside(extension, choices, tmp_path_factory):
     lines = [sound if choice is None else bad[choice % len(bad)] for choice in choices]
     path = tmp_path_factory.mktemp("lines") / f"a{extension}"
     path.write_text(top + "".join(lines))
-    with open_table(path, ReadOptions(sets_aside=True)) as table:
+    with open_table(path, ReadOptions(skip_bad_rows=True)) as table:
         kept, aside = ([row.number for row in rows] for rows in (table.rows(), table.bad_rows()))
     numbered = list(enumerate(choices, start=3))
     assert kept[1:] == [number for number, choice in numbered if choice is None]

@@ -18,8 +18,8 @@ def run(texts, remembered):
             yield from map(str.upper, batch)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scorer, "REMEMBERED_TEXTS", remembered)
-        return [verdict for _, verdict in scorer.scoring_repeats_once(score_each, texts)], asked
+        patch.setattr(scorer, "CACHE_SIZE", remembered)
+        return [verdict for _, verdict in scorer.score_deduplicated(score_each, texts)], asked
 
 
 @given(st.lists(st.sampled_from(["a", "b", "c", "d", "", "\ud83d"])), st.integers(1, 6))
@@ -41,7 +41,7 @@ def test_texts_are_read_only_a_little_ahead_of_their_verdicts(text_of):
     assert next(numbers) < 2000
 
 
-def test_verdicts_survive_packing(detector):
+def test_verdicts_survive_serialisation(detector):
     texts = ["", "Fine. Women are too emotional to lead.", *repeat("Merci beaucoup, mes amis.", 2)]
     verdicts = list(detector.check_many(texts))
     assert deserialise(serialise(verdicts)) == verdicts

@@ -39,13 +39,13 @@ def rows_of(name):
 
 
 def stop_after(rows, output="out.csv"):
-    class Impatient(Progress):
+    class Interrupting(Progress):
         def scoring(self, summary):
             if summary.rows == rows:
                 raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        run.scan(Job(sources=["a.csv"], output=Path(output)), Scorer(), Impatient())
+        run.scan(Job(sources=["a.csv"], output=Path(output)), Scorer(), Interrupting())
 
 
 def resumed_after(result):
@@ -53,9 +53,9 @@ def resumed_after(result):
 
 
 @pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
+def uninterrupted(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("unbroken"))
+        patch.chdir(tmp_path_factory.mktemp("uninterrupted"))
         write_comments(ROWS)
         run.scan(Job(sources=["a.csv"], output=Path("out.csv")), Scorer())
         return Path("out.csv").read_bytes()
@@ -83,7 +83,7 @@ def has_verdicts(database):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_scan_resumes_to_the_same_file(stop, scanning, biasly, unbroken):
+def test_a_stopped_scan_resumes_to_the_same_file(stop, scanning, biasly, uninterrupted):
     scanning.send_signal(stop)
     said = scanning.stderr.read().decode()
     if stop != signal.SIGKILL:
@@ -93,7 +93,7 @@ def test_a_stopped_scan_resumes_to_the_same_file(stop, scanning, biasly, unbroke
     assert not Path("out.csv").exists()
     resumed = biasly("scan", "a.csv", "-o", "out.csv", "--resume", "--threads", 1)
     assert 0 < resumed_after(resumed) < ROWS
-    assert Path("out.csv").read_bytes() == unbroken
+    assert Path("out.csv").read_bytes() == uninterrupted
     assert sorted(map(str, Path().iterdir())) == ["a.csv", "out.csv"]
 
 

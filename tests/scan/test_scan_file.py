@@ -67,7 +67,7 @@ def scan(scorer):
     return scan
 
 
-def spelled(path):
+def cells_as_text(path):
     with open_table(path) as table:
         return [[(key, as_text(cell)) for key, cell in row.cells.items()] for row in table.rows()]
 
@@ -110,14 +110,14 @@ def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, det
 def test_scanning_again_gives_what_one_scan_gives(first, second, comments, scan):
     plain = {"keep_formulas": True}
     again = scan(scan(comments, first, **plain), second, **plain)
-    assert spelled(again) == spelled(scan(comments, second, **plain))
+    assert cells_as_text(again) == cells_as_text(scan(comments, second, **plain))
 
 
-def test_a_defused_text_is_scored_without_its_apostrophe_when_scanned_again(comments, scan):
+def test_a_escaped_text_is_scored_without_its_apostrophe_when_scanned_again(comments, scan):
     once = scan(comments, ".csv")
     assert "'@sam" in once.read_text()
     assert scan(once, ".csv").read_bytes() == once.read_bytes()
-    assert spelled(scan(once, ".xlsx")) == spelled(scan(comments, ".xlsx"))
+    assert cells_as_text(scan(once, ".xlsx")) == cells_as_text(scan(comments, ".xlsx"))
 
 
 def test_old_parquet_verdicts_are_replaced_not_copied(tmp_path, scan):
@@ -143,7 +143,7 @@ def test_the_summary_counts_rows_labels_and_notes(comments, scorer, tmp_path):
 def test_rows_and_columns_can_be_chosen(source, extension, comments, scan):
     table = scan(comments, source)
     kept = scan(table, extension, keep=["ID", "text"], drop=["biasly_review"], only_flagged=True)
-    (row,) = spelled(kept)
+    (row,) = cells_as_text(kept)
     own = [(key, cell) for key, cell in row if key not in ("biasly", *FLAT_COLUMNS)]
     assert own == [("id", "001"), ("text", SEXIST), ("biasly_rows_scanned", "4")]
 
@@ -181,12 +181,12 @@ def test_columns_and_the_summary_follow_the_models_labels(
 ):
     output = comments.with_name(f"rude{extension}")
     result = biasly("scan", comments, "-o", output, "--model", rudeness_model)
-    row = dict(spelled(output)[1])
+    row = dict(cells_as_text(output)[1])
     assert list(row)[3:] == [*FLAT_COLUMNS[:-5], "biasly_rudeness", *FLAT_COLUMNS[-5:]]
     assert row["biasly_toxicity"] == ""
     assert float(row["biasly_rudeness"]) == detector.check(SEXIST).scores.toxicity
     assert "  rudeness    1   25.0%" in result.stderr
-    assert spelled(scan(output, ".csv")) == spelled(scan(comments, ".csv"))
+    assert cells_as_text(scan(output, ".csv")) == cells_as_text(scan(comments, ".csv"))
 
 
 @pytest.mark.parametrize(
@@ -200,4 +200,4 @@ def test_columns_and_the_summary_follow_the_models_labels(
 )
 def test_a_users_column_among_the_verdicts_is_kept(header, cells, tmp_path, scan):
     (tmp_path / "a.csv").write_text(f"text,{header}\nHello,{cells}\n")
-    assert "biasly_review" in dict(spelled(scan(tmp_path / "a.csv", ".csv"))[0])
+    assert "biasly_review" in dict(cells_as_text(scan(tmp_path / "a.csv", ".csv"))[0])

@@ -37,10 +37,10 @@ def notes():
 def convert():
     """Copy a table to a file beside it, and give that file's path."""
 
-    def convert(path, extension, *, defuse_formulas=True, **options):
+    def convert(path, extension, *, escape_formulas=True, **options):
         output = path.with_name(f"{path.stem}-out{extension}")
         with open_table(path, ReadOptions(**options)) as table:
-            write_table(output, table.layout, table.rows(), defuse_formulas=defuse_formulas)
+            write_table(output, table.layout, table.rows(), escape_formulas=escape_formulas)
         return output
 
     return convert

@@ -135,20 +135,20 @@ def test_a_very_long_cell_is_read_and_an_endless_one_refused(save, read):
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-1+cmd|x"])
-def test_a_formula_is_defused_once(cell, save, read, convert):
+def test_a_formula_is_escaped_once(cell, save, read, convert):
     path = save("a.csv", f"id,text\n1,{cell}\n")
     once = convert(path, ".csv")
     assert read(once)[0]["text"] == f"'{cell}"
     assert read(convert(once, ".tsv"))[0]["text"] == f"'{cell}"
-    assert read(convert(path, ".csv", defuse_formulas=False))[0]["text"] == cell
+    assert read(convert(path, ".csv", escape_formulas=False))[0]["text"] == cell
 
 
 @pytest.mark.parametrize("cell", ["-3", "-0.5", "+44", "-1,5", "-1e-5", "-5%", "-", "a=b"])
-def test_numbers_and_dashes_are_not_defused(cell, save, read, convert):
+def test_numbers_and_dashes_are_not_escaped(cell, save, read, convert):
     assert read(convert(save("a.tsv", f"id\ttext\n1\t{cell}\n"), ".csv"))[0]["text"] == cell
 
 
-def test_a_header_is_defused_too(save, convert):
+def test_a_header_is_escaped_too(save, convert):
     assert convert(save("a.csv", "=A1,text\n1,b\n"), ".csv").read_text().startswith("'=A1,")
 
 

@@ -22,7 +22,7 @@ def test_any_text_survives_any_format(extension, pairs, tmp_path_factory, read, 
     rows = [{"note": note, "id": "007", "text": text} for note, text in pairs]
     path = tmp_path_factory.getbasetemp() / "any.json"
     path.write_text(json.dumps(rows))
-    copied = read(convert(path, extension, defuse_formulas=False))
+    copied = read(convert(path, extension, escape_formulas=False))
     assert [{key: cell or "" for key, cell in row.items()} for row in copied] == rows
 
 

@@ -38,7 +38,7 @@ _OPTIONS = [
 
 
 def reading_options(command: Command) -> Command:
-    """Add those flags, and hand the command `read`, a ReadOptions."""
+    """Add these flags, and pass their values to the command as `read`, a ReadOptions."""
 
     @wraps(command)
     def with_options(**given: Any) -> None:

@@ -121,7 +121,7 @@ def open_checkpoint(folder: Path) -> Iterator[Checkpoint]:
         raise BiaslyError(f"{folder} is in the way of this scan's checkpoint. Move or rename it.")
     folder.mkdir(exist_ok=True)
     with (
-        _explaining_faults(folder),
+        _translate_errors(folder),
         closing(sqlite3.connect(folder / _DATABASE, timeout=0, isolation_level=None)) as database,
     ):
         # The lock is held until the process ends, however it ends.
@@ -146,7 +146,7 @@ def open_checkpoint(folder: Path) -> Iterator[Checkpoint]:
 
 
 @contextmanager
-def _explaining_faults(folder: Path) -> Iterator[None]:
+def _translate_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, zlib.error) as error:

@@ -1,4 +1,4 @@
-"""What a scan is asked to do, and the names of the files that it leaves."""
+"""The options of a scan, and the paths of the files that it writes."""
 
 import os
 import re

@@ -40,9 +40,9 @@ _LOCAL_OPTIONS: dict[str, Any] = {
     "_system_config": {"automatic_object_spilling_enabled": False},
 }
 _BLOCK_TEXTS, _BLOCK_CHARACTERS = 256, 64_000  # a second or two of work
-# A dataset takes no stream, so texts go in rounds. Each round starts new actors.
-_ROUND_BLOCKS_PER_CORE, _MOST_ROUND_BLOCKS = 400, 8000
-_SECONDS_TO_CONNECT = 5
+# A Ray dataset cannot read a stream, so texts go in rounds. Each round starts new actors.
+_ROUND_BLOCKS_PER_CORE, _MAX_ROUND_BLOCKS = 400, 8000
+_CONNECT_TIMEOUT_SECONDS = 5
 
 
 class RayScorer(Scorer):
@@ -53,28 +53,28 @@ class RayScorer(Scorer):
         self._address = address
         if address == LOCAL:
             os.environ.update(PRIVATE_ENVIRONMENT)
-            # For this run alone. Ray would otherwise save one in the user's home folder.
+            # Ray would otherwise create a token and save it in the user's home folder.
             os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex())
         os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # it writes over the progress bar
         import ray.data  # noqa: F401 - so that a missing extra shows before any work
 
     def score_each(self, texts: Iterable[str]) -> Iterator[Verdict]:
         blocks = _blocks(iter(texts))
-        with _connected(self._address, usable_threads(self.settings.get("threads"))) as ray:
+        with _ray_session(self._address, usable_threads(self.settings.get("threads"))) as ray:
             names = (CONFIG, GRAPH, TOKENIZER)
             model = {name: (self.folder.path / name).read_bytes() for name in names}
             # Sent once, by reference, so that the user's term lists are in no task's arguments.
             setup = [ray.put((model, self.settings))]
             while True:
                 cores = max(1, int(ray.cluster_resources().get("CPU", 0)))
-                size = min(_MOST_ROUND_BLOCKS, cores * _ROUND_BLOCKS_PER_CORE)
+                size = min(_MAX_ROUND_BLOCKS, cores * _ROUND_BLOCKS_PER_CORE)
                 if not (stored := [ray.put(block) for block in islice(blocks, size)]):
                     return
                 actors = min(cores, len(stored))
                 scored = ray.data.from_arrow_refs(stored).map_batches(
-                    _Actor,
+                    _ScoringActor,
                     fn_constructor_args=(setup,),
-                    # Free to shrink, so that a lost node's actors can restart on those that remain.
+                    # The pool may shrink, so that the scan survives the loss of a node.
                     compute=ray.data.ActorPoolStrategy(
                         min_size=1, max_size=actors, initial_size=actors
                     ),
@@ -89,7 +89,7 @@ class RayScorer(Scorer):
                         yield from deserialise(data)
 
 
-class _Actor:
+class _ScoringActor:
     def __init__(self, setup: list[Any]) -> None:
         import ray
 
@@ -107,7 +107,7 @@ class _Actor:
 
 
 def _blocks(texts: Iterator[str]) -> Iterator[pyarrow.Table]:
-    """As JSON, since an Arrow string cannot hold half a surrogate pair."""
+    """Batches of texts, as JSON, since an Arrow string cannot hold a lone surrogate."""
     while True:
         run, characters = [], 0
         for text in islice(texts, _BLOCK_TEXTS):
@@ -120,7 +120,7 @@ def _blocks(texts: Iterator[str]) -> Iterator[pyarrow.Table]:
 
 
 @contextmanager
-def _connected(address: str, local_cores: int) -> Iterator[Any]:
+def _ray_session(address: str, local_cores: int) -> Iterator[Any]:
     import ray
 
     is_local = address == LOCAL
@@ -151,14 +151,14 @@ def _connected(address: str, local_cores: int) -> Iterator[Any]:
 
 
 def _check_address(address: str) -> None:
-    """Ray itself would try a wrong one for minutes."""
+    """Fail at once on a wrong address, which Ray itself would retry for minutes."""
     if address == "auto":
         return
     try:
-        place = urlsplit(f"//{address}")
-        if "/" in address or not place.port:
+        url = urlsplit(f"//{address}")
+        if "/" in address or not url.port:
             raise ValueError
-        socket.create_connection((place.hostname, place.port), _SECONDS_TO_CONNECT).close()
+        socket.create_connection((url.hostname, url.port), _CONNECT_TIMEOUT_SECONDS).close()
     except ValueError:
         raise BiaslyError(
             f'--ray "{address}" is not the HOST:PORT of a head node.\n'

@@ -22,7 +22,7 @@ from biasly.tables.output import print_table
 def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
     """Write every row of the job's sources, in order and with its verdict."""
     progress = progress or Progress()
-    options = replace(job.read, sets_aside=True, longest_text=scorer.longest_text)
+    options = replace(job.read, skip_bad_rows=True, longest_text=scorer.longest_text)
     with ExitStack() as stack:
         inputs = stack.enter_context(
             gather(job.sources, any_extension=bool(options.format), is_ours=job.is_scan_artefact)
@@ -54,9 +54,9 @@ def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
         layout, rows, escape = fields.layout, scanned_rows(), not job.keep_formulas
         if job.output:
             scratch = job.checkpoint_folder
-            write_table(job.output, layout, rows, defuse_formulas=escape, scratch=scratch)
+            write_table(job.output, layout, rows, escape_formulas=escape, scratch=scratch)
         else:
-            print_table(output_format, layout, rows, defuse_formulas=escape)
+            print_table(output_format, layout, rows, escape_formulas=escape)
     if job.rejected_file and not (job.rejected or source.bad_row_count):
         job.rejected_file.unlink(missing_ok=True)  # it belonged to the output that was replaced
     return summary

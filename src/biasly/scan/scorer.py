@@ -1,4 +1,4 @@
-"""Texts in, verdicts out, with a repeated text scored once."""
+"""Scores a stream of texts, with a cache so that a repeated text is scored once."""
 
 import hashlib
 from collections import OrderedDict, deque
@@ -10,9 +10,9 @@ from biasly.detect.folder import open_model
 from biasly.detect.stream import Backlog
 from biasly.detect.verdict import Verdict
 
-REMEMBERED_TEXTS = 30_000  # about 20 MB
+CACHE_SIZE = 30_000  # about 20 MB
 
-Scored = tuple[bytes, Verdict]  # a verdict, after the hash of the text that it was made from
+Scored = tuple[bytes, Verdict]  # the hash of a text, and that text's verdict
 
 
 def text_hash(text: str) -> bytes:
@@ -33,8 +33,8 @@ class Scorer:
 
     @property
     def changed_thresholds(self) -> dict[str, float]:
-        in_force, usual = self.detector.thresholds, self.folder.thresholds
-        return {label: value for label, value in in_force.items() if value != usual[label]}
+        current, defaults = self.detector.thresholds, self.folder.thresholds
+        return {label: value for label, value in current.items() if value != defaults[label]}
 
     @property
     def longest_text(self) -> int | None:
@@ -48,33 +48,33 @@ class Scorer:
         return (verdict for _, verdict in self.score_with_hashes(texts))
 
     def score_with_hashes(self, texts: Iterable[str]) -> Generator[Scored, None, None]:
-        return scoring_repeats_once(self.score_each, texts)
+        return score_deduplicated(self.score_each, texts)
 
     def score_each(self, texts: Iterable[str]) -> Iterator[Verdict]:
         return self.detector.check_many(Backlog(texts))
 
 
-def scoring_repeats_once(
+def score_deduplicated(
     score_each: Callable[[Iterable[str]], Iterator[Verdict]], texts: Iterable[str]
 ) -> Generator[Scored, None, None]:
     # A text's list is empty until its first verdict arrives, which is before any repeat's.
-    recent: OrderedDict[bytes, list[Verdict]] = OrderedDict()
-    waiting: deque[tuple[bytes, list[Verdict]]] = deque()
+    cache: OrderedDict[bytes, list[Verdict]] = OrderedDict()
+    pending: deque[tuple[bytes, list[Verdict]]] = deque()
 
     def new_texts() -> Iterator[str]:
         for text in texts:
             key = text_hash(text)
-            is_repeat = key in recent
-            waiting.append((key, recent.setdefault(key, [])))
-            recent.move_to_end(key)
-            if len(recent) > REMEMBERED_TEXTS:
-                recent.popitem(last=False)
+            is_repeat = key in cache
+            pending.append((key, cache.setdefault(key, [])))
+            cache.move_to_end(key)
+            if len(cache) > CACHE_SIZE:
+                cache.popitem(last=False)
             # An empty text runs no model, and holds the repeat's place. Without it, the scorer
             # would read through a million repeats to fill its queue.
             yield "" if is_repeat else text
 
     for verdict in score_each(new_texts()):
-        key, known = waiting.popleft()
+        key, known = pending.popleft()
         if not known:
             known.append(verdict)
         yield key, known[0]

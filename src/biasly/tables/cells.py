@@ -1,4 +1,4 @@
-"""Cells as text, as JSON and as numbers, with no digit lost on the way."""
+"""Converts cells to text, JSON and numbers without losing a digit."""
 
 import base64
 import math
@@ -54,17 +54,17 @@ def as_json(cell: Cell) -> str:
         try:
             return _ENCODER.encode(cell)
         except ValueError:
-            return _ENCODER.encode(_spell_out_infinities(cell))
+            return _ENCODER.encode(_stringify_non_finite(cell))
     except RecursionError:
         raise BiaslyError("A row is nested too deeply to write. Flatten it first.") from None
 
 
-def _spell_out_infinities(cell: Cell) -> Cell:
+def _stringify_non_finite(cell: Cell) -> Cell:
     """JSON has no NaN or Infinity, and null would lose them."""
     if isinstance(cell, dict):
-        return {key: _spell_out_infinities(value) for key, value in cell.items()}
+        return {key: _stringify_non_finite(value) for key, value in cell.items()}
     if isinstance(cell, list | tuple):
-        return [_spell_out_infinities(value) for value in cell]
+        return [_stringify_non_finite(value) for value in cell]
     return as_text(cell) if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
@@ -72,19 +72,19 @@ def as_number(cell: int | float | Decimal | JsonNumber) -> int | float | None:
     """The cell as a 64-bit integer or float, or None when neither holds its value."""
     if isinstance(cell, float):
         return cell
-    spelling = as_text(cell)
-    if spelling.lstrip("-").isdigit():
-        fits = len(spelling) <= 20 and -(2**63) <= int(spelling) < 2**63
-        return int(spelling) if fits else None
-    number = float(spelling)
+    literal = as_text(cell)
+    if literal.lstrip("-").isdigit():
+        fits = len(literal) <= 20 and -(2**63) <= int(literal) < 2**63
+        return int(literal) if fits else None
+    number = float(literal)
     with suppress(InvalidOperation):  # an exponent beyond even Decimal's range
-        if math.isnan(number) or Decimal(repr(number)) == Decimal(spelling):
+        if math.isnan(number) or Decimal(repr(number)) == Decimal(literal):
             return number
     return None
 
 
 def as_unicode(text: str) -> str:
-    """Spell out half a surrogate pair, which JSON can hold and UTF-8 cannot, as `\\ud83d`."""
+    """Escape a lone surrogate, which JSON can hold and UTF-8 cannot, as `\\ud83d`."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 

@@ -1,4 +1,4 @@
-"""gzip and Zstandard, by a file's last extension."""
+"""Opens gzip and Zstandard files, chosen by the last extension."""
 
 import gzip
 import io
@@ -17,8 +17,8 @@ else:
     from backports import zstd
 
 SIGNATURES = {".gz": b"\x1f\x8b", ".zst": b"\x28\xb5\x2f\xfd"}
-DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError)
-_LARGEST_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit dumps
+DECOMPRESSION_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error, zstd.ZstdError)
+_MAX_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # Reddit dumps
 
 
 def compression_of(path: InputFile) -> str:
@@ -39,6 +39,6 @@ def open_compressed(
         if compression_of(path) == ".gz":
             stream = gzip.GzipFile(path.name, mode, compresslevel=6, fileobj=stream, mtime=0)
         elif compression_of(path) == ".zst":
-            stream = zstd.ZstdFile(stream, mode, options=_LARGEST_WINDOW if mode == "r" else None)
+            stream = zstd.ZstdFile(stream, mode, options=_MAX_WINDOW if mode == "r" else None)
         with io.TextIOWrapper(stream, encoding, errors, newline) as file:
             yield file

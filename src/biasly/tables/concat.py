@@ -15,20 +15,22 @@ _DIGITS_IN_A_FLOAT = 15
 
 class ConcatTable:
     def __init__(self, names: dict[Table, str], inputs: Inputs) -> None:
-        self.names, self.is_multi_file = names, inputs.is_many
+        self.names, self.is_multi_file = names, inputs.is_multi_file
         self.tables = tables = list(names)
         self.bad_row_count = sum(table.bad_row_count for table in tables)
         self.notes = list(inputs.notes)
         for table, name in names.items():
-            self.notes += [f"{name}: {note}" if inputs.is_many else note for note in table.notes]
+            self.notes += [
+                f"{name}: {note}" if inputs.is_multi_file else note for note in table.notes
+            ]
         self._renames: list[dict[str, str]] = []  # for each table, the keys that change
         columns: dict[str, Column] = {}
         for table in tables:
-            renames = _matched_keys(table.layout, columns) | _text_keys(table, tables[0])
+            renames = _match_keys(table.layout, columns) | _text_keys(table, tables[0])
             self._renames.append(renames)
             for column in table.layout.columns:
                 key = renames.get(column.key, column.key)
-                columns[key] = _merged(columns[key], column) if key in columns else column
+                columns[key] = _merge_columns(columns[key], column) if key in columns else column
         first = tables[0].layout
         schemas = [table.layout.arrow_schema for table in tables]
         alike = all(schema is not None and schema == first.arrow_schema for schema in schemas)
@@ -66,7 +68,7 @@ def open_tables(
                 raise
             inputs.notes.append(f"{name} is empty, and was left out.")
         except BiaslyError as error:
-            if inputs.is_many:
+            if inputs.is_multi_file:
                 remedy = "If it holds no comments, name only the files or folders that do."
                 error.add_note(Advice(f"That is the file {name}. {remedy}"))
             raise
@@ -75,7 +77,7 @@ def open_tables(
     return ConcatTable(names, inputs)
 
 
-def _matched_keys(layout: Layout, known: dict[str, Column]) -> dict[str, str]:
+def _match_keys(layout: Layout, known: dict[str, Column]) -> dict[str, str]:
     """One file's `Text` goes under an earlier file's `text`."""
     own = {column.key for column in layout.columns}
     free = {folded(key): key for key in known if key not in own}
@@ -94,7 +96,7 @@ def _text_keys(table: Table, first: Table) -> dict[str, str]:
     return {} if is_taken else {table.text_name: first.text_name}
 
 
-def _merged(first: Column, second: Column) -> Column:
+def _merge_columns(first: Column, second: Column) -> Column:
     longer = max(first, second, key=lambda column: column.longest)
     kinds = {first.kind, second.kind} - {Kind.EMPTY}
     if kinds == {Kind.INTEGER, Kind.FLOAT}:

@@ -1,4 +1,4 @@
-"""Formats, by name and by file extension."""
+"""The file formats and their extensions."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -31,7 +31,7 @@ EXTENSIONS = ", ".join(_FORMAT_OF_EXTENSION)
 
 
 def extension_of(path: InputFile) -> str:
-    """The one before any .gz or .zst."""
+    """The extension before any .gz or .zst."""
     return Path(path.name.lower().removesuffix(compression_of(path))).suffix
 
 

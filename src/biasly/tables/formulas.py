@@ -1,19 +1,19 @@
-"""Keeping a spreadsheet from running a CSV cell as a formula."""
+"""Prevents CSV injection, in which a spreadsheet runs a cell as a formula."""
 
 import re
 
 _FORMULA_START = re.compile(r"\s*[=+\-@]")
-# Signed numbers, and dashes that stand for "no value", can call nothing.
+# Signed numbers, and dashes that stand for "no value", cannot call a function.
 _HARMLESS = re.compile(r"\s*(?:[-+](?:[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?%?|inf|Infinity)|[-+]+)\s*")
 
 
-def defuse(text: str) -> str:
-    return f"'{text}" if _could_run(text) else text
+def escape_formula(text: str) -> str:
+    return f"'{text}" if _is_formula(text) else text
 
 
 def before_defusing(text: str) -> str:
-    return text[1:] if text.startswith("'") and _could_run(text[1:]) else text
+    return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
 
 
-def _could_run(text: str) -> bool:
+def _is_formula(text: str) -> bool:
     return bool(_FORMULA_START.match(text)) and not _HARMLESS.fullmatch(text)

@@ -1,4 +1,4 @@
-"""From what a user names (files, folders, patterns, pipes) to files that can be read twice."""
+"""Resolves files, folders, patterns and pipes to files that can be read more than once."""
 
 import glob
 import re
@@ -17,15 +17,15 @@ from biasly.tables.formats import EXTENSIONS, extension_of, format_of
 from biasly.tables.spool import InputFile, Spool
 
 STANDARD_STREAM = "-"
-_MOST_NAMED = 5
-_ABOUT_THE_FOLDER = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECASE)
+_MAX_FILES_NAMED = 5
+_README_OR_LICENCE = re.compile(r"(readme|licen[cs]e)(\.txt|\.md)?", re.IGNORECASE)
 
 
 @dataclass(slots=True)
 class Inputs:
     names: dict[InputFile, str] = field(default_factory=dict)  # as the user knows them, in order
     notes: list[str] = field(default_factory=list)
-    is_many: bool = False  # by how they were named, so that one match is written as ten would be
+    is_multi_file: bool = False  # true for a folder or pattern, even with one match
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def gather(
     given: Sequence[str], *, any_extension: bool, is_ours: Callable[[Path], bool]
 ) -> Iterator[Inputs]:
     """`is_ours` knows the by-products of earlier runs, which a search passes over."""
-    inputs, left_out = Inputs(is_many=len(given) > 1), []
+    inputs, left_out = Inputs(is_multi_file=len(given) > 1), []
     with ExitStack() as scratch:
         for name in given:
             path = Path(name)
@@ -48,22 +48,24 @@ def gather(
                 found = [file for file in _search(name) if not is_ours(file)]
                 tables = dict.fromkeys(f for f in found if _is_table(f, any_extension))
                 if not tables:
-                    raise _nothing_in(name)
+                    raise _no_table_error(name)
                 inputs.names |= {file: str(file) for file in tables}
                 left_out += [str(file) for file in found if file not in tables]
-                inputs.is_many = True
+                inputs.is_multi_file = True
         paths = [file for file in inputs.names if isinstance(file, Path)]
         for repeat in {*paths} - {*{path.resolve(): path for path in reversed(paths)}.values()}:
             del inputs.names[repeat]
         if left_out:
-            named = ", ".join(left_out[:_MOST_NAMED]) + "..." * (len(left_out) > _MOST_NAMED)
+            named = ", ".join(left_out[:_MAX_FILES_NAMED]) + "..." * (
+                len(left_out) > _MAX_FILES_NAMED
+            )
             inputs.notes.append(f"Files left out, as empty or no table: {len(left_out)} ({named}).")
         yield inputs
 
 
 def _search(name: str) -> list[Path]:
-    """Files that are not hidden, in the order a person would count them: part2, part10."""
-    # Path.glob takes no absolute pattern, and does not pass over hidden files.
+    """The files that are not hidden, in natural order: part2 comes before part10."""
+    # Path.glob takes no absolute pattern, and does not skip hidden files.
     matches = [name] if Path(name).is_dir() else glob.glob(name, recursive=True)  # noqa: PTH207
     if not matches:
         raise BiaslyError(f"There is no file {name}. Check its name and folder.")
@@ -76,13 +78,13 @@ def _search(name: str) -> list[Path]:
 
 
 def _is_table(path: Path, any_extension: bool) -> bool:
-    if _ABOUT_THE_FOLDER.fullmatch(path.name):
+    if _README_OR_LICENCE.fullmatch(path.name):
         return False
     is_bare_archive = compression_of(path) and not extension_of(path)
     return bool((any_extension or format_of(path) or is_bare_archive) and path.stat().st_size)
 
 
-def _nothing_in(name: str) -> BiaslyError:
+def _no_table_error(name: str) -> BiaslyError:
     return BiaslyError(
         f"There is no table in {name}. Biasly looks for files ending in: {EXTENSIONS}\n"
         "To read them whatever their names, give their format with --format."

@@ -1,4 +1,4 @@
-"""What readers hand to writers."""
+"""The types that readers produce and writers consume."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ Cell = Any
 
 
 class RowError(BiaslyError):
-    """One row cannot be read for certain."""
+    """A row is malformed."""
 
     def __init__(self, path: InputFile, place: str, problem: str) -> None:
         super().__init__(f"{path.name}, {place}: {problem}")
@@ -26,7 +26,8 @@ class RowError(BiaslyError):
 
 
 class EmptyFileError(BiaslyError):
-    pass
+    def __init__(self, path: InputFile) -> None:
+        super().__init__(f"{path.name} is empty. Export it again, or name another file.")
 
 
 def file_changed(path: InputFile) -> BiaslyError:
@@ -64,10 +65,10 @@ class ReadOptions:
     encoding: str = "utf-8"
     sheet: str | None = None
     has_header: bool = True
-    format: Format | None = None  # in place of the extension's
+    format: Format | None = None  # overrides the extension
     needs_text: bool = True  # if not, a table with no obvious text column opens without one
-    longest_text: int | None = None  # a row with more characters of text is a bad one
-    sets_aside: bool = False  # leave bad rows out, rather than stop at the first
+    longest_text: int | None = None  # a row with more characters of text is malformed
+    skip_bad_rows: bool = False  # leave malformed rows out, rather than stop at the first
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +94,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class BadRow:
-    """One that cannot be read for certain, though those after it can."""
+    """A malformed row, after which reading can continue."""
 
     number: int
     problem: str  # never quotes the row
@@ -108,6 +109,6 @@ class Layout:
     row_count: int
     characters: int  # in all cells together, roughly
     is_filtered: bool = False  # only some of the rows counted will come
-    wraps: bool = False  # long texts are to be read in a spreadsheet
+    wraps: bool = False  # a spreadsheet should wrap long texts
     sheet_name: str | None = None
     arrow_schema: Any = None  # of a Parquet source, with column keys for field names

@@ -11,7 +11,7 @@ FieldPath = tuple[str | int, ...]  # a column's key, then keys of objects and in
 
 def dig(cell: Cell, steps: Sequence[str]) -> Cell:
     """The value at the end of `steps`, or None where there is none."""
-    cell = _decoded(cell) if steps else cell
+    cell = _parse_json(cell) if steps else cell
     for step in steps:
         if isinstance(cell, dict):
             cell = cell.get(step)
@@ -37,7 +37,7 @@ def unread_texts(cells: Mapping[str, Cell], field: Sequence[str]) -> Iterator[Fi
     """Where a row has other texts under the same name as `field`, such as replies."""
     key, *steps = field
     if steps:
-        cells = {**cells, key: _decoded(cells.get(key))}
+        cells = {**cells, key: _parse_json(cells.get(key))}
     if not any(isinstance(cell, dict | list) for cell in cells.values()):
         return
     read = dig(cells.get(key), steps)
@@ -63,7 +63,7 @@ def dotted(path: FieldPath) -> str:
     return "".join("[]" if isinstance(step, int) else f".{step}" for step in path)[1:]
 
 
-def _decoded(cell: Cell) -> Cell:
+def _parse_json(cell: Cell) -> Cell:
     """A flat table holds a nested value as JSON."""
     if isinstance(cell, str) and cell.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):

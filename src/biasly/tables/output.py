@@ -1,4 +1,4 @@
-"""Writing a table: to a file whole or not at all, or to standard output as it comes."""
+"""Writes a table atomically to a file, or streams it to standard output."""
 
 import errno
 import io
@@ -15,8 +15,7 @@ from biasly.tables.formats import Format, output_format
 from biasly.tables.model import Layout, Row
 from biasly.tables.write import delimited, json_rows
 
-# It writes half a surrogate pair just as JSON escapes it.
-_ERRORS = "backslashreplace"
+_ERRORS = "backslashreplace"  # writes a lone surrogate just as JSON escapes it
 
 
 def check_output(path: Path, *, sources: Iterable[Path]) -> None:
@@ -40,7 +39,7 @@ def write_table(
     layout: Layout,
     rows: Iterable[Row],
     *,
-    defuse_formulas: bool = True,
+    escape_formulas: bool = True,
     scratch: Path | None = None,
 ) -> None:
     """Stream `rows` to `path`, in the format of its extension."""
@@ -56,23 +55,23 @@ def write_table(
             xlsx.write(draft, layout, rows)
         else:
             with open_compressed(draft, "w", "utf-8", "", _ERRORS) as file:
-                _write_text(file, chosen, layout, rows, defuse_formulas)
+                _write_text(file, chosen, layout, rows, escape_formulas)
 
 
 def print_table(
-    chosen: Format, layout: Layout, rows: Iterable[Row], *, defuse_formulas: bool = True
+    chosen: Format, layout: Layout, rows: Iterable[Row], *, escape_formulas: bool = True
 ) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=_ERRORS, newline="")
-    _write_text(sys.stdout, chosen, layout, rows, defuse_formulas)
+    _write_text(sys.stdout, chosen, layout, rows, escape_formulas)
     sys.stdout.flush()
 
 
 def _write_text(
-    file: TextIO, chosen: Format, layout: Layout, rows: Iterable[Row], defuse_formulas: bool
+    file: TextIO, chosen: Format, layout: Layout, rows: Iterable[Row], escape_formulas: bool
 ) -> None:
     if chosen.is_nested:
         json_rows.write(file, rows, as_array=chosen is Format.JSON)
     else:
         separator = "," if chosen is Format.CSV else "\t"
-        delimited.write(file, layout, rows, separator, defuse_formulas=defuse_formulas)
+        delimited.write(file, layout, rows, separator, escape_formulas=escape_formulas)

@@ -1,4 +1,4 @@
-"""A user's file, opened and checked from end to end."""
+"""Opens a user's file and validates it from end to end."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -8,12 +8,12 @@ from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json, as_text
+from biasly.tables.inference import infer_layout
 from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError, file_changed
 from biasly.tables.nested import FieldPath, dig, unread_texts, without_indices
-from biasly.tables.read.choose import open_source
-from biasly.tables.read.source import Source
+from biasly.tables.read.dispatch import open_reader
+from biasly.tables.read.reader import Reader
 from biasly.tables.spool import InputFile
-from biasly.tables.survey import survey
 from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text, unread_note
 
 _SAMPLE_ROWS = 20
@@ -22,35 +22,35 @@ _ROWS_PER_STAT = 1000
 
 
 class Table:
-    """Rows that can be streamed any number of times, with what is known about them."""
+    """Rows that can be streamed any number of times, with their layout and their text field."""
 
-    def __init__(self, source: Source, on_progress: Callable[[int], None]) -> None:
-        self._source, self.options = source, source.options
-        self._stamp = _stamp(source.path)
-        self.path, self.format, self.is_delimited = source.path, source.format, source.is_delimited
-        self.notes = source.notes  # what was left out or filled in, for the user to see
+    def __init__(self, reader: Reader, on_progress: Callable[[int], None]) -> None:
+        self._reader, self.options = reader, reader.options
+        self._file_version = _file_version(reader.path)
+        self.path, self.format, self.is_delimited = reader.path, reader.format, reader.is_delimited
+        self.notes = reader.notes  # what was left out or filled in, for the user to see
         self.text_field: tuple[str, ...] = ()  # a column's key, then any steps into its cells
         self.bad_row_count = self._rows_with_text = 0
         self._unread_count = 0
         self._unread_paths: list[FieldPath] = []  # the first few
 
         # A header names the text column at once. JSON may first show it in its last row.
-        if source.headers:
-            self._choose_text_field(source.headers)
-        layout = self._survey(on_progress)
-        if not source.headers and layout.row_count:
+        if reader.headers:
+            self._choose_text_field(reader.headers)
+        layout = self._validate(on_progress)
+        if not reader.headers and layout.row_count:
             self._choose_text_field({column.key: column.key for column in layout.columns})
             if self._may_hide_texts(layout):
-                layout = self._survey(on_progress)
-        self._account_for_absent_texts(layout)
+                layout = self._validate(on_progress)
+        self._check_missing_texts(layout)
         if self._unread_count:
             self.notes.append(unread_note(self._unread_count, self._unread_paths, self._sample()))
 
         self._padding = [
             column.key
             for column in layout.columns
-            if source.pads_columns
-            and not (column.header.strip() or column.longest or column.key == source.text_key)
+            if reader.pads_columns
+            and not (column.header.strip() or column.longest or column.key == reader.text_key)
         ]
         self.layout = replace(
             layout, columns=tuple(c for c in layout.columns if c.key not in self._padding)
@@ -63,15 +63,15 @@ class Table:
     def rows(self) -> Iterator[Row]:
         for count, row in enumerate(self._all_rows()):
             if count % _ROWS_PER_STAT == 0:
-                self._refuse_if_changed()
+                self._check_unchanged()
             if isinstance(row, Row):
                 for key in self._padding:
                     row.cells.pop(key, None)
                 yield row
-        self._refuse_if_changed()
+        self._check_unchanged()
 
     def bad_rows(self) -> Iterator[BadRow]:
-        """Those that `rows` leaves out, if the options let it."""
+        """The malformed rows that `rows` skips."""
         bad = (row for row in self._all_rows() if isinstance(row, BadRow))
         return islice(bad, self.bad_row_count)
 
@@ -79,13 +79,13 @@ class Table:
         return as_text(self._text_cell(row))
 
     def place(self, row: Row | BadRow) -> str:
-        return self._source.place(row.number)
+        return self._reader.place(row.number)
 
     def error_at(self, row: Row | BadRow, problem: str) -> RowError:
         return RowError(self.path, self.place(row), problem)
 
-    def _refuse_if_changed(self) -> None:
-        if _stamp(self.path) != self._stamp:
+    def _check_unchanged(self) -> None:
+        if _file_version(self.path) != self._file_version:
             raise file_changed(self.path)
 
     def _text_cell(self, row: Row) -> Cell:
@@ -93,13 +93,13 @@ class Table:
         return dig(row.cells.get(field[0]), field[1:]) if field else None
 
     def _all_rows(self) -> Iterator[Row | BadRow]:
-        for row in self._source.rows():
-            if isinstance(row, Row) and (problem := self._problem_with(row)):
+        for row in self._reader.rows():
+            if isinstance(row, Row) and (problem := self._text_problem(row)):
                 yield BadRow(row.number, problem, as_json(row.cells))
             else:
                 yield row
 
-    def _problem_with(self, row: Row) -> str | None:
+    def _text_problem(self, row: Row) -> str | None:
         text = self._text_cell(row)
         if isinstance(text, dict | list):
             return not_a_text(self.text_field, row) if self.options.needs_text else None
@@ -107,23 +107,23 @@ class Table:
             return f"the text is longer than the limit of {most:,} characters.\nSplit it."
         return None
 
-    def _survey(self, on_progress: Callable[[int], None]) -> Layout:
+    def _validate(self, on_progress: Callable[[int], None]) -> Layout:
         self.bad_row_count = self._rows_with_text = 0
 
-        def sound_rows() -> Iterator[Row]:
+        def valid_rows() -> Iterator[Row]:
             for row in self._all_rows():
                 if isinstance(row, Row):
                     self._rows_with_text += self._text_cell(row) is not None
                     if self.text_field and self.options.needs_text:
                         self._count_unread_texts(row)
                     yield row
-                elif self.options.sets_aside:
+                elif self.options.skip_bad_rows:
                     self.bad_row_count += 1
                 else:
                     raise self.error_at(row, row.problem)
 
-        layout = survey(self._source, sound_rows(), on_progress)
-        if self.bad_row_count and not layout.row_count:  # a wrong setting, not a few slips
+        layout = infer_layout(self._reader, valid_rows(), on_progress)
+        if self.bad_row_count and not layout.row_count:  # a wrong setting, not a few bad rows
             first = next(self.bad_rows())
             raise self.error_at(first, first.problem)
         return layout
@@ -145,12 +145,12 @@ class Table:
             if self.options.needs_text or self.options.text_column:
                 raise
         else:
-            self._source.text_key = self.text_field[0]
+            self._reader.text_key = self.text_field[0]
 
     def _sample(self) -> list[Row]:
         sample: list[Row] = []
-        with suppress(RowError):  # the survey reports it, once the column is settled
-            top = islice(self._source.rows(), _SAMPLE_ROWS)
+        with suppress(RowError):  # validation reports it, once the text column is chosen
+            top = islice(self._reader.rows(), _SAMPLE_ROWS)
             sample.extend(row for row in top if isinstance(row, Row))
         return sample
 
@@ -161,8 +161,8 @@ class Table:
             for column in layout.columns
         )
 
-    def _account_for_absent_texts(self, layout: Layout) -> None:
-        cell_counts = (c.cell_count for c in layout.columns if c.key == self._source.text_key)
+    def _check_missing_texts(self, layout: Layout) -> None:
+        cell_counts = (c.cell_count for c in layout.columns if c.key == self._reader.text_key)
         is_nested = len(self.text_field) > 1
         present = self._rows_with_text if is_nested else sum(cell_counts)
         if is_nested and layout.row_count and not present:
@@ -182,10 +182,10 @@ def open_table(
             raise BiaslyError(f"There is no file {path}. Check its name and folder.")
         what = "a folder" if path.is_dir() else "a pipe or a device"
         raise BiaslyError(f"{path} is {what}. Name one saved file.")
-    with closing(open_source(path, options or ReadOptions())) as source:
-        yield Table(source, on_progress)
+    with closing(open_reader(path, options or ReadOptions())) as reader:
+        yield Table(reader, on_progress)
 
 
-def _stamp(path: InputFile) -> tuple[int, int]:
+def _file_version(path: InputFile) -> tuple[int, int]:
     status = path.stat()
     return status.st_size, status.st_mtime_ns

@@ -1,4 +1,4 @@
-"""Which column holds the text, and which one a user means by a name."""
+"""Finds the text column, or the column that a user names, and explains a failure."""
 
 import json
 import re
@@ -21,7 +21,7 @@ from biasly.tables.nested import (
 _NOUNS = "comment|tweet|post|message|review|reply|sentence"
 _USUAL_NAME = re.compile(rf"(?:{_NOUNS}|full|raw)?(?:text|body|content)|(?:{_NOUNS})s?|texts")
 _LOOKS_LIKE_A_NAME = re.compile(r"\s*[\w.-]{0,40}\w\s*")
-_MOST_COLUMNS_LISTED = 40
+_MAX_COLUMNS_LISTED = 40
 
 
 def names_text(header: str, wanted: str | None) -> bool:
@@ -103,7 +103,7 @@ def _choose_column(
         return keys[0]
     else:
         problem = "has no column that is plainly the text"
-    raise BiaslyError(f"{file_name} {problem}. {_advice(keys, matches or keys, sample)}")
+    raise BiaslyError(f"{file_name} {problem}. {_column_advice(keys, matches or keys, sample)}")
 
 
 def _word_counts(sample: Sequence[Row], *keys: str) -> Counter[FieldPath]:
@@ -141,7 +141,7 @@ def _flattening_advice(path: FieldPath) -> str:
     )
 
 
-def _advice(keys: list[str], candidates: list[str], sample: Sequence[Row]) -> str:
+def _column_advice(keys: list[str], candidates: list[str], sample: Sequence[Row]) -> str:
     words = _word_counts(sample, *candidates)
     likeliest = dotted(words.most_common(1)[0][0]) if words else candidates[0]
     if likeliest in keys and _is_prose(likeliest):
@@ -165,7 +165,7 @@ def _is_prose(header: str) -> bool:
 def listed(keys: Sequence[str]) -> str:
     shown = [
         f"(a sentence, column {position})" if _is_prose(key) else key[:60] or "(blank)"
-        for position, key in enumerate(keys[:_MOST_COLUMNS_LISTED], start=1)
+        for position, key in enumerate(keys[:_MAX_COLUMNS_LISTED], start=1)
     ]
     more = len(keys) - len(shown)
     return ", ".join(shown) + (f" and {more:,} more" if more else "")

@@ -1,1 +1,1 @@
-"""One `Source` per input format."""
+"""One reader for each input format."""

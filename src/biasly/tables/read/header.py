@@ -1,11 +1,11 @@
-"""Finding the header of a grid, under any title that people put above it."""
+"""Finds the header of a CSV file or a sheet, below any title rows."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from biasly.tables.model import ReadOptions
-from biasly.tables.read.source import Source, keyed
+from biasly.tables.read.reader import Reader, unique_keys
 from biasly.tables.text_column import names_text
 
 ROWS_SEARCHED = 40
@@ -32,19 +32,19 @@ class GridRow:
         return any(_NUMBER_OR_DATE.fullmatch(cell) for cell in self.cells)
 
 
-def named_header(top: Sequence[GridRow], wanted: str | None) -> GridRow | None:
+def named_header(head: Sequence[GridRow], wanted: str | None) -> GridRow | None:
     """The row that names the text column and has nothing but a title above it."""
     found = None
-    for index, row in enumerate(top):
+    for index, row in enumerate(head):
         if not row.names_text(wanted):
             continue
         # A data row may hold the word "comment" too. It is no wider than the rows above it.
-        is_set_apart = row.follows_gap or all(above.filled < row.filled for above in top[:index])
+        is_set_apart = row.follows_gap or all(above.filled < row.filled for above in head[:index])
         if index and (not is_set_apart or (row.has_numbers and wanted is None)):
             continue
         if found is None:
             found = row
-        elif _is_title_of(found, row) and _is_even(top[index:]):
+        elif _is_title_of(found, row) and _has_equal_widths(head[index:]):
             return row
     return found
 
@@ -58,27 +58,32 @@ def _is_title_of(above: GridRow, below: GridRow) -> bool:
     return above.has_numbers or len(below.cells) > len(above.cells) or below.names_text("text")
 
 
-def unnamed_header(top: Sequence[GridRow]) -> GridRow:
+def unnamed_header(head: Sequence[GridRow]) -> GridRow:
     """The likeliest header when no row names the text column."""
-    if top[0].filled == 1:
-        for index, row in enumerate(top):
-            if row.filled > 1 and row.follows_gap and not row.has_numbers and _is_even(top[index:]):
+    if head[0].filled == 1:
+        for index, row in enumerate(head):
+            if (
+                row.filled > 1
+                and row.follows_gap
+                and not row.has_numbers
+                and _has_equal_widths(head[index:])
+            ):
                 return row
-    return top[0]
+    return head[0]
 
 
-def find_header(top: Sequence[GridRow], options: ReadOptions) -> GridRow:
+def find_header(head: Sequence[GridRow], options: ReadOptions) -> GridRow:
     """The header or, for a file without one, made-up names above its first row."""
     if not options.has_header:
-        return GridRow(0, [f"column_{n}" for n in range(1, len(top[0].cells) + 1)])
-    return named_header(top, options.text_column) or unnamed_header(top)
+        return GridRow(0, [f"column_{n}" for n in range(1, len(head[0].cells) + 1)])
+    return named_header(head, options.text_column) or unnamed_header(head)
 
 
-def adopt_header(source: Source, header: GridRow, top: Sequence[GridRow]) -> None:
-    source.headers = keyed(header.cells)
-    if top[0].number < header.number:
-        source.note(f"The header is {source.place(header.number)}. What is above it was left out.")
+def set_header(reader: Reader, header: GridRow, head: Sequence[GridRow]) -> None:
+    reader.headers = unique_keys(header.cells)
+    if head[0].number < header.number:
+        reader.note(f"The header is {reader.place(header.number)}. What is above it was left out.")
 
 
-def _is_even(rows: Sequence[GridRow]) -> bool:
+def _has_equal_widths(rows: Sequence[GridRow]) -> bool:
     return len(rows) > 1 and len({len(row.cells) for row in rows}) == 1

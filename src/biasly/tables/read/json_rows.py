@@ -1,30 +1,30 @@
-"""JSON Lines, a JSON array, or an array inside an object, told apart by content."""
+"""Reads JSON Lines, a JSON array, or an array inside an object, whichever the file holds."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json
-from biasly.tables.model import BadRow, Cell, ReadOptions, Row, RowError
+from biasly.tables.model import BadRow, Cell, EmptyFileError, ReadOptions, Row, RowError
 from biasly.tables.read.json_stream import JsonStream
-from biasly.tables.read.source import Source, empty_file, open_text
+from biasly.tables.read.reader import Reader, open_text
 from biasly.tables.spool import InputFile
 from biasly.tables.text_column import names_text
 
 _NOT_A_ROW = 'a row must be an object or a text.\nWrite it like this: {"text": "Hello"}'
 
 
-class JsonSource(Source):
+class JsonReader(Reader):
     def __init__(self, path: InputFile, options: ReadOptions, *, may_be_wrapped: bool) -> None:
         super().__init__(path, options)
         with self._open() as stream:
             first_character = stream.peek()
             if not first_character:
-                raise empty_file(path)
+                raise EmptyFileError(path)
             self._has_arrays = first_character == "["
             self._rows_key = None
             if may_be_wrapped and first_character == "{":
-                with suppress(RowError):  # `rows` meets it again, and may get past it
+                with suppress(RowError):  # `rows` meets it again, and may recover
                     self._rows_key = self._find_wrapped_rows(stream)
 
     def rows(self) -> Iterator[Row | BadRow]:
@@ -41,7 +41,7 @@ class JsonSource(Source):
                     for _ in stream.array():
                         yield self._item(stream)
                 else:
-                    _skim(stream)
+                    _skip_value(stream)
 
     @contextmanager
     def _open(self) -> Iterator[JsonStream]:
@@ -49,7 +49,7 @@ class JsonSource(Source):
             yield JsonStream(file, self.path)
 
     def _item(self, stream: JsonStream) -> Row | BadRow:
-        """Of an array. A syntax error there leaves no telling where the next row starts."""
+        """An item of an array. A syntax error is fatal here, since the next row cannot be found."""
         stream.peek()
         line, value = stream.line, stream.value()
         if isinstance(value, str | dict):
@@ -72,7 +72,7 @@ class JsonSource(Source):
     def _find_wrapped_rows(self, stream: JsonStream) -> str | None:
         """The key of the rows in a file like `{"comments": [...]}`. None if it is itself rows."""
         wanted = self.options.text_column and self.options.text_column.partition(".")[0]
-        members = {key: _skim(stream) for key in stream.members()}
+        members = {key: _skip_value(stream) for key in stream.members()}
         if stream.peek():
             return None
         lists = {key: names for key, names in members.items() if isinstance(names, set) and names}
@@ -91,7 +91,7 @@ class JsonSource(Source):
         return candidates[0]
 
 
-def _skim(stream: JsonStream) -> Cell:
+def _skip_value(stream: JsonStream) -> Cell:
     """Read one value. For an array, which may be huge, give only the keys of its first object."""
     if stream.peek() != "[":
         return stream.value()

@@ -1,6 +1,6 @@
-"""Python's JSON decoder over a moving window, for files larger than memory.
+"""Python's JSON decoder over a sliding window, for files larger than memory.
 
-Streaming parsers such as yajl respell numbers, turn half a surrogate pair into "?" and refuse
+Streaming parsers such as yajl respell numbers, turn a lone surrogate into "?" and refuse
 the NaN that Python exports hold. The standard decoder can keep all three.
 """
 
@@ -14,7 +14,7 @@ from biasly.tables.model import MAX_ROW_CHARACTERS, Cell, RowError, row_too_long
 from biasly.tables.spool import InputFile
 
 _CHUNK = 65_536
-_LONGEST_TOKEN = 32  # a value or a fault this near the window's end may be an effect of the cut
+_MAX_TOKEN_LENGTH = 32  # a token this near the window's end may have been cut by it
 _SPACE = re.compile(r"[\s\ufeff]*")  # files joined end to end each bring their own BOM
 _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
 # A line that starts a row. An indented one, or a closing bracket, belongs to the row above.
@@ -67,8 +67,8 @@ class JsonStream:
                 if was_cut and self._read_more():
                     continue
                 reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-                fault_line = self.line + self._window.count("\n", self._position, error.pos)
-                elsewhere = f", on line {fault_line}" if fault_line != self.line else ""
+                error_line = self.line + self._window.count("\n", self._position, error.pos)
+                elsewhere = f", on line {error_line}" if error_line != self.line else ""
                 raise self._invalid(reason + elsewhere) from None
             except _RepeatedKeyError:
                 raise self.error("an object has the same key twice.\nKeep one of them.") from None
@@ -81,7 +81,7 @@ class JsonStream:
                 return value
 
     def skip_row(self) -> str | None:
-        """Pass over a broken row, and give it. None if it has no end within the limit."""
+        """Skip a malformed row and return it, or None if it has no end within the limit."""
         try:
             while not (end := _NEXT_ROW.search(self._window, self._position)) and self._read_more():
                 pass
@@ -110,7 +110,7 @@ class JsonStream:
     def _invalid(self, reason: str) -> RowError:
         return self.error(
             f"this is not valid JSON ({reason}).\n"
-            "Mend or remove the row. If the file was cut short, export it again."
+            "Fix or remove the row. If the file was cut short, export it again."
         )
 
     def _entries(self, opening: str, closing: str) -> Iterator[None]:
@@ -128,7 +128,7 @@ class JsonStream:
         self._position += 1
 
     def _is_near_end(self, position: int) -> bool:
-        return len(self._window) - position < _LONGEST_TOKEN
+        return len(self._window) - position < _MAX_TOKEN_LENGTH
 
     def _move_to(self, position: int) -> None:
         self.line += self._window.count("\n", self._position, position)
@@ -136,7 +136,7 @@ class JsonStream:
 
     def _read_more(self) -> bool:
         held = len(self._window) - self._position
-        room = MAX_ROW_CHARACTERS + _LONGEST_TOKEN - held
+        room = MAX_ROW_CHARACTERS + _MAX_TOKEN_LENGTH - held
         if room <= 0:
             raise row_too_long(self._path, f"line {self.line}")
         # Doubling keeps the cost of decoding a long row again and again linear.

@@ -1,15 +1,15 @@
-"""Plain text: one comment a line."""
+"""Reads plain text, with one comment a line."""
 
 from collections.abc import Iterator
 
 from biasly.tables.model import ReadOptions, Row
-from biasly.tables.read.delimited import DelimitedSource
-from biasly.tables.read.source import Source, read_lines
+from biasly.tables.read.delimited import DelimitedReader
+from biasly.tables.read.reader import Reader, read_lines
 from biasly.tables.spool import InputFile
 from biasly.tables.text_column import names_text
 
 
-class LinesSource(Source):
+class LinesReader(Reader):
     def __init__(self, path: InputFile, options: ReadOptions) -> None:
         super().__init__(path, options)
         self.headers = {"text": "text"}
@@ -20,12 +20,12 @@ class LinesSource(Source):
                 yield Row(number, {"text": line.rstrip("\r\n")})
 
 
-def open_text_file(path: InputFile, options: ReadOptions) -> Source:
-    """Lines, unless the .txt file is a table, as spreadsheets save them."""
-    lines = LinesSource(path, options)
+def open_text_file(path: InputFile, options: ReadOptions) -> Reader:
+    """Read a .txt file as lines, unless it is a table that a spreadsheet saved."""
+    lines = LinesReader(path, options)
     first = next(lines.rows(), None)
     names = first.cells["text"].split("\t") if first else []
     has_header = len(names) > 1 and any(names_text(name, options.text_column) for name in names)
     if (has_header and options.has_header) or options.text_column not in (None, "text"):
-        return DelimitedSource(path, options)
+        return DelimitedReader(path, options)
     return lines

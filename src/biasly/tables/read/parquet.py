@@ -1,4 +1,4 @@
-"""Parquet, a batch at a time."""
+"""Reads Parquet one record batch at a time."""
 
 import re
 import subprocess
@@ -13,27 +13,27 @@ from arro3.io import read_parquet
 
 from biasly.errors import BiaslyError
 from biasly.tables.model import Cell, ReadOptions, Row
-from biasly.tables.read.source import Source, keyed
+from biasly.tables.read.reader import Reader, unique_keys
 from biasly.tables.spool import InputFile
 
 _BATCH_ROWS = 256
 _NANOSECONDS = re.compile(r"\.\d{7}")
-_TRIAL_READ = f"""
+_PROBE_SCRIPT = f"""
 import sys, arro3.io
 for batch in arro3.io.read_parquet(sys.stdin.buffer, batch_size={_BATCH_ROWS}):
     pass
 """
 
 
-class ParquetSource(Source):
+class ParquetReader(Reader):
     unit = "row"
 
     def __init__(self, path: InputFile, options: ReadOptions) -> None:
         super().__init__(path, options)
-        _refuse_if_damaged(path)
+        _check_readable(path)
         with path.open("rb") as file:
             schema = read_parquet(file).schema
-        self.headers = keyed(schema.names)
+        self.headers = unique_keys(schema.names)
         self._fields = [schema.field(i).with_name(key) for i, key in enumerate(self.headers)]
         self.arrow_schema = Schema(self._fields, metadata=schema.metadata)
 
@@ -71,10 +71,10 @@ class ParquetSource(Source):
             ) from None
 
 
-def _refuse_if_damaged(path: InputFile) -> None:
+def _check_readable(path: InputFile) -> None:
     """Read the file once in a child process, since damage can make the library abort."""
     with path.open("rb") as file:
-        command = [sys.executable, "-P", "-c", _TRIAL_READ]
+        command = [sys.executable, "-P", "-c", _PROBE_SCRIPT]
         trial = subprocess.run(command, stdin=file, capture_output=True, check=False)
     if trial.returncode:
         raise BiaslyError(
@@ -85,32 +85,32 @@ def _refuse_if_damaged(path: InputFile) -> None:
 
 def _python_values(field: Field, column: Array) -> list[Cell]:
     if DataType.is_float32(column.type):  # 0.1, not the 0.10000000149 of a widened float
-        return [text and float(text) for text in _spelled(column)]
+        return [text and float(text) for text in _as_strings(column)]
     if DataType.is_temporal(column.type):
-        return _moments(column)
+        return _temporal_values(column)
     cells: list[Cell] = list(column.to_pylist())
     if field.metadata.get(b"ARROW:extension:name") == b"arrow.uuid":
         return [cell and str(UUID(bytes=cell)) for cell in cells]
     return cells
 
 
-def _spelled(column: Array) -> list[Cell]:
+def _as_strings(column: Array) -> list[Cell]:
     return list(column.cast(DataType.string()).to_pylist())
 
 
-def _moments(column: Array) -> list[Cell]:
+def _temporal_values(column: Array) -> list[Cell]:
     """Dates and times, as text where Python's types would lose nanoseconds or the year."""
     with suppress(Exception):  # the library has no narrower type for a value out of range
         moments = list(column.to_pylist())
         if moments.count(None) == column.null_count:
             return [
                 text if text and _NANOSECONDS.search(text) else moment
-                for text, moment in zip(_spelled(column), moments, strict=True)
+                for text, moment in zip(_as_strings(column), moments, strict=True)
             ]
     if len(column) > 1:
-        return [_moments(column.slice(index, 1))[0] for index in range(len(column))]
+        return [_temporal_values(column.slice(index, 1))[0] for index in range(len(column))]
     with suppress(Exception):
         if not DataType.is_duration(column.type):
-            return _spelled(column)
-    # Past any calendar, as databases store "infinity". Only the stored count is left.
-    return _spelled(column.cast(DataType.int64()))
+            return _as_strings(column)
+    # Databases store "infinity" as a time beyond any calendar, so keep the stored integer.
+    return _as_strings(column.cast(DataType.int64()))

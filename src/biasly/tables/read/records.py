@@ -1,4 +1,4 @@
-"""Splits delimited text into records, and finds its feet again after a broken quote."""
+"""Splits delimited text into records, and recovers after a broken quote."""
 
 import csv
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from biasly.tables.model import MAX_ROW_CHARACTERS, BadRow
-from biasly.tables.read.source import read_lines
+from biasly.tables.read.reader import read_lines
 from biasly.tables.spool import InputFile
 
 # Stands in for a carriage return inside a line, where `csv` would end the row. No decoded text
@@ -40,13 +40,13 @@ def read_records(
 ) -> Iterator[Record | BadRow]:
     """The records that are not blank and start below line `after`."""
     file = read_lines(path, encoding)
-    given_back: deque[str] = deque()
+    pushback: deque[str] = deque()
     number, length, read_twice_before = 1, 0, 0
     lines: list[str] = []
 
-    def remembered_lines() -> Iterator[str]:
+    def tracked_lines() -> Iterator[str]:
         nonlocal number, length
-        while line := given_back.popleft() if given_back else next(file, ""):
+        while line := pushback.popleft() if pushback else next(file, ""):
             if number < after or (number == 1 and _EXCEL_SEPARATOR_LINE.fullmatch(line)):
                 number += 1  # a title need not be well-formed
                 continue
@@ -60,7 +60,7 @@ def read_records(
     while True:
         try:
             for cells in csv.reader(
-                remembered_lines(),
+                tracked_lines(),
                 delimiter=dialect.separator,
                 quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
                 skipinitialspace=dialect.spaced,
@@ -71,11 +71,11 @@ def read_records(
                 number, length, lines = number + len(lines), 0, []
             return
         except csv.Error:
-            # The quote may have swallowed sound rows. Each line gets one more reading, no more,
+            # The quote may have swallowed valid rows. Each line is read again at most once,
             # so that a file full of broken quotes still takes linear time.
             lost = max(1, min(len(lines), read_twice_before - number))
             if number > after:
                 yield BadRow(number, _BROKEN_QUOTE, "".join(lines[:lost]))
-            given_back.extendleft(reversed(lines[lost:]))
+            pushback.extendleft(reversed(lines[lost:]))
             read_twice_before = max(read_twice_before, number + len(lines))
             number, length, lines = number + lost, 0, []

@@ -1,4 +1,4 @@
-"""An xlsx workbook's cells, through openpyxl's parsers, in constant memory.
+"""Streams an xlsx workbook's cells through openpyxl's parsers, in constant memory.
 
 openpyxl's own read-only mode keeps every distinct text and a record for each row, which for a
 full sheet of comments is more than a gigabyte. So its parts are driven from here.
@@ -31,7 +31,7 @@ SheetRow = dict[int, tuple[Cell, str]]  # by column, from 0: the value and its n
 
 
 class _SharedStrings:
-    """The workbook's texts, by index, in a scratch file."""
+    """The workbook's texts, by index, in a temporary file that has no name."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -62,7 +62,7 @@ class Workbook:
         self._strings = _SharedStrings(resources.enter_context(TemporaryFile()))  # noqa: SIM115
         if part := reader.package.find(SHARED_STRINGS):
             for element in self._elements(part.PartName.lstrip("/"), "sst", "si"):
-                self._strings.append(_joined_text(element))
+                self._strings.append(_shared_string_text(element))
 
     def rows(self, sheet: str) -> Iterator[tuple[int, SheetRow]]:
         """Each row's number and its cells that hold a value."""
@@ -114,7 +114,7 @@ class Workbook:
                     parent.clear()
 
 
-def _joined_text(element: Element) -> str:
+def _shared_string_text(element: Element) -> str:
     """A shared string's runs of text, without its phonetic hints."""
     runs = [element, *element.findall(f"{_NS}r")]
     return "".join(run.findtext(f"{_NS}t") or "" for run in runs)

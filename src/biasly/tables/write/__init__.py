@@ -1,1 +1,1 @@
-"""One `write` per output format."""
+"""One module with a `write` function for each output format."""

@@ -1,4 +1,4 @@
-"""JSON Lines, or a JSON array with one row a line."""
+"""Writes JSON Lines, or a JSON array with one row a line."""
 
 import re
 from collections.abc import Iterable

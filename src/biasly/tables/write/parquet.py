@@ -1,4 +1,4 @@
-"""Parquet. Columns that came from Parquet are copied as Arrow arrays, so their types survive."""
+"""Writes Parquet. Columns read from Parquet are copied as Arrow arrays to keep their types."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from biasly.tables.model import Cell, Column, Kind, Layout, Row
 
 _BATCH_ROWS = 256
 _ROW_GROUP_CHARACTERS = 16_000_000  # a row group stays in memory until it is full
-_MOST_ROWS_IN_GROUP = 100_000
+_MAX_ROWS_IN_GROUP = 100_000
 _ARROW_TYPES = {
     Kind.BOOLEAN: DataType.bool(),
     Kind.INTEGER: DataType.int64(),
@@ -25,8 +25,8 @@ _ARROW_TYPES = {
 }
 
 
-class _Bridge(io.RawIOBase):
-    """Carries Python's errors around the library, which would garble them or panic."""
+class _ErrorRelay(io.RawIOBase):
+    """Holds an exception until the Rust library returns, since it would garble it or panic."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -57,7 +57,7 @@ def write(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
     ]
     schema = Schema(fields, metadata=None if source is None else source.metadata)
     row_length = 1 + layout.characters // max(layout.row_count, 1)
-    group_rows = min(_MOST_ROWS_IN_GROUP, max(1, _ROW_GROUP_CHARACTERS // row_length))
+    group_rows = min(_MAX_ROWS_IN_GROUP, max(1, _ROW_GROUP_CHARACTERS // row_length))
 
     def batch_of(chunk: list[Row]) -> RecordBatch:
         origins = [row.arrow_origin for row in chunk if row.arrow_origin]
@@ -71,16 +71,16 @@ def write(path: Path, layout: Layout, rows: Iterable[Row]) -> None:
         return RecordBatch.from_arrays(arrays, schema=schema)
 
     with path.open("wb") as file:
-        bridge = _Bridge(file)
-        batches = bridge.feed(map(batch_of, _chunks(rows, min(_BATCH_ROWS, group_rows))))
+        relay = _ErrorRelay(file)
+        batches = relay.feed(map(batch_of, _chunks(rows, min(_BATCH_ROWS, group_rows))))
         write_parquet(
             RecordBatchReader.from_batches(schema, batches),
-            cast("IO[bytes]", bridge),
+            cast("IO[bytes]", relay),
             compression="snappy",
             max_row_group_size=group_rows,
         )
-        if bridge.error:
-            raise bridge.error
+        if relay.error:
+            raise relay.error
 
 
 def _chunks(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
@@ -101,5 +101,5 @@ def _array(kind: Kind, cells: list[Cell]) -> Array:
     if kind in (Kind.INTEGER, Kind.FLOAT):
         return Array([None if c is None else as_number(c) for c in cells], _ARROW_TYPES[kind])
     texts = Array([None if c is None else as_unicode(as_text(c)) for c in cells], DataType.string())
-    # The library builds dates and times only by parsing their ISO spelling.
+    # The library builds dates and times only by parsing their ISO form.
     return texts.cast(_ARROW_TYPES[kind]) if kind in _ARROW_TYPES else texts

@@ -1,4 +1,4 @@
-"""An Excel workbook of one sheet, in which a text is always a text, never a formula or a link."""
+"""Writes an Excel workbook of one sheet, in which a text never becomes a formula or a link."""
 
 import math
 from collections.abc import Iterable
@@ -18,10 +18,10 @@ from biasly.errors import BiaslyError
 from biasly.tables.cells import JsonNumber, as_number, as_text, as_unicode, utf16_length
 from biasly.tables.model import Cell, Layout, Row
 
-_MOST_ROWS = 1_048_575  # below the header
-_MOST_COLUMNS = 16_384
-_LONGEST_CELL = 32_767
-_LARGEST_WHOLE_NUMBER = 10**15 - 1  # Excel shows zeros for any digits past the fifteenth
+_MAX_ROWS = 1_048_575  # below the header
+_MAX_COLUMNS = 16_384
+_MAX_CELL_LENGTH = 32_767
+_MAX_INTEGER = 10**15 - 1  # Excel shows zeros for any digits past the fifteenth
 _FIRST_RELIABLE_DAY = date(1900, 3, 1)  # Excel has no earlier year, and a false 29 February
 _DATE_FORMATS = {
     date: "yyyy-mm-dd",
@@ -31,7 +31,7 @@ _DATE_FORMATS = {
 }
 
 
-class _AllDigits(float):
+class _FullPrecisionFloat(float):
     """XlsxWriter formats 16 digits, and a float can need 17."""
 
     def __format__(self, spec: str) -> str:
@@ -76,8 +76,8 @@ def _fill(book: Any, sheet: Any, layout: Layout, rows: Iterable[Row]) -> None:
             sheet.write_string(0, position, as_unicode(column.header), bold)
 
     for index, row in enumerate(rows, start=1):
-        if index > _MOST_ROWS:
-            raise _too_big(f"{_MOST_ROWS:,} rows, and this table has more")
+        if index > _MAX_ROWS:
+            raise _limit_error(f"{_MAX_ROWS:,} rows, and this table has more")
         for position, column in enumerate(layout.columns):
             cell = row.cells.get(column.key)
             if cell is None or cell == "":
@@ -90,7 +90,7 @@ def _fill(book: Any, sheet: Any, layout: Layout, rows: Iterable[Row]) -> None:
                 sheet.write_number(index, position, number, style(shown))
             else:
                 text = as_unicode(as_text(cell))
-                if (length := utf16_length(text)) > _LONGEST_CELL:
+                if (length := utf16_length(text)) > _MAX_CELL_LENGTH:
                     raise _cell_too_long(column.key, f"row {index + 1}", length)
                 sheet.write_string(index, position, text, wrapped)
 
@@ -102,32 +102,32 @@ def _excel_number(cell: Cell) -> int | float | None:
             return None
         if isinstance(cell, date) and cell.toordinal() < _FIRST_RELIABLE_DAY.toordinal():
             return None
-        return _AllDigits(to_excel(cell))  # type: ignore[no-untyped-call]
+        return _FullPrecisionFloat(to_excel(cell))  # type: ignore[no-untyped-call]
     if not isinstance(cell, int | float | Decimal | JsonNumber):
         return None
     number = as_number(cell)
     if isinstance(number, int):
-        return number if abs(number) <= _LARGEST_WHOLE_NUMBER else None
-    return _AllDigits(number) if number is not None and math.isfinite(number) else None
+        return number if abs(number) <= _MAX_INTEGER else None
+    return _FullPrecisionFloat(number) if number is not None and math.isfinite(number) else None
 
 
 def _check_limits(layout: Layout) -> None:
-    if layout.row_count > _MOST_ROWS and not layout.is_filtered:
-        raise _too_big(f"{_MOST_ROWS:,} rows, and this table has {layout.row_count:,}")
-    if len(layout.columns) > _MOST_COLUMNS:
-        raise _too_big(f"{_MOST_COLUMNS:,} columns, and this table has {len(layout.columns):,}")
+    if layout.row_count > _MAX_ROWS and not layout.is_filtered:
+        raise _limit_error(f"{_MAX_ROWS:,} rows, and this table has {layout.row_count:,}")
+    if len(layout.columns) > _MAX_COLUMNS:
+        raise _limit_error(f"{_MAX_COLUMNS:,} columns, and this table has {len(layout.columns):,}")
     for column in layout.columns:
-        if (length := utf16_length(column.header)) > _LONGEST_CELL:
+        if (length := utf16_length(column.header)) > _MAX_CELL_LENGTH:
             raise _cell_too_long(column.header[:40], "the header", length)
-        if column.longest > _LONGEST_CELL and not layout.is_filtered:
+        if column.longest > _MAX_CELL_LENGTH and not layout.is_filtered:
             raise _cell_too_long(column.key, column.longest_at, column.longest)
 
 
 def _cell_too_long(key: str, place: str, length: int) -> BiaslyError:
-    return _too_big(
-        f'{_LONGEST_CELL:,} characters in a cell, and "{key}" at {place} has {length:,}'
+    return _limit_error(
+        f'{_MAX_CELL_LENGTH:,} characters in a cell, and "{key}" at {place} has {length:,}'
     )
 
 
-def _too_big(limit: str) -> BiaslyError:
+def _limit_error(limit: str) -> BiaslyError:
     return BiaslyError(f"An xlsx sheet holds at most {limit}.\nWrite .csv, .jsonl or .parquet.")

@@ -1,4 +1,4 @@
-"""What every reader offers."""
+"""The base class of the readers, and the helpers that they share."""
 
 import codecs
 from abc import ABC, abstractmethod
@@ -7,12 +7,11 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 from biasly.errors import BiaslyError
-from biasly.tables.compression import DAMAGE, compression_of, open_compressed
+from biasly.tables.compression import DECOMPRESSION_ERRORS, compression_of, open_compressed
 from biasly.tables.formats import Format
 from biasly.tables.model import (
     MAX_ROW_CHARACTERS,
     BadRow,
-    EmptyFileError,
     ReadOptions,
     Row,
     row_too_long,
@@ -20,7 +19,7 @@ from biasly.tables.model import (
 from biasly.tables.spool import InputFile
 
 
-class Source(ABC):
+class Reader(ABC):
     format: Format
     unit = "line"  # what a row's number counts
     is_delimited = False
@@ -46,16 +45,12 @@ class Source(ABC):
         return f"{self.unit} {number}"
 
     def note(self, message: str) -> None:
-        """Tell the user, once however often the file is read."""
+        """Add a note for the user, only once however often the file is read."""
         if message not in self.notes:
             self.notes.append(message)
 
 
-def empty_file(path: InputFile) -> BiaslyError:
-    return EmptyFileError(f"{path.name} is empty. Export it again, or name another file.")
-
-
-def keyed(headers: Iterable[str]) -> dict[str, str]:
+def unique_keys(headers: Iterable[str]) -> dict[str, str]:
     """Headers by unique key: a repeat of `note` becomes `note_2`."""
     headers = list(headers)
     reserved = set(headers)
@@ -76,7 +71,7 @@ def open_text(path: InputFile, encoding: str, *, newline: str | None = None) -> 
     try:
         with open_compressed(path, "r", "utf-8-sig" if is_utf8 else encoding, newline) as file:
             yield file
-    except DAMAGE:
+    except DECOMPRESSION_ERRORS:
         raise BiaslyError(
             f"{path.name} is cut short, damaged, or not a {compression_of(path)} file.\n"
             "Download or compress it again."
@@ -90,7 +85,7 @@ def open_text(path: InputFile, encoding: str, *, newline: str | None = None) -> 
 
 
 def read_lines(path: InputFile, encoding: str) -> Iterator[str]:
-    """The file's lines with their ends, without ever holding an endless one.
+    """The file's lines with their line ends. One over the limit is never held whole.
 
     A lone carriage return ends a line only if it ends the first. Elsewhere it is part of a text,
     which pandas writes without quotes.

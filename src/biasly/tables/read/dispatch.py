@@ -1,38 +1,41 @@
-"""Which reader a file gets."""
+"""Chooses the reader for a file, by its name or else by its content."""
 
 import re
 
 from biasly.errors import BiaslyError
 from biasly.tables.compression import compression_of
 from biasly.tables.formats import EXTENSIONS, Format, extension_of, format_of
-from biasly.tables.model import ReadOptions
-from biasly.tables.read.source import Source, empty_file, open_text
+from biasly.tables.model import EmptyFileError, ReadOptions
+from biasly.tables.read.delimited import DelimitedReader
+from biasly.tables.read.json_rows import JsonReader
+from biasly.tables.read.lines import open_text_file
+from biasly.tables.read.reader import Reader, open_text
 from biasly.tables.spool import InputFile
 from biasly.tables.text_column import names_text
 
 _SIGNATURES = {b"PAR1": Format.PARQUET, b"PK\x03\x04": Format.XLSX}
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
-_CHARACTERS_SEEN = 16_384
+_SNIFFED_CHARACTERS = 16_384
 
 
-def open_source(path: InputFile, options: ReadOptions) -> Source:
+def open_reader(path: InputFile, options: ReadOptions) -> Reader:
     if path.stat().st_size == 0:
-        raise empty_file(path)
+        raise EmptyFileError(path)
     named = options.format or format_of(path)
-    found = named or _format_of_content(path, options)
+    found = named or _sniff_format(path, options)
     if options.sheet is not None and found is not Format.XLSX:
         raise BiaslyError(f"{path.name} is not a workbook, so it has no sheets. Drop --sheet.")
     if compression_of(path) and not found.is_text:
         raise BiaslyError(f"{path.name} is a .{found} file inside an archive. Unpack it first.")
-    source = _reader(path, found, options)
-    source.format = found
+    reader = _create_reader(path, found, options)
+    reader.format = found
     if not named and found is Format.LINES:
-        source.note("It was read as one text a line. If it is a table, add: --format csv")
-    return source
+        reader.note("It was read as one text a line. If it is a table, add: --format csv")
+    return reader
 
 
-def _format_of_content(path: InputFile, options: ReadOptions) -> Format:
-    """For a pipe, or a name like RC_2020-01.zst."""
+def _sniff_format(path: InputFile, options: ReadOptions) -> Format:
+    """The format of a pipe, or of a file with no extension, such as RC_2020-01.zst."""
     if extension := extension_of(path):
         remedy = "Unpack it" if extension in (".zip", ".bz2", ".xz", ".tar") else "Save it"
         raise BiaslyError(
@@ -40,11 +43,11 @@ def _format_of_content(path: InputFile, options: ReadOptions) -> Format:
             f"{remedy} to a file ending in one of: {EXTENSIONS}\n"
             "If it is one of those under another name, say which with --format."
         )
-    with path.open("rb") as packed:
-        if found := _SIGNATURES.get(packed.read(4)):
+    with path.open("rb") as raw:
+        if found := _SIGNATURES.get(raw.read(4)):
             return found
     with open_text(path, options.encoding) as file:
-        start = file.read(_CHARACTERS_SEEN)
+        start = file.read(_SNIFFED_CHARACTERS)
     if _JSON_START.match(start):
         return Format.JSON_LINES if re.match(r"\s*\{.*\}\s*\n\s*\{", start) else Format.JSON
     first = start.strip().partition("\n")[0]
@@ -54,25 +57,15 @@ def _format_of_content(path: InputFile, options: ReadOptions) -> Format:
     return Format.LINES
 
 
-def _reader(path: InputFile, found: Format, options: ReadOptions) -> Source:
-    match found:
-        case Format.CSV | Format.TSV:
-            from biasly.tables.read.delimited import DelimitedSource
+def _create_reader(path: InputFile, found: Format, options: ReadOptions) -> Reader:
+    if found is Format.PARQUET:
+        from biasly.tables.read.parquet import ParquetReader
 
-            return DelimitedSource(path, options)
-        case Format.JSON | Format.JSON_LINES:
-            from biasly.tables.read.json_rows import JsonSource
+        return ParquetReader(path, options)
+    if found is Format.XLSX:
+        from biasly.tables.read.xlsx import XlsxReader
 
-            return JsonSource(path, options, may_be_wrapped=found is Format.JSON)
-        case Format.PARQUET:
-            from biasly.tables.read.parquet import ParquetSource
-
-            return ParquetSource(path, options)
-        case Format.XLSX:
-            from biasly.tables.read.xlsx import XlsxSource
-
-            return XlsxSource(path, options)
-        case Format.LINES:
-            from biasly.tables.read.lines import open_text_file
-
-            return open_text_file(path, options)
+        return XlsxReader(path, options)
+    if found.is_nested:
+        return JsonReader(path, options, may_be_wrapped=found is Format.JSON)
+    return (open_text_file if found is Format.LINES else DelimitedReader)(path, options)

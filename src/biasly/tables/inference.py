@@ -1,4 +1,4 @@
-"""One pass over a table before any slow work, so that a fault shows in seconds, not hours."""
+"""Infers a table's layout in one pass, so that an error shows before any slow work."""
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, time
@@ -16,9 +16,9 @@ from biasly.tables.model import (
     Row,
     row_too_long,
 )
-from biasly.tables.read.source import Source
+from biasly.tables.read.reader import Reader
 
-_ROWS_PER_REPORT = 4096
+_PROGRESS_INTERVAL = 4096
 _KIND_OF_TYPE: dict[type, Kind] = {
     bool: Kind.BOOLEAN,
     date: Kind.DATE,
@@ -27,16 +27,16 @@ _KIND_OF_TYPE: dict[type, Kind] = {
     dict: Kind.NESTED,
     list: Kind.NESTED,
 }
-_KIND_OF_MIXTURE = {
+_PROMOTIONS = {
     frozenset({Kind.INTEGER, Kind.FLOAT}): Kind.FLOAT,
     frozenset({Kind.DATE, Kind.DATETIME}): Kind.DATETIME,
 }
 
 
-class _ColumnSurvey:
+class _ColumnStats:
     def __init__(self) -> None:
         self.kinds: set[Kind] = set()
-        self.has_text = False  # apart from `kinds`, since nearly every cell takes this path
+        self.has_text = False  # kept out of `kinds` for speed: most cells are text
         self.too_big_for_float = False
         self.longest = 0
         self.longest_at = 0
@@ -44,7 +44,7 @@ class _ColumnSurvey:
         self.cell_count = 0
 
     def add(self, cell: Cell, row_number: int) -> int:
-        """Take in one cell, and return its length."""
+        """Record one cell, and return its length."""
         self.cell_count += 1
         if isinstance(cell, str):
             self.has_text = True
@@ -73,45 +73,45 @@ class _ColumnSurvey:
         if self.has_text or (self.too_big_for_float and len(self.kinds) > 1):
             return Kind.TEXT
         if len(self.kinds) > 1:
-            return _KIND_OF_MIXTURE.get(frozenset(self.kinds), Kind.TEXT)
+            return _PROMOTIONS.get(frozenset(self.kinds), Kind.TEXT)
         return next(iter(self.kinds), Kind.EMPTY)
 
 
-def survey(source: Source, rows: Iterable[Row], on_progress: Callable[[int], None]) -> Layout:
-    """Count the rows and find every column, those that first appear late included."""
-    columns = {key: _ColumnSurvey() for key in source.headers}
+def infer_layout(reader: Reader, rows: Iterable[Row], on_progress: Callable[[int], None]) -> Layout:
+    """Count the rows and find every column, including those that first appear in a late row."""
+    columns = {key: _ColumnStats() for key in reader.headers}
     row_count = characters = 0
     for row_count, row in enumerate(rows, start=1):
         row_length = 0
         for key, cell in row.cells.items():
             if key not in columns:
-                columns[key] = _ColumnSurvey()
+                columns[key] = _ColumnStats()
             row_length += columns[key].add(cell, row.number)
         if row_length > MAX_ROW_CHARACTERS:
-            raise row_too_long(source.path, source.place(row.number))
+            raise row_too_long(reader.path, reader.place(row.number))
         if len(columns) > MAX_COLUMNS:
             raise BiaslyError(
-                f"{source.path.name} has more than the limit of {MAX_COLUMNS:,} columns.\n"
+                f"{reader.path.name} has more than the limit of {MAX_COLUMNS:,} columns.\n"
                 "Export it again with one comment a row and fewer columns."
             )
         characters += row_length
-        if row_count % _ROWS_PER_REPORT == 0:
+        if row_count % _PROGRESS_INTERVAL == 0:
             on_progress(row_count)
     return Layout(
         columns=tuple(
             Column(
                 key,
-                source.headers.get(key, key),
+                reader.headers.get(key, key),
                 column.kind(),
                 column.longest,
-                source.place(column.longest_at),
-                source.place(column.first_nested_at) if column.first_nested_at else "",
+                reader.place(column.longest_at),
+                reader.place(column.first_nested_at) if column.first_nested_at else "",
                 column.cell_count,
             )
             for key, column in columns.items()
         ),
         row_count=row_count,
         characters=characters,
-        sheet_name=source.sheet_name,
-        arrow_schema=source.arrow_schema,
+        sheet_name=reader.sheet_name,
+        arrow_schema=reader.arrow_schema,
     )
