@@ -25,7 +25,7 @@ from biasly.detect.detector import Detector
 @click.option(
     "--output-format",
     type=click.Choice(TEXT_FORMATS, case_sensitive=False),
-    help="The format of standard output. The input's, or jsonl, if left out.",
+    help="The format of standard output. The default is the input's, or else jsonl.",
 )
 @reading_options
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Copy only this column. Repeatable.")
@@ -40,7 +40,7 @@ from biasly.detect.detector import Detector
     "--rejected",
     metavar="FILE",
     type=ANY_PATH,
-    help="Where to set malformed rows aside. OUT.rejected.jsonl if left out.",
+    help="The file for malformed rows. The default is OUT.rejected.jsonl.",
 )
 @click.option("--resume", is_flag=True, help="Continue from the last checkpoint, if there is one.")
 @click.option("--restart", is_flag=True, help="Discard any checkpoint, and scan every row again.")
