@@ -1,12 +1,15 @@
 import csv
 import json
 import re
+import shutil
 from pathlib import Path
 
+import onnx
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from biasly import Detector
+from biasly.detect.folder import BUNDLED, CONFIG, GRAPH, sha256
 from biasly.detect.labels import LABELS
 from biasly.scan.evaluate import read_labels
 from biasly.tables import open_table
@@ -61,6 +64,25 @@ def test_a_columns_name_says_which_label_it_is(metrics):
     save("label_sexist", "sexist", "not sexist")
     found = metrics()
     assert (found["label"], found["confusion"]["hits"]) == ("sexism", 1)
+
+
+def test_a_models_own_label_is_evaluated_and_reported(biasly, metrics):
+    # The bundled model, with its sexism head given a second name.
+    folder = Path(shutil.copytree(BUNDLED, "model"))
+    model, config = onnx.load(folder / GRAPH), json.loads((folder / CONFIG).read_text())
+    model.graph.node.append(onnx.helper.make_node("Identity", ["sexism"], ["old_hat"]))
+    model.graph.output.add().name = "old_hat"
+    onnx.save(model, folder / GRAPH)
+    config["sha256"][GRAPH], config["thresholds"]["old_hat"] = sha256(folder / GRAPH), 0.5
+    config |= {"heads": [*config["heads"], "old_hat"], "labels": {"old_hat": {}}}
+    (folder / CONFIG).write_text(json.dumps(config))
+
+    save("Old Hat", "old hat", "not old hat")
+    found = metrics("--model", folder, "--label", "old_hat")
+    assert (found["label"], found["confusion"]["hits"]) == ("old_hat", 1)
+    biasly("scan", "a.csv", "--model", folder, "-o", "b.csv")
+    biasly("report", "b.csv", "-o", "report.html")
+    assert "<td>old_hat</td><td>2</td>" in Path("report.html").read_text()
 
 
 def test_the_advised_flags_give_what_the_curve_says(biasly, metrics):

@@ -16,7 +16,7 @@ from biasly.corpus.gold_labels import (
     label_for_column,
     parse_label,
 )
-from biasly.detect.labels import FLAGGING_LABEL, Label, LabelTable, family
+from biasly.detect.labels import FLAGGING_LABEL, LABELS, Label, LabelTable, family
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.measures.curve import PrecisionRecallCurve
@@ -25,7 +25,6 @@ from biasly.scan.fields import text_of
 from biasly.scan.scanned import was_flagged
 from biasly.scan.scorer import Scorer
 from biasly.tables import Row, Table
-from biasly.tables.text_column import names_text
 
 _SCORE_STEP = 1e-4  # scores are rounded to four decimals
 
@@ -80,13 +79,9 @@ def read_labels(
     known: LabelTable,
 ) -> LabelledTable:
     """`known` holds the labels that the model scores."""
-    by_column = {
-        c.key: name for c in table.layout.columns for name in known if names_text(c.key, name)
-    }
-    column = column or next((key for key, name in by_column.items() if name == label), None)
     if label is None or label in known:
         key = find_label_column(table, column, label)
-        label = label or by_column.get(key) or label_for_column(key) or FLAGGING_LABEL
+        label = label or label_for_column(key, {**LABELS, **known}) or FLAGGING_LABEL
     if label not in known:
         raise BiaslyError(
             f"This model does not score {label}. Give --label one of: {', '.join(known)}."
