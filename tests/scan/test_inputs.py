@@ -80,7 +80,8 @@ def test_parquet_parts_with_unlike_columns_become_one_table(biasly):
 
 
 @pytest.mark.parametrize(
-    "packed", [gzip.compress(TABLE.encode(), mtime=0), zstd(TABLE), TABLE.encode()]
+    "packed",
+    [gzip.compress(TABLE.encode(), mtime=0), zstd(TABLE), TABLE.encode(), f"sep=,\n{TABLE}"],
 )
 def test_standard_input_gives_what_a_file_gives(packed, biasly):
     save("a.csv", TABLE)

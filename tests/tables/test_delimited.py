@@ -1,7 +1,7 @@
 import pytest
 
 from biasly import BiaslyError
-from biasly.tables.model import MAX_ROW_CHARACTERS
+from biasly.tables.schema import MAX_ROW_CHARACTERS
 
 CLEAN = 'id,text\n007,"Hello, there"\n008,Café\n'
 ROWS = [{"id": "007", "text": "Hello, there"}, {"id": "008", "text": "Café"}]

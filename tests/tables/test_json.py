@@ -3,7 +3,7 @@ import json
 import pytest
 
 from biasly import BiaslyError
-from biasly.tables.model import MAX_COLUMNS, MAX_ROW_CHARACTERS
+from biasly.tables.schema import MAX_COLUMNS, MAX_ROW_CHARACTERS
 
 ROWS = [{"id": "a", "text": "Hello"}, {"id": "b", "text": "Café"}]
 LINES = "".join(json.dumps(row) + "\n" for row in ROWS)

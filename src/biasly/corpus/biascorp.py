@@ -9,7 +9,7 @@ from biasly.errors import BiaslyError
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
 from biasly.tables import Row, Table
 from biasly.tables.cells import as_text
-from biasly.tables.text_column import folded
+from biasly.tables.text_column import normalise_name
 
 _VOTE_COLUMN = re.compile(r"answerforq([12])\.?worker(\d+)")
 
@@ -26,7 +26,7 @@ def find_vote_columns(table: Table) -> VoteColumns:
     keys = {
         (int(match[2]), match[1]): column.key
         for column in table.layout.columns
-        if (match := _VOTE_COLUMN.fullmatch(folded(column.key)))
+        if (match := _VOTE_COLUMN.fullmatch(normalise_name(column.key)))
     }
     workers = sorted({worker for worker, _ in keys})
     for worker, question in product(workers, "12"):

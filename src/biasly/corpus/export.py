@@ -12,16 +12,16 @@ from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.judged import Judged, extent, judged_sentences
 from biasly.corpus.store.schema import JUDGES
 from biasly.measures.votes import SCORES, merge
-from biasly.tables import Column, Kind, Layout, Row, write_table
+from biasly.tables import Column, ColumnType, Layout, Row, write_table
 
 _SHARES = [f"share_{score}" for score in SCORES]
 _COLUMNS = {
-    **dict.fromkeys(("text", "split"), Kind.TEXT),
-    **dict.fromkeys(("hate", "racism", "sexism", "score"), Kind.FLOAT),
-    **dict.fromkeys(("binary", "six_class"), Kind.INTEGER),
-    **dict.fromkeys(("weight", *_SHARES, "sentiment"), Kind.FLOAT),
-    **dict.fromkeys(("sentence_id", "document_id"), Kind.INTEGER),
-    **dict.fromkeys(("source", "address", "reported_as", "document_reported_as"), Kind.TEXT),
+    **dict.fromkeys(("text", "split"), ColumnType.TEXT),
+    **dict.fromkeys(("hate", "racism", "sexism", "score"), ColumnType.FLOAT),
+    **dict.fromkeys(("binary", "six_class"), ColumnType.INTEGER),
+    **dict.fromkeys(("weight", *_SHARES, "sentiment"), ColumnType.FLOAT),
+    **dict.fromkeys(("sentence_id", "document_id"), ColumnType.INTEGER),
+    **dict.fromkeys(("source", "address", "reported_as", "document_reported_as"), ColumnType.TEXT),
 }
 _USUAL_ROW = 300  # characters
 
@@ -47,10 +47,10 @@ def export(corpus: Corpus, path: Path, fewest_answers: int, *, as_biascorp: bool
                 votes = dict(zip(voters, scores + blanks + confidences + blanks, strict=True))
                 yield Row(one.id, ({"content": one.text} if as_biascorp else _cells(one)) | votes)
 
-        kinds = {"content": Kind.TEXT} if as_biascorp else _COLUMNS
+        kinds = {"content": ColumnType.TEXT} if as_biascorp else _COLUMNS
         columns = tuple(
             Column(key, key, kind, LONGEST_UNSPLIT if key in ("text", "content") else 8)
-            for key, kind in (kinds | dict.fromkeys(voters, Kind.INTEGER)).items()
+            for key, kind in (kinds | dict.fromkeys(voters, ColumnType.INTEGER)).items()
         )
         if count:
             write_table(path, Layout(columns, count, count * _USUAL_ROW), rows())

@@ -8,8 +8,9 @@ from biasly.detect.labels import LABELS, Label
 from biasly.errors import BiaslyError
 from biasly.tables import Table
 from biasly.tables.cells import as_text
-from biasly.tables.model import Cell
-from biasly.tables.text_column import column_key, folded, listed
+from biasly.tables.hints import format_names
+from biasly.tables.schema import Cell
+from biasly.tables.text_column import column_key, normalise_name
 
 GENERIC_COLUMNS = "label labels class truth gold labelgold goldlabel annotation".split()
 # Other words that people use for a label. A label that is not listed here goes by its own name.
@@ -31,7 +32,7 @@ class UnknownLabelError(ValueError):
 
 
 def _spellings(label: Label) -> tuple[str, ...]:
-    return folded(label), *_SYNONYMS.get(label, ())
+    return normalise_name(label), *_SYNONYMS.get(label, ())
 
 
 LABEL_SPELLINGS = {label: _spellings(label) for label in LABELS}
@@ -39,7 +40,7 @@ LABEL_SPELLINGS = {label: _spellings(label) for label in LABELS}
 
 def label_for_column(key: str, labels: Collection[Label] = LABELS) -> Label | None:
     """The label that a column such as "is_sexist" is named after, if any."""
-    name = folded(key)
+    name = normalise_name(key)
     names = {name, name.removeprefix("is").removeprefix("label").removesuffix("label")}
     return next((label for label in labels if names.intersection(_spellings(label))), None)
 
@@ -50,20 +51,20 @@ def find_label_column(table: Table, column: str | None, label: Label | None) -> 
     if column is not None:
         return column_key(table.path.name, keys, column, "--label-column")
     named = [key for key in keys if label_for_column(key, [label] if label else LABELS)]
-    generic = [key for key in keys if folded(key) in GENERIC_COLUMNS]
+    generic = [key for key in keys if normalise_name(key) in GENERIC_COLUMNS]
     if len(candidates := (named or generic) if label else named + generic) == 1:
         return candidates[0]
     problem = "several columns that could" if candidates else "no column that seems to"
     raise BiaslyError(
         f"{table.path.name} has {problem} hold your labels. "
-        f"Its columns are: {listed(keys)}.\nChoose one with --label-column."
+        f"Its columns are: {format_names(keys)}.\nChoose one with --label-column."
     )
 
 
 def parse_label(cell: Cell, label: Label, positives: Collection[str] = ()) -> bool | None:
     """Return None for a blank cell. If `positives` are given, every other value means no."""
     text = as_text(cell).strip()
-    word = folded(text)
+    word = normalise_name(text)
     if word in _BLANK:
         return None
     if positives:

@@ -9,7 +9,7 @@ from biasly.corpus.labelling import label_studio, turk
 from biasly.corpus.labelling.external import Result
 from biasly.errors import BiaslyError
 from biasly.tables import Table
-from biasly.tables.text_column import listed
+from biasly.tables.hints import format_names
 
 
 def batch_results(table: Table, project: str | None = None) -> list[Result] | None:
@@ -34,6 +34,6 @@ def answers_in(table: Table) -> Iterator[Sequence[Answer | None]]:
     else:
         raise BiaslyError(
             f"{table.path.name} has no annotators' scores. Its columns are: "
-            f"{listed([column.key for column in table.layout.columns])}.\nEach annotator needs "
+            f"{format_names([c.key for c in table.layout.columns])}.\nEach annotator needs "
             "a score and a confidence, as in answerForQ1.Worker1 and answerForQ2.Worker1."
         )

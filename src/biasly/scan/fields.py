@@ -9,23 +9,23 @@ from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.scan.job import Job
 from biasly.scan.scorer import Scorer
-from biasly.tables import Column, Kind, Row, Table
+from biasly.tables import Column, ColumnType, Row, Table
 from biasly.tables.cells import as_json, as_text
 from biasly.tables.concat import ConcatTable
 from biasly.tables.formulas import before_defusing
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 from biasly.tables.text_column import column_key
 
 OBJECT_KEY, FILE_KEY = "biasly", "biasly_file"
 THRESHOLDS_KEY, ROWS_SCANNED_KEY = "biasly_thresholds", "biasly_rows_scanned"
-_BEFORE_SCORES = {"biasly_flagged": Kind.BOOLEAN, "biasly_labels": Kind.TEXT}
-_BUILT_IN_SCORES = {f"biasly_{label}": Kind.FLOAT for label in LABELS}
+_BEFORE_SCORES = {"biasly_flagged": ColumnType.BOOLEAN, "biasly_labels": ColumnType.TEXT}
+_BUILT_IN_SCORES = {f"biasly_{label}": ColumnType.FLOAT for label in LABELS}
 _AFTER_SCORES = {
-    "biasly_severity": Kind.FLOAT,
-    "biasly_confidence": Kind.FLOAT,
-    "biasly_spans": Kind.TEXT,
-    "biasly_notes": Kind.TEXT,
-    "biasly_model": Kind.TEXT,
+    "biasly_severity": ColumnType.FLOAT,
+    "biasly_confidence": ColumnType.FLOAT,
+    "biasly_spans": ColumnType.TEXT,
+    "biasly_notes": ColumnType.TEXT,
+    "biasly_model": ColumnType.TEXT,
 }
 _SCORE = re.compile(r"[01]([.,]\d+)?")
 
@@ -35,15 +35,18 @@ class OutputFields:
 
     def __init__(self, source: ConcatTable, job: Job, scorer: Scorer, *, nested: bool) -> None:
         self._nested, self._names_files = nested, source.is_multi_file
-        scores = {f"biasly_{label}": Kind.FLOAT for label in scorer.folder.labels}
+        scores = {f"biasly_{label}": ColumnType.FLOAT for label in scorer.folder.labels}
         flat = _BEFORE_SCORES | _BUILT_IN_SCORES | scores | _AFTER_SCORES
-        kinds = {FILE_KEY: Kind.TEXT} if self._names_files else {}
-        kinds |= {OBJECT_KEY: Kind.NESTED} if nested else flat
+        kinds = {FILE_KEY: ColumnType.TEXT} if self._names_files else {}
+        kinds |= {OBJECT_KEY: ColumnType.NESTED} if nested else flat
         self._constants: dict[str, Cell] = {}
         if changed := [f"{label}={value}" for label, value in scorer.changed_thresholds.items()]:
-            kinds[THRESHOLDS_KEY], self._constants[THRESHOLDS_KEY] = Kind.TEXT, ",".join(changed)
+            kinds[THRESHOLDS_KEY], self._constants[THRESHOLDS_KEY] = (
+                ColumnType.TEXT,
+                ",".join(changed),
+            )
         if job.only_flagged:
-            kinds[ROWS_SCANNED_KEY] = Kind.INTEGER
+            kinds[ROWS_SCANNED_KEY] = ColumnType.INTEGER
             self._constants[ROWS_SCANNED_KEY] = source.layout.row_count
 
         stale = {*flat, *kinds, THRESHOLDS_KEY, ROWS_SCANNED_KEY}

@@ -10,7 +10,7 @@ from biasly.measures.metrics import ConfusionMatrix
 from biasly.scan.evaluate import Evaluation, LabelledTable
 from biasly.scan.sample import ID_KEY
 from biasly.scan.scorer import Scorer
-from biasly.tables import Column, Kind, Layout, Row, write_table
+from biasly.tables import Column, ColumnType, Layout, Row, write_table
 
 _CONFUSION_KEYS = ("hits", "false_alarms", "misses", "passes")
 _CURVE_METRICS = ("precision", "recall", "f1", "false_alarm_rate")
@@ -60,7 +60,7 @@ def compute_metrics(
 
 def write_curve(metrics: Mapping[str, Any], path: Path) -> None:
     points = metrics["curve"]
-    layout = Layout(tuple(Column(key, key, Kind.FLOAT) for key in points[0]), len(points), 0)
+    layout = Layout(tuple(Column(key, key, ColumnType.FLOAT) for key in points[0]), len(points), 0)
     write_table(path, layout, (Row(0, point) for point in points))
 
 

@@ -14,18 +14,20 @@ from biasly.scan.scorer import Scored, Scorer, text_hash
 from biasly.scan.summary import Progress, Summary
 from biasly.tables import Row, check_output, write_table
 from biasly.tables.concat import ConcatTable, open_tables
-from biasly.tables.inputs import gather
-from biasly.tables.model import file_changed
+from biasly.tables.inputs import resolve_inputs
 from biasly.tables.output import print_table
+from biasly.tables.schema import file_changed
 
 
 def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
     """Write every row of the job's sources, in order and with its verdict."""
     progress = progress or Progress()
-    options = replace(job.read, skip_bad_rows=True, longest_text=scorer.longest_text)
+    options = replace(job.read, skip_bad_rows=True, max_text_length=scorer.max_text_length)
     with ExitStack() as stack:
         inputs = stack.enter_context(
-            gather(job.sources, any_extension=bool(options.format), is_ours=job.is_scan_artefact)
+            resolve_inputs(
+                job.sources, any_extension=bool(options.format), exclude=job.is_scan_artefact
+            )
         )
         # /dev/stdin is the file behind `scan - < FILE`.
         files = [file if isinstance(file, Path) else Path("/dev/stdin") for file in inputs.names]

@@ -17,9 +17,9 @@ from biasly.errors import BiaslyError
 from biasly.measures.intervals import Estimate
 from biasly.measures.prevalence import Stratum, allocate, estimate_count
 from biasly.scan.scanned import ScannedRow, ScannedTable
-from biasly.tables import Column, Kind, Layout, ReadOptions, Row, open_table, write_table
+from biasly.tables import Column, ColumnType, Layout, ReadOptions, Row, open_table, write_table
 from biasly.tables.cells import as_text, utf16_length
-from biasly.tables.text_column import folded
+from biasly.tables.text_column import normalise_name
 
 ID_KEY, LABEL_KEY = "biasly_sample", FLAGGING_LABEL
 # Stored samples are read against these strata. To change them, give new samples new kinds of id.
@@ -59,7 +59,7 @@ def write_sample(scanned: ScannedTable, output: Path, size: int, seed: int) -> i
     chosen = [(row_id, _truncate(text)) for rows in reservoirs.values() for _, row_id, text in rows]
     random.shuffle(chosen)
     widths = {ID_KEY: 18, LABEL_KEY: 6, "text": _MAX_CELL_LENGTH}
-    columns = tuple(Column(key, key, Kind.TEXT, width) for key, width in widths.items())
+    columns = tuple(Column(key, key, ColumnType.TEXT, width) for key, width in widths.items())
     layout = Layout(columns, len(chosen), sum(len(text) for _, text in chosen), wraps=True)
     rows = (Row(0, {ID_KEY: row_id, LABEL_KEY: "", "text": text}) for row_id, text in chosen)
     write_table(output, layout, rows)
@@ -118,8 +118,8 @@ class LabelledSample:
 def _read_answers(path: Path, options: ReadOptions) -> dict[str, bool | None]:
     answers: dict[str, bool | None] = {}
     with open_table(path, replace(options, needs_text=False)) as table:
-        keys = {folded(column.key): column.key for column in table.layout.columns}
-        id_key, label_key = keys.get(folded(ID_KEY)), keys.get(LABEL_KEY)
+        keys = {normalise_name(column.key): column.key for column in table.layout.columns}
+        id_key, label_key = keys.get(normalise_name(ID_KEY)), keys.get(LABEL_KEY)
         if id_key is None or label_key is None:
             raise BiaslyError(
                 f'{path.name} lacks the column "{ID_KEY}" or "{LABEL_KEY}".\n'

@@ -15,8 +15,8 @@ from biasly.scan.fields import OBJECT_KEY, ROWS_SCANNED_KEY, THRESHOLDS_KEY, tex
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text
 from biasly.tables.formulas import before_defusing
-from biasly.tables.model import Cell
-from biasly.tables.nested import dig
+from biasly.tables.nested import get_nested
+from biasly.tables.schema import Cell
 
 _VERDICT_COLUMN = re.compile(r"biasly[ _-]?(\w+)")
 _OTHER_NUMBERS = ("flagged", "severity", "confidence", "rows_scanned")  # these are not labels
@@ -135,7 +135,7 @@ def open_scanned(path: Path, options: ReadOptions) -> Iterator[ScannedTable]:
 
 def was_flagged(row: Row) -> bool:
     """Whether a row of any table has been flagged by a scan."""
-    cell = row.cells.get("biasly_flagged") or dig(row.cells.get(OBJECT_KEY), ["flagged"])
+    cell = row.cells.get("biasly_flagged") or get_nested(row.cells.get(OBJECT_KEY), ["flagged"])
     return bool(row.cells.get(ROWS_SCANNED_KEY) or _BOOLEANS.get(as_text(cell).strip().lower()))
 
 

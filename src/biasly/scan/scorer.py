@@ -37,7 +37,7 @@ class Scorer:
         return {label: value for label, value in current.items() if value != defaults[label]}
 
     @property
-    def longest_text(self) -> int | None:
+    def max_text_length(self) -> int | None:
         if self.settings.get("markup") != "markdown":
             return None
         from biasly.detect.markup.markdown import MAX_MARKDOWN

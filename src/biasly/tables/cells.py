@@ -9,7 +9,7 @@ from decimal import Decimal, InvalidOperation
 import simplejson
 
 from biasly.errors import BiaslyError
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 
 
 class JsonNumber(simplejson.RawJSON):

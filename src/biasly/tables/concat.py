@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from biasly.errors import Advice, BiaslyError
 from biasly.tables.inputs import Inputs
-from biasly.tables.model import Column, EmptyFileError, Kind, Layout, ReadOptions, Row
+from biasly.tables.schema import Column, ColumnType, EmptyFileError, Layout, ReadOptions, Row
 from biasly.tables.table import Table, open_table
-from biasly.tables.text_column import folded
+from biasly.tables.text_column import normalise_name
 
 _DIGITS_IN_A_FLOAT = 15
 
@@ -80,11 +80,11 @@ def open_tables(
 def _match_keys(layout: Layout, known: dict[str, Column]) -> dict[str, str]:
     """One file's `Text` goes under an earlier file's `text`."""
     own = {column.key for column in layout.columns}
-    free = {folded(key): key for key in known if key not in own}
+    free = {normalise_name(key): key for key in known if key not in own}
     return {
-        column.key: free.pop(folded(column.key))
+        column.key: free.pop(normalise_name(column.key))
         for column in layout.columns
-        if column.key not in known and folded(column.key) in free
+        if column.key not in known and normalise_name(column.key) in free
     }
 
 
@@ -92,19 +92,21 @@ def _text_keys(table: Table, first: Table) -> dict[str, str]:
     """All texts go in one column, or a later reader would find only some of them."""
     if len(table.text_field) != 1 or len(first.text_field) != 1:
         return {}
-    is_taken = any(folded(c.key) == folded(first.text_name) for c in table.layout.columns)
+    is_taken = any(
+        normalise_name(c.key) == normalise_name(first.text_name) for c in table.layout.columns
+    )
     return {} if is_taken else {table.text_name: first.text_name}
 
 
 def _merge_columns(first: Column, second: Column) -> Column:
     longer = max(first, second, key=lambda column: column.longest)
-    kinds = {first.kind, second.kind} - {Kind.EMPTY}
-    if kinds == {Kind.INTEGER, Kind.FLOAT}:
-        whole = first if first.kind is Kind.INTEGER else second
-        kinds = {Kind.FLOAT if whole.longest <= _DIGITS_IN_A_FLOAT else Kind.TEXT}
+    kinds = {first.kind, second.kind} - {ColumnType.EMPTY}
+    if kinds == {ColumnType.INTEGER, ColumnType.FLOAT}:
+        whole = first if first.kind is ColumnType.INTEGER else second
+        kinds = {ColumnType.FLOAT if whole.longest <= _DIGITS_IN_A_FLOAT else ColumnType.TEXT}
     return replace(
         first,
-        kind=Kind.TEXT if len(kinds) > 1 else next(iter(kinds), Kind.EMPTY),
+        kind=ColumnType.TEXT if len(kinds) > 1 else next(iter(kinds), ColumnType.EMPTY),
         longest=longer.longest,
         longest_at=longer.longest_at,
         first_nested_at=first.first_nested_at or second.first_nested_at,

@@ -6,36 +6,36 @@ from decimal import Decimal
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import JsonNumber, as_number, as_text, utf16_length
-from biasly.tables.model import (
+from biasly.tables.read.reader import Reader
+from biasly.tables.schema import (
     MAX_COLUMNS,
     MAX_ROW_CHARACTERS,
     Cell,
     Column,
-    Kind,
+    ColumnType,
     Layout,
     Row,
     row_too_long,
 )
-from biasly.tables.read.reader import Reader
 
 _PROGRESS_INTERVAL = 4096
-_KIND_OF_TYPE: dict[type, Kind] = {
-    bool: Kind.BOOLEAN,
-    date: Kind.DATE,
-    datetime: Kind.DATETIME,
-    time: Kind.TIME,
-    dict: Kind.NESTED,
-    list: Kind.NESTED,
+_KIND_OF_TYPE: dict[type, ColumnType] = {
+    bool: ColumnType.BOOLEAN,
+    date: ColumnType.DATE,
+    datetime: ColumnType.DATETIME,
+    time: ColumnType.TIME,
+    dict: ColumnType.NESTED,
+    list: ColumnType.NESTED,
 }
 _PROMOTIONS = {
-    frozenset({Kind.INTEGER, Kind.FLOAT}): Kind.FLOAT,
-    frozenset({Kind.DATE, Kind.DATETIME}): Kind.DATETIME,
+    frozenset({ColumnType.INTEGER, ColumnType.FLOAT}): ColumnType.FLOAT,
+    frozenset({ColumnType.DATE, ColumnType.DATETIME}): ColumnType.DATETIME,
 }
 
 
 class _ColumnStats:
     def __init__(self) -> None:
-        self.kinds: set[Kind] = set()
+        self.kinds: set[ColumnType] = set()
         self.has_text = False  # kept out of `kinds` for speed: most cells are text
         self.too_big_for_float = False
         self.longest = 0
@@ -60,21 +60,21 @@ class _ColumnStats:
             self.longest, self.longest_at = length, row_number
         return len(text)
 
-    def _kind_of(self, cell: Cell) -> Kind:
+    def _kind_of(self, cell: Cell) -> ColumnType:
         if type(cell) not in (int, float, Decimal, JsonNumber):
-            return _KIND_OF_TYPE.get(type(cell), Kind.TEXT)
+            return _KIND_OF_TYPE.get(type(cell), ColumnType.TEXT)
         number = as_number(cell)
         if isinstance(number, int):
             self.too_big_for_float |= abs(number) > 2**53
-            return Kind.INTEGER
-        return Kind.TEXT if number is None else Kind.FLOAT
+            return ColumnType.INTEGER
+        return ColumnType.TEXT if number is None else ColumnType.FLOAT
 
-    def kind(self) -> Kind:
+    def kind(self) -> ColumnType:
         if self.has_text or (self.too_big_for_float and len(self.kinds) > 1):
-            return Kind.TEXT
+            return ColumnType.TEXT
         if len(self.kinds) > 1:
-            return _PROMOTIONS.get(frozenset(self.kinds), Kind.TEXT)
-        return next(iter(self.kinds), Kind.EMPTY)
+            return _PROMOTIONS.get(frozenset(self.kinds), ColumnType.TEXT)
+        return next(iter(self.kinds), ColumnType.EMPTY)
 
 
 def infer_layout(reader: Reader, rows: Iterable[Row], on_progress: Callable[[int], None]) -> Layout:

@@ -29,10 +29,10 @@ class Inputs:
 
 
 @contextmanager
-def gather(
-    given: Sequence[str], *, any_extension: bool, is_ours: Callable[[Path], bool]
+def resolve_inputs(
+    given: Sequence[str], *, any_extension: bool, exclude: Callable[[Path], bool]
 ) -> Iterator[Inputs]:
-    """`is_ours` knows the by-products of earlier runs, which a search passes over."""
+    """`exclude` knows the by-products of earlier runs, which a search passes over."""
     inputs, left_out = Inputs(is_multi_file=len(given) > 1), []
     with ExitStack() as scratch:
         for name in given:
@@ -45,7 +45,7 @@ def gather(
             elif path.is_file():
                 inputs.names[path] = name
             else:
-                found = [file for file in _search(name) if not is_ours(file)]
+                found = [file for file in _search(name) if not exclude(file)]
                 tables = dict.fromkeys(f for f in found if _is_table(f, any_extension))
                 if not tables:
                     raise _no_table_error(name)

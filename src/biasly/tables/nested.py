@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 
 FieldPath = tuple[str | int, ...]  # a column's key, then keys of objects and indices of lists
 
 
-def dig(cell: Cell, steps: Sequence[str]) -> Cell:
+def get_nested(cell: Cell, steps: Sequence[str]) -> Cell:
     """The value at the end of `steps`, or None where there is none."""
     cell = _parse_json(cell) if steps else cell
     for step in steps:
@@ -40,7 +40,7 @@ def unread_texts(cells: Mapping[str, Cell], field: Sequence[str]) -> Iterator[Fi
         cells = {**cells, key: _parse_json(cells.get(key))}
     if not any(isinstance(cell, dict | list) for cell in cells.values()):
         return
-    read = dig(cells.get(key), steps)
+    read = get_nested(cells.get(key), steps)
     name = next((step for step in reversed(steps) if not step.isdecimal()), key)
     for path, text in walk_texts(cells):
         # Exports often repeat parts of a text, such as its hashtags, under the same name.

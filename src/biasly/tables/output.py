@@ -12,7 +12,7 @@ from biasly.errors import BiaslyError
 from biasly.files import atomic_write
 from biasly.tables.compression import open_compressed
 from biasly.tables.formats import Format, output_format
-from biasly.tables.model import Layout, Row
+from biasly.tables.schema import Layout, Row
 from biasly.tables.write import delimited, json_rows
 
 _ERRORS = "backslashreplace"  # writes a lone surrogate just as JSON escapes it

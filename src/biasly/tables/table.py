@@ -8,13 +8,14 @@ from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json, as_text
+from biasly.tables.hints import no_such_field, not_a_text, unread_note
 from biasly.tables.inference import infer_layout
-from biasly.tables.model import BadRow, Cell, Layout, ReadOptions, Row, RowError, file_changed
-from biasly.tables.nested import FieldPath, dig, unread_texts, without_indices
+from biasly.tables.nested import FieldPath, get_nested, unread_texts, without_indices
 from biasly.tables.read.dispatch import open_reader
 from biasly.tables.read.reader import Reader
+from biasly.tables.schema import BadRow, Cell, Layout, ReadOptions, Row, RowError, file_changed
 from biasly.tables.spool import InputFile
-from biasly.tables.text_column import choose_text_field, no_such_field, not_a_text, unread_note
+from biasly.tables.text_column import choose_text_field
 
 _SAMPLE_ROWS = 20
 _MAX_PATHS_NAMED = 5
@@ -90,7 +91,7 @@ class Table:
 
     def _text_cell(self, row: Row) -> Cell:
         field = self.text_field
-        return dig(row.cells.get(field[0]), field[1:]) if field else None
+        return get_nested(row.cells.get(field[0]), field[1:]) if field else None
 
     def _all_rows(self) -> Iterator[Row | BadRow]:
         for row in self._reader.rows():
@@ -103,7 +104,7 @@ class Table:
         text = self._text_cell(row)
         if isinstance(text, dict | list):
             return not_a_text(self.text_field, row) if self.options.needs_text else None
-        if (most := self.options.longest_text) and isinstance(text, str) and len(text) > most:
+        if (most := self.options.max_text_length) and isinstance(text, str) and len(text) > most:
             return f"the text is longer than the limit of {most:,} characters.\nSplit it."
         return None
 
@@ -155,7 +156,7 @@ class Table:
         return sample
 
     def _may_hide_texts(self, layout: Layout) -> bool:
-        most = self.options.longest_text
+        most = self.options.max_text_length
         return len(self.text_field) > 1 or any(
             (column.first_nested_at and self.options.needs_text) or (most and column.longest > most)
             for column in layout.columns

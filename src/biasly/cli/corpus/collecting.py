@@ -62,10 +62,12 @@ def import_tables(
     """
     with needing_extra("corpus"):
         from biasly.corpus.collect.table import import_table, open_for_import
-        from biasly.tables.inputs import gather
+        from biasly.tables.inputs import resolve_inputs
 
     with (
-        gather(files, any_extension=bool(read.format), is_ours=partial(_is_corpus, db)) as inputs,
+        resolve_inputs(
+            files, any_extension=bool(read.format), exclude=partial(_is_corpus, db)
+        ) as inputs,
         _taking(db, keep_all, allow_again) as intake,
         progress() as display,
     ):

@@ -17,7 +17,7 @@ from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text, as_unicode
 from biasly.tables.formulas import before_defusing
 from biasly.tables.spool import InputFile
-from biasly.tables.text_column import folded
+from biasly.tables.text_column import normalise_name
 
 _FIRST_ROWS = 2000  # then twice as many each time, so that a small table shows progress too
 _CHARACTERS_AT_A_TIME = 2_000_000
@@ -26,7 +26,7 @@ _LONGEST_CORRECTION = 40
 
 @contextmanager
 def open_for_import(path: InputFile, options: ReadOptions) -> Iterator[Table]:
-    options = replace(options, longest_text=LONGEST_DOCUMENT)
+    options = replace(options, max_text_length=LONGEST_DOCUMENT)
     with open_table(path, replace(options, needs_text=False)) as table:
         is_flat = not any(column.first_nested_at for column in table.layout.columns)
         if (
@@ -77,7 +77,7 @@ def _check_votes(table: Table) -> None:
 
 
 def _documents(table: Table, file: str, source: str | None) -> Iterator[Document]:
-    keys = {folded(column.key): column.key for column in table.layout.columns}
+    keys = {normalise_name(column.key): column.key for column in table.layout.columns}
     voters, is_corrections = find_vote_columns(table), {"correction", "flaggedas"} <= set(keys)
     source = source or ("corrections" if is_corrections else file.partition(".")[0] or file)
     names = [f"{source} worker {number}" for number, _ in enumerate(voters, start=1)]

@@ -18,7 +18,7 @@ from biasly.corpus.store.schema import JUDGES, holds, judgements, sentences
 from biasly.errors import BiaslyError
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
 from biasly.tables.cells import as_text
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 
 
 class Result(NamedTuple):

@@ -10,7 +10,7 @@ from biasly.corpus.labelling.external import Result, kinds_or_other, parse_key, 
 from biasly.errors import BiaslyError
 from biasly.tables import Table
 from biasly.tables.cells import as_text
-from biasly.tables.text_column import folded
+from biasly.tables.text_column import normalise_name
 
 _WORKER = re.compile(r"\w{1,64}", re.ASCII)
 _OF_AN_ASSIGNMENT = ("WorkerId", "AssignmentStatus", "Input.key")
@@ -18,20 +18,20 @@ _ASKED = ("score", "confidence", "kind")
 
 
 def is_a_batch(table: Table) -> bool:
-    names = [folded(column.key) for column in table.layout.columns]
+    names = [normalise_name(column.key) for column in table.layout.columns]
     return names == ["key", "parent", "before", "sentence", "after"]
 
 
 def holds_results(table: Table) -> bool:
-    names = {folded(column.key) for column in table.layout.columns}
-    return len(names.intersection(map(folded, _OF_AN_ASSIGNMENT))) > 1
+    names = {normalise_name(column.key) for column in table.layout.columns}
+    return len(names.intersection(map(normalise_name, _OF_AN_ASSIGNMENT))) > 1
 
 
 def read_results(table: Table) -> Iterator[Result]:
-    keys = {folded(column.key): column.key for column in table.layout.columns}
+    keys = {normalise_name(column.key): column.key for column in table.layout.columns}
     packed = keys.get("answer.taskanswers")
     for name in (*_OF_AN_ASSIGNMENT, *(f"Answer.{name}" for name in _ASKED if not packed)):
-        if folded(name) not in keys:
+        if normalise_name(name) not in keys:
             raise BiaslyError(
                 f"{table.path.name} has no column {name}.\nGive the results file as Turk wrote it."
             )

@@ -21,8 +21,9 @@ from biasly.lab.data.example import Example, Split, named_split
 from biasly.measures.votes import Vote, merge
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text
-from biasly.tables.model import Cell
-from biasly.tables.text_column import column_key, folded, listed
+from biasly.tables.hints import format_names
+from biasly.tables.schema import Cell
+from biasly.tables.text_column import column_key, normalise_name
 
 _KINDS = {name: label for label, names in LABEL_SPELLINGS.items() for name in names}
 _AS_SETTINGS = {
@@ -44,7 +45,7 @@ def load_own(name: str, source: Source) -> list[Example]:
         with open_table(Path(source.file), options) as table:
             keys = [column.key for column in table.layout.columns]
             read_labels = _label_reader(table, keys, name, source)
-            split_key = next((key for key in keys if folded(key) == "split"), None)
+            split_key = next((key for key in keys if normalise_name(key) == "split"), None)
             return [
                 Example(text, _split(table, row, split_key), **read_labels(row))
                 for row in table.rows()
@@ -69,16 +70,17 @@ def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> R
         label: column_key(table.path.name, keys, wanted, f"corpora.{name}.columns.{label}")
         for label, wanted in source.columns.items()
     } or {label: key for key in keys if (label := label_for_column(key))}
-    plain = [key for key in keys if folded(key) in GENERIC_COLUMNS]
+    plain = [key for key in keys if normalise_name(key) in GENERIC_COLUMNS]
     if not columns and len(plain) != 1:
         raise BiaslyError(
             f"{table.path.name} has no column that is plainly its labels. Its columns are: "
-            f"{listed(keys)}.\nName one, as in: --set corpora.{name}.columns.hate=COLUMN"
+            f"{format_names(keys)}.\nName one, as in: --set corpora.{name}.columns.hate=COLUMN"
         )
     columns = columns or {"hate": plain[0]}
     if list(columns) == ["hate"] and not (source.positive or voters):
         kinds = {
-            _KINDS.get(folded(as_text(row.cells.get(columns["hate"])))) for row in table.rows()
+            _KINDS.get(normalise_name(as_text(row.cells.get(columns["hate"]))))
+            for row in table.rows()
         }
         if named := {kind for kind in kinds if kind}:
             return _checked(table, name, columns["hate"], lambda cell: _kind(cell, named))
@@ -131,9 +133,9 @@ def _yes_or_no(
 
 def _kind(cell: Cell, named: set[Label]) -> dict[str, Any]:
     """A cell that names one label says no to the others that its column names."""
-    kind = _KINDS.get(folded(as_text(cell)))
+    kind = _KINDS.get(normalise_name(as_text(cell)))
     if kind is None:
-        truth = False if folded(as_text(cell)) == "none" else parse_label(cell, min(named))
+        truth = False if normalise_name(as_text(cell)) == "none" else parse_label(cell, min(named))
         if truth is None:
             return {}
         if truth:
@@ -161,6 +163,8 @@ def _voted_on_hate(ballots: Sequence[Vote | None]) -> dict[str, Any]:
 
 def _split(table: Table, row: Row, key: str | None) -> Split:
     try:
-        return named_split(folded(as_text(row.cells.get(key))) or "train") if key else "train"
+        return (
+            named_split(normalise_name(as_text(row.cells.get(key))) or "train") if key else "train"
+        )
     except KeyError:
         raise table.error_at(row, f'"{key}" is not train, dev or test.\nCorrect it.') from None

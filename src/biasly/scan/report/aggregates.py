@@ -9,7 +9,7 @@ from biasly.measures.intervals import Estimate, wilson_interval
 from biasly.scan.report.dates import Day, parse_day
 from biasly.scan.scanned import ScannedRow
 from biasly.tables.cells import as_text
-from biasly.tables.nested import dig
+from biasly.tables.nested import get_nested
 
 _SCORE_BINS, _SEVERITY_BINS = 20, 10
 _MAX_GROUPS, _MAX_GROUP_NAME_LENGTH = 200_000, 200
@@ -69,4 +69,4 @@ class Aggregates:
 
 
 def _value(row: ScannedRow, field: Sequence[str]) -> str:
-    return as_text(dig(row.cells.get(field[0]), field[1:])).strip()
+    return as_text(get_nested(row.cells.get(field[0]), field[1:])).strip()

@@ -17,7 +17,8 @@ from biasly.scan.report.excerpts import Excerpt, keep_if_severe
 from biasly.scan.report.trend import Trend
 from biasly.scan.sample import LabelledSample
 from biasly.scan.scanned import ScannedTable
-from biasly.tables.text_column import column_key, listed, names_text
+from biasly.tables.hints import format_names
+from biasly.tables.text_column import column_key, header_matches
 
 _GROUPS_SHOWN = 15
 
@@ -131,7 +132,7 @@ class Report:
                 "counts as the share of its labels that say yes."
             )
         if other_date_columns:
-            yield f"There are also dates in {listed(other_date_columns)}. See --date-column."
+            yield f"There are also dates in {format_names(other_date_columns)}. See --date-column."
 
 
 def _top_groups(counts: Mapping[str | None, Count]) -> tuple[list[tuple[str, Count]], Count]:
@@ -149,6 +150,6 @@ def _rows_scanned(totals: Aggregates) -> int | None:
 
 
 def _field(scanned: ScannedTable, name: str, flag: str) -> tuple[str, ...]:
-    is_column = any(names_text(key, name) for key in scanned.keys)
+    is_column = any(header_matches(key, name) for key in scanned.keys)
     first, *steps = [name] if is_column else name.split(".")
     return column_key(scanned.name, scanned.keys, first, flag), *steps

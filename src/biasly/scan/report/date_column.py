@@ -10,7 +10,7 @@ from itertools import islice
 from biasly.scan.report.dates import parse_day
 from biasly.scan.scanned import ScannedTable
 from biasly.tables.cells import as_text
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 
 _SAMPLE_ROWS = 200
 # These are searched for in a name's words, so "Submitted At" and "submittedAt" match alike.

@@ -9,7 +9,7 @@ from dateutil import parser
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_text
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 
 DateOrder = Literal["dmy", "mdy"]
 # A date like 01/02/2024 stays as its three numbers until the whole column has shown its order.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from biasly.detect.labels import FLAGGING_LABEL, LABELS
 from biasly.scan.scanned import ScannedRow, ScannedSpan
 from biasly.tables.cells import as_text
-from biasly.tables.text_column import folded
+from biasly.tables.text_column import normalise_name
 
 _ID_NAMES = ("id", "commentid", "messageid", "tweetid")
 _CONTEXT, _MAX_LENGTH, _MAX_ID_LENGTH = 120, 600, 200  # characters
@@ -28,7 +28,7 @@ def keep_if_severe(top: list[Excerpt], row: ScannedRow, limit: int) -> None:
     rank = row.severity or 0, row.scores.get(FLAGGING_LABEL, 0)
     if not (limit and row.flagged and row.text) or (len(top) == limit and rank <= top[0].rank):
         return
-    ids = (as_text(cell) for key, cell in row.cells.items() if folded(key) in _ID_NAMES)
+    ids = (as_text(cell) for key, cell in row.cells.items() if normalise_name(key) in _ID_NAMES)
     row_id = next(ids, "")[:_MAX_ID_LENGTH]
     excerpt = Excerpt(rank, _segments(row.text, row.spans), row.position, row_id, row.labels)
     if excerpt not in top:  # a text that was posted again is shown once

@@ -6,14 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from biasly.tables.model import (
-    MAX_ROW_CHARACTERS,
-    BadRow,
-    EmptyFileError,
-    ReadOptions,
-    Row,
-    RowError,
-)
 from biasly.tables.read.header import (
     ROWS_SEARCHED,
     GridRow,
@@ -23,6 +15,14 @@ from biasly.tables.read.header import (
 )
 from biasly.tables.read.reader import Reader, open_text
 from biasly.tables.read.records import Dialect, Record, read_records
+from biasly.tables.schema import (
+    MAX_ROW_CHARACTERS,
+    BadRow,
+    EmptyFileError,
+    ReadOptions,
+    Row,
+    RowError,
+)
 from biasly.tables.spool import InputFile
 
 _SEPARATORS = ",\t;|"

@@ -5,13 +5,13 @@ import re
 from biasly.errors import BiaslyError
 from biasly.tables.compression import compression_of
 from biasly.tables.formats import EXTENSIONS, Format, extension_of, format_of
-from biasly.tables.model import EmptyFileError, ReadOptions
 from biasly.tables.read.delimited import DelimitedReader
 from biasly.tables.read.json_rows import JsonReader
 from biasly.tables.read.lines import open_text_file
 from biasly.tables.read.reader import Reader, open_text
+from biasly.tables.schema import EmptyFileError, ReadOptions
 from biasly.tables.spool import InputFile
-from biasly.tables.text_column import names_text
+from biasly.tables.text_column import header_matches
 
 _SIGNATURES = {b"PAR1": Format.PARQUET, b"PK\x03\x04": Format.XLSX}
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
@@ -52,7 +52,11 @@ def _sniff_format(path: InputFile, options: ReadOptions) -> Format:
         return Format.JSON_LINES if re.match(r"\s*\{.*\}\s*\n\s*\{", start) else Format.JSON
     first = start.strip().partition("\n")[0]
     names = [name.strip('" ') for name in re.split(r"[,;|\t]", first)]
-    if options.text_column or any(names_text(name, None) for name in names):
+    if (
+        first.startswith("sep=")
+        or options.text_column
+        or any(header_matches(name, None) for name in names)
+    ):
         return Format.TSV if "\t" in first else Format.CSV
     return Format.LINES
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from biasly.tables.model import ReadOptions
 from biasly.tables.read.reader import Reader, unique_keys
-from biasly.tables.text_column import names_text
+from biasly.tables.schema import ReadOptions
+from biasly.tables.text_column import header_matches
 
 ROWS_SEARCHED = 40
 _NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d\s.,:/T-]*")
@@ -24,8 +24,8 @@ class GridRow:
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
 
-    def names_text(self, wanted: str | None) -> bool:
-        return any(names_text(cell, wanted) for cell in self.cells)
+    def header_matches(self, wanted: str | None) -> bool:
+        return any(header_matches(cell, wanted) for cell in self.cells)
 
     @property
     def has_numbers(self) -> bool:
@@ -36,7 +36,7 @@ def named_header(head: Sequence[GridRow], wanted: str | None) -> GridRow | None:
     """The row that names the text column and has nothing but a title above it."""
     found = None
     for index, row in enumerate(head):
-        if not row.names_text(wanted):
+        if not row.header_matches(wanted):
             continue
         # A data row may hold the word "comment" too. It is no wider than the rows above it.
         is_set_apart = row.follows_gap or all(above.filled < row.filled for above in head[:index])
@@ -53,9 +53,9 @@ def _is_title_of(above: GridRow, below: GridRow) -> bool:
     """Whether a row such as "Comments" or "Comments,120" only introduces the real header."""
     if above.filled == 1:
         return below.filled > 1
-    if not below.follows_gap or above.names_text("text"):
+    if not below.follows_gap or above.header_matches("text"):
         return False
-    return above.has_numbers or len(below.cells) > len(above.cells) or below.names_text("text")
+    return above.has_numbers or len(below.cells) > len(above.cells) or below.header_matches("text")
 
 
 def unnamed_header(head: Sequence[GridRow]) -> GridRow:

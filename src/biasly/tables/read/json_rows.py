@@ -5,11 +5,11 @@ from contextlib import contextmanager, suppress
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_json
-from biasly.tables.model import BadRow, Cell, EmptyFileError, ReadOptions, Row, RowError
 from biasly.tables.read.json_stream import JsonStream
 from biasly.tables.read.reader import Reader, open_text
+from biasly.tables.schema import BadRow, Cell, EmptyFileError, ReadOptions, Row, RowError
 from biasly.tables.spool import InputFile
-from biasly.tables.text_column import names_text
+from biasly.tables.text_column import header_matches
 
 _NOT_A_ROW = 'a row must be an object or a text.\nWrite it like this: {"text": "Hello"}'
 
@@ -76,8 +76,12 @@ class JsonReader(Reader):
         if stream.peek():
             return None
         lists = {key: names for key, names in members.items() if isinstance(names, set) and names}
-        own_texts = [k for k, v in members.items() if isinstance(v, str) and names_text(k, wanted)]
-        with_text = [k for k, names in lists.items() if any(names_text(n, wanted) for n in names)]
+        own_texts = [
+            k for k, v in members.items() if isinstance(v, str) and header_matches(k, wanted)
+        ]
+        with_text = [
+            k for k, names in lists.items() if any(header_matches(n, wanted) for n in names)
+        ]
         candidates = with_text + own_texts or list(lists)
         if not any(key in lists for key in candidates):
             return None

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from biasly.tables.cells import JsonNumber
-from biasly.tables.model import MAX_ROW_CHARACTERS, Cell, RowError, row_too_long
+from biasly.tables.schema import MAX_ROW_CHARACTERS, Cell, RowError, row_too_long
 from biasly.tables.spool import InputFile
 
 _CHUNK = 65_536

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from biasly.tables.model import ReadOptions, Row
 from biasly.tables.read.delimited import DelimitedReader
 from biasly.tables.read.reader import Reader, read_lines
+from biasly.tables.schema import ReadOptions, Row
 from biasly.tables.spool import InputFile
-from biasly.tables.text_column import names_text
+from biasly.tables.text_column import header_matches
 
 
 class LinesReader(Reader):
@@ -25,7 +25,7 @@ def open_text_file(path: InputFile, options: ReadOptions) -> Reader:
     lines = LinesReader(path, options)
     first = next(lines.rows(), None)
     names = first.cells["text"].split("\t") if first else []
-    has_header = len(names) > 1 and any(names_text(name, options.text_column) for name in names)
+    has_header = len(names) > 1 and any(header_matches(name, options.text_column) for name in names)
     if (has_header and options.has_header) or options.text_column not in (None, "text"):
         return DelimitedReader(path, options)
     return lines

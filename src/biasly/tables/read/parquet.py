@@ -12,8 +12,8 @@ from arro3.core import Array, DataType, Field, Schema
 from arro3.io import read_parquet
 
 from biasly.errors import BiaslyError
-from biasly.tables.model import Cell, ReadOptions, Row
 from biasly.tables.read.reader import Reader, unique_keys
+from biasly.tables.schema import Cell, ReadOptions, Row
 from biasly.tables.spool import InputFile
 
 _BATCH_ROWS = 256

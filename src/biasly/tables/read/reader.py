@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from biasly.errors import BiaslyError
 from biasly.tables.compression import DECOMPRESSION_ERRORS, compression_of, open_compressed
 from biasly.tables.formats import Format
-from biasly.tables.model import (
+from biasly.tables.schema import (
     MAX_ROW_CHARACTERS,
     BadRow,
     ReadOptions,

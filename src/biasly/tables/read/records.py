@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from biasly.tables.model import MAX_ROW_CHARACTERS, BadRow
 from biasly.tables.read.reader import read_lines
+from biasly.tables.schema import MAX_ROW_CHARACTERS, BadRow
 from biasly.tables.spool import InputFile
 
 # Stands in for a carriage return inside a line, where `csv` would end the row. No decoded text

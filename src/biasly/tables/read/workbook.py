@@ -22,7 +22,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
-from biasly.tables.model import Cell
+from biasly.tables.schema import Cell
 from biasly.tables.spool import InputFile
 
 _NS = f"{{{SHEET_MAIN_NS}}}"

@@ -7,7 +7,6 @@ from itertools import islice
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import as_text
-from biasly.tables.model import EmptyFileError, ReadOptions, Row
 from biasly.tables.read.header import (
     ROWS_SEARCHED,
     GridRow,
@@ -17,6 +16,7 @@ from biasly.tables.read.header import (
 )
 from biasly.tables.read.reader import Reader, unique_keys
 from biasly.tables.read.workbook import SheetRow, Workbook
+from biasly.tables.schema import EmptyFileError, ReadOptions, Row
 from biasly.tables.spool import InputFile
 
 

@@ -6,7 +6,7 @@ from typing import TextIO
 
 from biasly.tables.cells import as_text
 from biasly.tables.formulas import escape_formula
-from biasly.tables.model import Cell, Layout, Row
+from biasly.tables.schema import Cell, Layout, Row
 
 
 def write(

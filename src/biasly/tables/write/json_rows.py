@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from biasly.tables.cells import as_json
-from biasly.tables.model import Row
+from biasly.tables.schema import Row
 
 # Legal inside a JSON string, but many line readers split at them.
 _UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")

@@ -10,18 +10,18 @@ from arro3.core import Array, DataType, Field, RecordBatch, RecordBatchReader, S
 from arro3.io import write_parquet
 
 from biasly.tables.cells import as_number, as_text, as_unicode
-from biasly.tables.model import Cell, Column, Kind, Layout, Row
+from biasly.tables.schema import Cell, Column, ColumnType, Layout, Row
 
 _BATCH_ROWS = 256
 _ROW_GROUP_CHARACTERS = 16_000_000  # a row group stays in memory until it is full
 _MAX_ROWS_IN_GROUP = 100_000
 _ARROW_TYPES = {
-    Kind.BOOLEAN: DataType.bool(),
-    Kind.INTEGER: DataType.int64(),
-    Kind.FLOAT: DataType.float64(),
-    Kind.DATE: DataType.date32(),
-    Kind.DATETIME: DataType.timestamp("us"),
-    Kind.TIME: DataType.time64("us"),
+    ColumnType.BOOLEAN: DataType.bool(),
+    ColumnType.INTEGER: DataType.int64(),
+    ColumnType.FLOAT: DataType.float64(),
+    ColumnType.DATE: DataType.date32(),
+    ColumnType.DATETIME: DataType.timestamp("us"),
+    ColumnType.TIME: DataType.time64("us"),
 }
 
 
@@ -95,10 +95,10 @@ def _field(column: Column) -> Field:
     return Field(as_unicode(column.key), arrow_type, nullable=True)
 
 
-def _array(kind: Kind, cells: list[Cell]) -> Array:
-    if kind is Kind.BOOLEAN:
+def _array(kind: ColumnType, cells: list[Cell]) -> Array:
+    if kind is ColumnType.BOOLEAN:
         return Array(cells, _ARROW_TYPES[kind])
-    if kind in (Kind.INTEGER, Kind.FLOAT):
+    if kind in (ColumnType.INTEGER, ColumnType.FLOAT):
         return Array([None if c is None else as_number(c) for c in cells], _ARROW_TYPES[kind])
     texts = Array([None if c is None else as_unicode(as_text(c)) for c in cells], DataType.string())
     # The library builds dates and times only by parsing their ISO form.

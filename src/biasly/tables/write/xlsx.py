@@ -16,7 +16,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from biasly.errors import BiaslyError
 from biasly.tables.cells import JsonNumber, as_number, as_text, as_unicode, utf16_length
-from biasly.tables.model import Cell, Layout, Row
+from biasly.tables.schema import Cell, Layout, Row
 
 _MAX_ROWS = 1_048_575  # below the header
 _MAX_COLUMNS = 16_384

@@ -45,7 +45,7 @@ def row_too_long(path: InputFile, place: str) -> RowError:
     )
 
 
-class Kind(Enum):
+class ColumnType(Enum):
     """The narrowest type that holds every cell of a column unchanged."""
 
     EMPTY = auto()
@@ -67,7 +67,7 @@ class ReadOptions:
     has_header: bool = True
     format: Format | None = None  # overrides the extension
     needs_text: bool = True  # if not, a table with no obvious text column opens without one
-    longest_text: int | None = None  # a row with more characters of text is malformed
+    max_text_length: int | None = None  # a row with more characters of text is malformed
     skip_bad_rows: bool = False  # leave malformed rows out, rather than stop at the first
 
 
@@ -75,7 +75,7 @@ class ReadOptions:
 class Column:
     key: str  # unique in its table
     header: str  # as the file has it, so perhaps blank or repeated
-    kind: Kind
+    kind: ColumnType
     longest: int = 0  # UTF-16 units in its longest cell, which is how spreadsheets count
     longest_at: str = ""  # "line 7"
     first_nested_at: str = ""  # where it first holds a list or an object, if ever
