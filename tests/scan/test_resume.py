@@ -196,10 +196,10 @@ def test_an_input_that_is_overwritten_and_put_back_gets_its_own_verdicts(
                 if keeps_its_time:
                     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
             if summary.rows == 5900:
-                raise KeyboardInterrupt
+                raise InterruptedError
 
     is_unnoticed = keeps_its_time and not overwritten_at
-    with pytest.raises(KeyboardInterrupt if is_unnoticed else BiaslyError):
+    with pytest.raises(InterruptedError if is_unnoticed else BiaslyError):
         run.scan(Job(sources=["a.txt"], output=Path("out.csv")), Scorer(threads=1), Overwriting())
     path.write_text(hateful)
     assert biasly("scan", "a.txt", "-o", "out.csv", "--resume").exit_code == 0
