@@ -18,8 +18,8 @@ class AdmissionController:
     Only the event loop uses it, so it needs no lock.
     """
 
-    def __init__(self, slots: int, max_body_bytes: int) -> None:
-        self.backlog, self._free_slots = Backlog(), slots
+    def __init__(self, slots: int, max_body_bytes: int, backlog: Backlog) -> None:
+        self._backlog, self._free_slots = backlog, slots
         self._max_large, self._max_bytes = (
             max(1, slots // 2),
             _MAX_FULL_SIZE_BODIES * max_body_bytes,
@@ -27,7 +27,7 @@ class AdmissionController:
         self._large: dict[object, int] = {}  # the size of each large request's body
 
     def check(self) -> None:
-        if self._free_slots <= 0 or self.backlog.is_too_long:
+        if self._free_slots <= 0 or self._backlog.is_overloaded():
             raise overloaded()
 
     @contextmanager

@@ -8,7 +8,7 @@ CLIENT_TIMEOUT_SECONDS = 30  # to send the headers, to send the body, or to read
 
 
 class TimeoutProtocol(H11Protocol):
-    """It builds on h11, which bounds the size of headers. `read_body` times the body."""
+    """It builds on h11, which bounds the size of headers. `BodyReader` times the body."""
 
     _read_timer: asyncio.TimerHandle | None = None
     _write_timer: asyncio.TimerHandle | None = None

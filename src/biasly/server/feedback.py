@@ -21,19 +21,20 @@ class FeedbackWriter:
         from biasly.corpus.collect.feedback import Feedback  # it needs the corpus extra
 
         self._pending: Queue[tuple[Future[bool], str, Sequence[str]]] = Queue(max_pending)
-        self._is_stalled = False
+        self._stalled: Future[bool] = Future()  # the last write that outlasted the timeout
         threading.Thread(target=self._write, args=[Feedback(database).keep], daemon=True).start()
 
     async def store(self, text: str, claims: Sequence[str]) -> bool:
         """Returns False for a text that the corpus does not accept."""
         future: Future[bool] = Future()
         try:
-            if self._is_stalled:
+            if self._stalled.running():
                 raise TimeoutError
             self._pending.put_nowait((future, text, claims))
             return await asyncio.wait_for(asyncio.wrap_future(future), _TIMEOUT_SECONDS)
         except (BiaslyError, Full, TimeoutError) as error:
-            self._is_stalled |= future.running()
+            if future.running():
+                self._stalled = future
             reason = str(error) or "The database is busy or locked."
             logging.getLogger("biasly").error("Feedback was not stored. %s", reason)
             message = "The feedback could not be stored. Send it again later."
@@ -47,4 +48,3 @@ class FeedbackWriter:
                     future.set_result(store(text, claims))
                 except Exception as error:
                     future.set_exception(error)
-            self._is_stalled = False

@@ -12,6 +12,7 @@ from biasly.detect.cpu import usable_threads
 from biasly.detect.detector import Detector
 from biasly.server.admission import AdmissionController, overloaded
 from biasly.server.auth import Client, find_key
+from biasly.server.backlog import Backlog
 from biasly.server.feedback import FeedbackWriter
 from biasly.server.rate_limit import RateLimiter
 from biasly.server.settings import Settings
@@ -27,7 +28,8 @@ class Service:
         self.detector.batcher.warm_up()
         self.labels = self.detector.pipeline.folder.labels
         self.rate_limiter = RateLimiter(scratch / "rates.sqlite")
-        self.admission = AdmissionController(settings.queue_size, settings.max_body_bytes)
+        self._backlog = backlog = Backlog(self.detector.batcher)
+        self.admission = AdmissionController(settings.queue_size, settings.max_body_bytes, backlog)
         self._feedback = None
         if settings.feedback_db:
             self._feedback = FeedbackWriter(settings.feedback_db, settings.queue_size)
@@ -44,13 +46,11 @@ class Service:
 
         `charged` is how many of the texts already count against the client's rate limit.
         """
-        state, backlog = request.state, self.admission.backlog
-        if backlog.is_too_long:  # it may have grown while the body arrived
+        state = request.state
+        if self._backlog.is_overloaded():  # it may have grown while the body arrived
             raise overloaded()
         self.rate_limiter.consume(state.client, len(work) - charged, overdraw=True)
-        future = self.detector.batcher.submit(work)
-        backlog.track(future, state.body_bytes, len(work))
-        results = asyncio.wrap_future(future)
+        results = asyncio.wrap_future(self._backlog.submit(work, state.body_bytes))
         try:
             while (await asyncio.wait([results], timeout=_DISCONNECT_POLL_SECONDS))[1]:
                 if await request.is_disconnected():
