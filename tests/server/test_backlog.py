@@ -7,7 +7,9 @@ import pytest
 
 from biasly import Detector
 from biasly.server import backlog as backlog_module
+from biasly.server.admission import AdmissionController
 from biasly.server.backlog import Backlog
+from biasly.server.errors import ApiError
 
 
 class Simulation:
@@ -90,3 +92,12 @@ def test_a_longer_comment_is_not_overtaken_by_the_short_ones_behind_it():
     for future in futures:
         future.result(60)
     assert finished[0] == texts[0]
+
+
+def test_a_long_wait_closes_admission_though_slots_are_free(simulation):
+    admission = AdmissionController(128, 10_000, simulation.backlog)
+    simulation.backlog.submit([None], 7000)
+    admission.check()
+    simulation.now += 60
+    with pytest.raises(ApiError, match="queue is full"):
+        admission.check()

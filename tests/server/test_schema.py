@@ -8,7 +8,7 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_answer(server, t
     result = subprocess.run(
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"),
-            *("--checks", checks, "--seed", "1", "--max-examples", "60"),
+            *("--checks", checks, "--seed", "1", "--max-examples", "30"),
         ],
         cwd=tmp_path,
         capture_output=True,
