@@ -37,9 +37,9 @@ const onScreen = [...document.querySelectorAll("p, header")]
 const layout = performance.now() - parsed;
 window.firstScreen = new Promise(resolve => {{
   const timer = setInterval(() => {{
-    const veil = CSS.highlights.get("biasly-unchecked");
-    if (!veil) return;
-    for (const {{startContainer: node}} of veil) {{
+    const blur = CSS.highlights.get("biasly-unchecked");
+    if (!blur) return;
+    for (const {{startContainer: node}} of blur) {{
       if (onScreen.some(block => block === node.parentNode || node.contains(block))) return;
     }}
     clearInterval(timer);
@@ -67,31 +67,31 @@ def _parity(detector: Detector, model: str | None) -> None:
         for name in _PARITY_CORPORA
         for row in random.sample([row for row in load_corpus(name) if row.split == "dev"], 100)
     ]
-    same_tokens = same_flags = same_reasons = 0
+    same_tokens = same_flags = same_explanations = 0
     gaps = []
     for text, traced in zip(texts, trace(texts, BUILT / "model"), strict=True):
         sentences, verdict = pipeline.sentences(pipeline.document(text)), detector.check(text)
         expected = [part._asdict() for parts in sentences for part in parts]
         same_tokens += json.dumps(traced["sentences"]) == json.dumps(expected)
         same_flags += verdict.flagged == ("hate" in traced["verdict"]["labels"])
-        same_reasons += _reasons(traced["verdict"]) == _reasons(verdict.to_dict())
+        same_explanations += _explanations(traced["verdict"]) == _explanations(verdict.to_dict())
         scores = traced["verdict"]["scores"]
         gaps.append(max(abs(scores[name] - (at or 0)) for name, at in verdict.scores.items()))
     click.echo(f"{detector.model}\n\n| Of {len(texts)} texts | |\n|---|---|")
     click.echo(f"| The same sentences and token ids | {same_tokens} |")
     click.echo(f"| The same flag | {same_flags} |")
-    click.echo(f"| The same words and groups | {same_reasons} |")
+    click.echo(f"| The same words and groups | {same_explanations} |")
     click.echo(f"| Every score within 0.03 | {sum(gap <= 0.03 for gap in gaps)} |")
     click.echo(f"| Largest gap in a score | {max(gaps):.4f} |\n")
 
 
-def _reasons(verdict: dict[str, Any]) -> list[object]:
+def _explanations(verdict: dict[str, Any]) -> list[object]:
     return [(span.get("words"), span.get("groups")) for span in verdict["spans"]]
 
 
 def _speed(texts: list[str], folder: Path, site: str) -> None:
     def page(name: str) -> str:
-        """Its comments are numbered anew, so that the cache knows none of them."""
+        """Write a page whose comments all carry its name, so that none is in the cache."""
         comments = "".join(
             f"<article><header>Reader {name}{number}</header>"
             f"<p>{escape(text)} ({name})</p></article>"
@@ -105,11 +105,11 @@ def _speed(texts: list[str], folder: Path, site: str) -> None:
         for number in range(_ROUNDS):
             with launch(playwright, folder / f"profile{number}") as extension:
                 extension.configure(blurUnchecked=True)
-                extension.inside.wait_for_timeout(3000)  # for Chromium to finish starting
+                extension.control_page.wait_for_timeout(3000)  # for Chromium to finish starting
                 for state, found in screens.items():
                     with extension.open(page(f"{state[0]}{number}")) as tab:
                         found.append(tab.evaluate("firstScreen"))
-                    extension.inside.wait_for_timeout(1000)
+                    extension.control_page.wait_for_timeout(1000)
         click.echo("| First screen | Median ms | Slowest ms | The page's own layout, ms | Texts |")
         click.echo("|---|---|---|---|---|")
         for state, found in screens.items():
@@ -125,14 +125,14 @@ def _speed(texts: list[str], folder: Path, site: str) -> None:
         for name, settings in _SETTINGS.items():
             with launch(playwright, folder / name) as extension:
                 extension.configure(**settings)
-                extension.inside.wait_for_timeout(3000)
+                extension.control_page.wait_for_timeout(3000)
                 seconds, tasks = _whole_page(extension, page("t"))
             long = ", ".join(f"{task:.0f}" for task in tasks if task > _LONG_TASK_MS)
             click.echo(f"| {name} | {seconds:.0f} | {long or 'None'} |")
 
 
 def _whole_page(extension: Extension, url: str) -> tuple[float, list[float]]:
-    """Seconds until all is checked, and the ms of each main-thread task from the page's start."""
+    """Return the seconds until all is checked, and the milliseconds of each main-thread task."""
     tab, browser = extension.context.new_page(), extension.context.browser
     assert browser
     browser.start_tracing(page=tab, categories=["disabled-by-default-devtools.timeline"])
@@ -167,7 +167,7 @@ def _wait_until_checked(extension: Extension, tab: Page) -> None:
         return status.waiting;
     }"""
     tab.wait_for_timeout(1000)
-    while extension.inside.evaluate(waiting, tab.url):
+    while extension.control_page.evaluate(waiting, tab.url):
         tab.wait_for_timeout(1000)
 
 

@@ -1,4 +1,4 @@
-"""The built extension in a real Chromium, for the benchmark and the tests."""
+"""Runs the built extension in a real Chromium, for the benchmark and the tests."""
 
 import json
 import os
@@ -30,8 +30,8 @@ class Extension:
         workers = context.service_workers
         worker = workers[0] if workers else context.wait_for_event("serviceworker")
         self.origin = worker.url.rsplit("/", 1)[0]
-        # A page with the extension's rights that starts nothing, and outlives the service worker.
-        self.inside = self.open(f"{self.origin}/manifest.json")
+        # This page can call the extension's APIs, runs none of its code, and outlives its worker.
+        self.control_page = self.open(f"{self.origin}/manifest.json")
 
     def open(self, url: str) -> Page:
         page = self.context.new_page()
@@ -39,17 +39,17 @@ class Extension:
         return page
 
     def configure(self, **settings: object) -> None:
-        self.inside.evaluate("settings => chrome.storage.local.set(settings)", settings)
+        self.control_page.evaluate("settings => chrome.storage.local.set(settings)", settings)
 
     def badge(self, page: Page) -> str:
         script = """async url => {
             const tab = (await chrome.tabs.query({})).findLast(tab => tab.url === url);
             return chrome.action.getBadgeText({tabId: tab.id});
         }"""
-        return str(self.inside.evaluate(script, page.url))
+        return str(self.control_page.evaluate(script, page.url))
 
     def popup(self, page: Page) -> Page:
-        """The popup as it opens over this page."""
+        """Open the popup as if over this page."""
         popup = self.context.new_page()
         page.bring_to_front()
         popup.goto(f"{self.origin}/popup.html")
@@ -72,14 +72,14 @@ def launch(
         yield Extension(context)
 
 
-class _Quiet(SimpleHTTPRequestHandler):
+class _QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
 
 
 @contextmanager
 def serve(folder: Path) -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
@@ -88,7 +88,7 @@ def serve(folder: Path) -> Iterator[str]:
 
 
 def trace(texts: Sequence[str], model: Path, **thresholds: float) -> list[dict[str, Any]]:
-    """Each text's sentences and verdict, from the extension's code and WebAssembly runtime."""
+    """Get each text's sentences and verdict from the extension's code, run in Node.js."""
     command = ["node", "--import", "tsx", "scripts/trace.ts", str(model), json.dumps(thresholds)]
     written = subprocess.check_output(command, input=json.dumps(texts), cwd=SOURCE, text=True)
     traces: list[dict[str, Any]] = json.loads(written)

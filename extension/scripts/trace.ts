@@ -1,10 +1,10 @@
-/** For the parity test: reads a JSON list of texts, and writes their sentences and verdicts. */
+/** Reads a JSON list of texts and prints their sentences and verdicts, to compare with Python. */
 
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { env } from "onnxruntime-web/wasm";
-import { judge } from "../src/detect/judge";
+import { check } from "../src/detect/pipeline";
 import { openModel } from "../src/detect/model";
 import { tokenise } from "../src/detect/windows";
 
@@ -16,7 +16,7 @@ const model = await openModel((name) => readFile(join(process.argv[2] ?? ".", na
 const thresholds = { ...model.thresholds, ...(JSON.parse(process.argv[3] ?? "{}") as object) };
 const traces = [];
 for (const text of (await json(process.stdin)) as string[]) {
-  const sentences = [...tokenise(text, model.encode, model.room)];
-  traces.push({ sentences, verdict: await judge(text, model, thresholds) });
+  const sentences = [...tokenise(text, model.encode, model.capacity)];
+  traces.push({ sentences, verdict: await check(text, model, thresholds) });
 }
 process.stdout.write(JSON.stringify(traces));

@@ -1,12 +1,13 @@
-/** The user's choices. They stay in this browser: local storage is never synced. */
+/** The user's settings. They stay in this browser, since local storage is never synced. */
 
 import { browser } from "wxt/browser";
-import type { Label } from "@/detect/verdict";
+import { isFlagging, type Label, LABELS, type LabelTable } from "@/detect/labels";
 
 export interface Settings {
   reading: boolean;
   writing: boolean;
-  labels: Label[];
+  labels: Label[]; // those that are ticked
+  offeredLabels: Label[]; // those that the user has had a checkbox for
   style: "blur" | "collapse" | "highlight";
   sensitivity: "low" | "normal" | "high";
   blurUnchecked: boolean;
@@ -20,7 +21,8 @@ export interface Settings {
 const DEFAULTS: Settings = {
   reading: true,
   writing: true,
-  labels: ["racism", "sexism", "hate"],
+  labels: Object.keys(LABELS).filter((label) => isFlagging(label, LABELS)),
+  offeredLabels: Object.keys(LABELS),
   style: "blur",
   sensitivity: "normal",
   blurUnchecked: false,
@@ -30,17 +32,18 @@ const DEFAULTS: Settings = {
   pausedSites: [],
 };
 
-export function loadSettings(): Promise<Settings> {
-  return browser.storage.local.get<Settings>(DEFAULTS);
+export const loadSettings = () => browser.storage.local.get<Settings>(DEFAULTS);
+export const saveSettings = (changes: Partial<Settings>) => browser.storage.local.set(changes);
+
+/** Calls the listener now, and after every change. */
+export function watchSettings(listener: (settings: Settings) => void): void {
+  const notify = () => void loadSettings().then(listener);
+  browser.storage.local.onChanged.addListener(notify);
+  notify();
 }
 
-export function saveSettings(changes: Partial<Settings>): Promise<void> {
-  return browser.storage.local.set(changes);
-}
-
-/** Calls back now, and after every change. */
-export function followSettings(listener: (settings: Settings) => void): void {
-  const tell = () => void loadSettings().then(listener);
-  browser.storage.local.onChanged.addListener(tell);
-  tell();
+/** A label that is new to the user follows its parent, so a new model hides no less than before. */
+export function isWanted(label: Label, table: LabelTable, settings: Settings): boolean {
+  const decidedBy = settings.offeredLabels.includes(label) ? label : table[label]?.parent;
+  return settings.labels.some((ticked) => ticked === label || ticked === decidedBy);
 }

@@ -20,7 +20,7 @@ interface Report {
 
 type Watcher = "badge" | "popup";
 
-/** Calls back with the sum over the tab's frames, or with null if none of them runs Biasly. */
+/** Gives the listener the sum over the tab's frames, or null if none of them runs Biasly. */
 export function watchTab(tab: number, name: Watcher, listener: (status: Status | null) => void) {
   const frames = new Map<number, Status>();
   const port = browser.tabs.connect(tab, { name });
@@ -30,7 +30,7 @@ export function watchTab(tab: number, name: Watcher, listener: (status: Status |
     listener(frames.size ? [...frames.values()].reduce(add) : null);
   });
   port.onDisconnect.addListener(() => {
-    // eslint-disable-next-line @typescript-eslint/no-unused-expressions -- marks it as expected
+    // eslint-disable-next-line @typescript-eslint/no-unused-expressions -- marks it as handled
     browser.runtime.lastError;
     listener(null);
   });
@@ -49,7 +49,7 @@ function add(first: Status, second: Status): Status {
 
 const REPORT_DELAY_MS = 100;
 
-/** Answers watchers from this frame. Gives the function to call when the status may have changed. */
+/** Reports this frame's status to watchers. Call the result whenever it may have changed. */
 export function reportStatus(current: () => Status): () => void {
   const frame = Math.random();
   const ports = new Set<Browser.runtime.Port>();

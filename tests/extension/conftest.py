@@ -33,19 +33,19 @@ def installed(playwright, tmp_path_factory):
 
 @pytest.fixture
 def extension(installed):
-    """With its first settings, and no corrections. No page may throw an error."""
+    """The extension with default settings and no corrections. No page may throw an error."""
     errors = []
 
-    def note(error):
+    def record(error):
         errors.append(error.error.stack)
 
-    installed.context.on("weberror", note)
+    installed.context.on("weberror", record)
     yield installed
-    installed.context.remove_listener("weberror", note)
+    installed.context.remove_listener("weberror", record)
     for page in installed.context.pages:
-        if page is not installed.inside:
+        if page is not installed.control_page:
             page.close()
-    installed.inside.evaluate("""async () => {
+    installed.control_page.evaluate("""async () => {
         await chrome.storage.local.clear();
         if (!(await indexedDB.databases()).length) return;
         const opening = indexedDB.open("biasly");

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.chromium import BUILT, launch
-from tests.extension.looking import RACIST, SEXIST, eventually, hidden
+from tests.extension.helpers import RACIST, SEXIST, add_paragraph, eventually, hidden, update_config
 
-VEILED = "CSS.highlights.get('biasly-unchecked')?.size > 0"
+IS_BLURRED = "CSS.highlights.get('biasly-unchecked')?.size > 0"
 
 
 @pytest.fixture
@@ -19,11 +19,11 @@ def thread(extension, site):
     return page
 
 
-def add(page, text):
-    script = """textContent => document.body.append(
-        Object.assign(document.createElement("p"), {textContent, id: "added"})
-    )"""
-    page.evaluate(script, text)
+def exported_corrections(options):
+    with options.expect_download() as download:
+        options.get_by_role("button", name="Export as CSV").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def test_the_popup_counts_reveals_and_pauses(extension, thread):
@@ -43,7 +43,7 @@ def test_a_page_that_cannot_be_read_does_not_look_clean(extension):
 
 
 def test_labels_choose_what_is_hidden(extension, thread):
-    add(thread, "The bus was late. Shut up, you stupid idiot.")
+    add_paragraph(thread, "The bus was late. Shut up, you stupid idiot.")
     options = extension.options()
     options.get_by_label("Racism").uncheck()
     options.get_by_label("Other hate").uncheck()
@@ -56,8 +56,8 @@ def test_labels_choose_what_is_hidden(extension, thread):
 def check_each_sensitivity(extension, site):
     """The thresholds in force must be just over SEXIST's scores, and just under RACIST's."""
     page = extension.open(f"{site}/blank.html")
-    add(page, SEXIST)
-    add(page, RACIST)
+    add_paragraph(page, SEXIST)
+    add_paragraph(page, RACIST)
     eventually(lambda: (hidden(page), extension.badge(page)), (RACIST, "1"))
     popup = extension.popup(page)
     for sensitivity, expected in [("High", SEXIST + RACIST), ("Low", ""), ("Normal", RACIST)]:
@@ -92,11 +92,11 @@ def test_a_servers_raised_hate_threshold_governs_its_children(extension, site, r
         expect(extension.popup(page).get_by_text("Nothing flagged")).to_be_visible()
 
 
-def test_sensitivity_moves_the_models_own_thresholds(playwright, site, tmp_path, close_thresholds):
+def test_sensitivity_moves_the_models_own_thresholds(
+    playwright, site, tmp_path, detector, close_thresholds
+):
     built = shutil.copytree(BUILT, tmp_path / "built")
-    config = json.loads((built / "model" / "config.json").read_text())
-    config["thresholds"] |= close_thresholds
-    (built / "model" / "config.json").write_text(json.dumps(config))
+    update_config(built / "model", thresholds={**detector.thresholds, **close_thresholds})
     with launch(playwright, tmp_path / "profile", built=built) as extension:
         check_each_sensitivity(extension, site)
 
@@ -112,15 +112,12 @@ def test_a_correction_is_kept_obeyed_and_exported_as_text(extension, site):
     expect(page.get_by_text("Noted, on this device.")).to_be_visible()
 
     again = extension.open(f"{site}/blank.html")
-    add(again, f"{RACIST} {formula}")
+    add_paragraph(again, f"{RACIST} {formula}")
     eventually(lambda: hidden(again), RACIST)
 
     options = extension.options()
     expect(options.locator("#corrections")).to_contain_text(formula)
-    with options.expect_download() as download:
-        options.get_by_role("button", name="Export as CSV").click()
-    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        (row,) = csv.DictReader(file)
+    (row,) = exported_corrections(options)
     assert (row["text"], row["correction"]) == (f"'{formula}", "harmless")
     assert (row["flagged_as"], row["site"]) == ("sexism", "127.0.0.1")
 
@@ -134,7 +131,7 @@ def test_a_server_is_used_only_once_it_has_answered(extension, locked, site):
         (locked.url, "wrong-key", "refused the key. Enter the right one"),
         (f" 127.0.0.1:{locked.port}/v1/ ", "first-key", f"Working on {locked.url}"),
     ]:
-        assert extension.inside.evaluate("chrome.storage.local.get()") == {}
+        assert extension.control_page.evaluate("chrome.storage.local.get()") == {}
         options.get_by_label("Address").fill(address)
         options.locator("#key").fill(key)
         options.get_by_role("button", name="Use this server").click()
@@ -143,22 +140,22 @@ def test_a_server_is_used_only_once_it_has_answered(extension, locked, site):
 
 
 def test_a_stopped_server_is_reported_and_text_stays_blurred_until_it_is_back(
-    extension, site, running
+    extension, site, running, start
 ):
     with running() as server:
         extension.configure(engine="server", address=server.url, blurUnchecked=True)
         page = extension.open(f"{site}/thread.html")
-        eventually(lambda: (extension.badge(page), page.evaluate(VEILED)), ("2", False))
-    add(page, f"Good morning. {SEXIST}")
+        eventually(lambda: (extension.badge(page), page.evaluate(IS_BLURRED)), ("2", False))
+    add_paragraph(page, f"Good morning. {SEXIST}")
     eventually(lambda: extension.badge(page), "!")
-    assert page.evaluate(VEILED)
+    assert page.evaluate(IS_BLURRED)
     expect(extension.popup(page).get_by_role("status")).to_contain_text("does not answer")
-    with running("--port", server.port, "--max-texts", 2):
-        eventually(lambda: (extension.badge(page), page.evaluate(VEILED)), ("3", False))
+    start("serve", f"--port={server.port}", "--max-texts=2")
+    eventually(lambda: (extension.badge(page), page.evaluate(IS_BLURRED)), ("3", False))
 
 
 def test_it_recovers_when_chrome_stops_the_service_worker_or_the_engine(extension, thread):
-    session, states = extension.context.new_cdp_session(extension.inside), []
+    session, states = extension.context.new_cdp_session(extension.control_page), []
     session.on(
         "ServiceWorker.workerVersionUpdated",
         lambda update: states.extend(version["runningStatus"] for version in update["versions"]),
@@ -166,10 +163,10 @@ def test_it_recovers_when_chrome_stops_the_service_worker_or_the_engine(extensio
     session.send("ServiceWorker.enable")
     session.send("ServiceWorker.stopAllWorkers")
     eventually(lambda: thread.title() and "stopped" in states, True)
-    add(thread, f"Good morning. {SEXIST}")
+    add_paragraph(thread, f"Good morning. {SEXIST}")
     eventually(lambda: extension.badge(thread), "3")
-    extension.inside.evaluate("chrome.offscreen.closeDocument()")
-    add(thread, f"Good evening. {SEXIST}")
+    extension.control_page.evaluate("chrome.offscreen.closeDocument()")
+    add_paragraph(thread, f"Good evening. {SEXIST}")
     eventually(lambda: extension.badge(thread), "4")
 
 
@@ -182,13 +179,42 @@ def test_a_damaged_model_is_reported(playwright, site, tmp_path):
         expect(extension.popup(page).get_by_role("status")).to_contain_text("did not load")
 
 
-def test_the_first_releases_settings_still_apply(extension, site):
-    extension.configure(**json.loads(Path(__file__).with_name("settings-1.json").read_text()))
+def test_the_first_releases_settings_and_corrections_still_apply(extension, site):
+    """The fixture is what that release stored when each control was used, and a correction made."""
+    stored = json.loads(Path(__file__).with_name("settings-1.json").read_text())
+    extension.configure(**stored["storage"])
+    restore = """async corrections => {
+        const opening = indexedDB.open("biasly", 1);
+        opening.onupgradeneeded = () => opening.result.createObjectStore("corrections");
+        await new Promise(resolve => opening.onsuccess = resolve);
+        const transaction = opening.result.transaction("corrections", "readwrite");
+        for (const [key, value] of Object.entries(corrections)) {
+            transaction.objectStore("corrections").put(value, key);
+        }
+        await new Promise(resolve => transaction.oncomplete = resolve);
+    }"""
+    extension.control_page.evaluate(restore, stored["corrections"])
+
     page = extension.open(f"{site}/thread.html")
-    eventually(lambda: hidden(page), SEXIST)
+    eventually(lambda: hidden(page), SEXIST + RACIST)
     assert "emotional" not in page.inner_text("body")
-    options = extension.options()
-    expect(options.locator("#sites")).to_contain_text("forum.example")
-    expect(options.locator("#key")).to_have_value("first-key")
-    expect(options.locator("#choices :checked")).to_have_count(4)
+    expect(page.locator("#split").get_by_text("Hidden: may be rude")).to_be_visible()
     expect(extension.popup(page).get_by_label("Low")).to_be_checked()
+
+    options = extension.options()
+    expect(options.locator("label:has(:checked)")).to_contain_text(
+        ["Pages that I read", "Sexism", "Insults", "Collapse", "Blur all", "On this device"]
+    )
+    expect(options.locator(":checked")).to_have_count(6)
+    expect(options.locator("#address")).to_have_value(stored["storage"]["address"])
+    expect(options.locator("#key")).to_have_value("first-key")
+    expect(options.locator("#sites")).to_contain_text("localhost")
+    (correction,) = stored["corrections"].values()
+    assert exported_corrections(options) == [
+        {"text": RACIST, "correction": "toxicity", "flagged_as": "racism"}
+        | {field: correction[field] for field in ("site", "model", "time")}
+    ]
+    assert extension.control_page.evaluate("chrome.storage.local.get()") == stored["storage"]
+
+    extension.configure(labels=["racism", "toxicity"])  # uncorrected, it would now be "racist"
+    expect(extension.open(page.url).locator("#split strong")).to_have_text("Hidden: may be rude")

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 from random import Random
 
@@ -6,7 +7,7 @@ import pytest
 
 from benchmarks.chromium import BUILT, trace
 from biasly import Detector
-from tests.extension.looking import RACIST, SEXIST
+from tests.extension.helpers import RACIST, SEXIST, update_config
 from tests.reference.write import sentences_of
 
 CASES = json.loads((Path(__file__).parent.parent / "reference" / "reference.json").read_text())
@@ -76,6 +77,20 @@ def test_only_a_lowered_threshold_closes_the_early_exits(traces, detector):
     assert took_exits([traces[text] for text in HARMLESS])
     lowered = detector.thresholds["sexism"] - 0.01
     assert not took_exits(trace(HARMLESS, BUILT / "model", sexism=lowered))
+
+
+def test_the_rule_for_rereading_comes_from_the_model(tmp_path):
+    never = dict.fromkeys(("racism", "sexism", "hate"), 1)  # so that no span raises the score
+    python = Detector(thresholds=never)
+    with_neighbours = [case["text"] for case in CASES if SEXIST in case["text"]]
+    diluted, text = min((python.check(text).scores.hate, text) for text in with_neighbours)
+    alone = python.check(SEXIST).scores.hate
+    assert alone > diluted + 2 * TOLERANCE
+    model = shutil.copytree(BUILT / "model", tmp_path / "model")
+    update_config(model, rereading={"plain": (diluted + alone) / 2, "long_text": len(text) + 1})
+    traces = trace([text, f"{text} "], model, **never)
+    scores = [traced["verdict"]["scores"]["hate"] for traced in traces]
+    assert scores == pytest.approx([diluted, alone], abs=TOLERANCE)
 
 
 def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(detector):

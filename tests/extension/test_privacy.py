@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from benchmarks.chromium import BUILT, SOURCE, launch
-from tests.extension.looking import RACIST, SEXIST, eventually, hidden, underlined
+from tests.extension.helpers import RACIST, SEXIST, eventually, hidden, underlined
 
 SECRETS = """
 <input type=password class=secret><input autocomplete=cc-number class=secret>
@@ -20,7 +20,7 @@ SECRETS = """
 
 @pytest.fixture
 def recorded(playwright, tmp_path):
-    """A browser that logs all its traffic. The log is whole once it has closed."""
+    """A browser that logs all its traffic. The log is complete once the browser has closed."""
     path = tmp_path / "net.json"
 
     @contextmanager

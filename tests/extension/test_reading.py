@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from tests.extension.looking import HIDDEN, RACIST, SEXIST, eventually, hidden, spoken
+from tests.extension.helpers import HIDDEN, RACIST, SEXIST, accessible_text, eventually, hidden
 
 NODES = """() => {
     const walker = document.createTreeWalker(document), nodes = [];
@@ -13,25 +13,25 @@ NODES = """() => {
 
 
 @pytest.fixture
-def page_of(extension, site):
-    def page_of(markup):
+def page_with(extension, site):
+    def page_with(markup):
         page = extension.open(f"{site}/blank.html")
         page.locator("main").evaluate("(main, markup) => main.setHTMLUnsafe(markup)", markup)
         return page
 
-    return page_of
+    return page_with
 
 
-def test_only_the_offending_sentences_of_a_thread_go(either_engine, site):
+def test_only_the_offending_sentences_of_a_thread_are_hidden(either_engine, site):
     page = either_engine.open(f"{site}/thread.html")
     eventually(lambda: hidden(page), SEXIST + RACIST)
     expect(page.locator("#middle").get_by_text("Hidden: may be sexist")).to_be_visible()
     expect(page.locator(HIDDEN).first).to_have_css("filter", "blur(5.6px)")
     eventually(lambda: either_engine.badge(page), "2")
-    said = spoken(page)
-    assert "The next vote is in May." in said
-    assert "emotional" not in said
-    assert "in this country" not in said
+    text = accessible_text(page)
+    assert "The next vote is in May." in text
+    assert "emotional" not in text
+    assert "in this country" not in text
 
 
 def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
@@ -40,7 +40,7 @@ def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert hidden(page) == RACIST
-    assert "emotional" in spoken(page)
+    assert "emotional" in accessible_text(page)
     page.keyboard.press("Space")
     assert hidden(page) == SEXIST + RACIST
     page.locator(f"a {HIDDEN}").click()
@@ -48,16 +48,16 @@ def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
     assert "#followed" not in page.url
 
 
-def test_the_words_are_given_only_once_the_passage_is_shown(page_of):
-    page = page_of(f"<p>{SEXIST}</p>")
+def test_the_words_are_given_only_once_the_passage_is_shown(page_with):
+    page = page_with(f"<p>{SEXIST}</p>")
     reason = page.get_by_title("It seems aimed at women.")
     assert "Chiefly" not in reason.get_attribute("title")
     page.get_by_role("button", name="Show").click()
     assert "Chiefly: “Women" in reason.get_attribute("title")
 
 
-def test_each_copy_of_a_passage_opens_at_its_first_click(page_of):
-    page = page_of(f"<p>{SEXIST}</p><p>{SEXIST}</p>")
+def test_each_copy_of_a_passage_opens_at_its_first_click(page_with):
+    page = page_with(f"<p>{SEXIST}</p><p>{SEXIST}</p>")
     eventually(lambda: hidden(page), SEXIST * 2)
     for left in (SEXIST, ""):
         assert "Click to show" in page.locator(HIDDEN).first.get_attribute("title")
@@ -65,15 +65,15 @@ def test_each_copy_of_a_passage_opens_at_its_first_click(page_of):
         assert hidden(page) == left
 
 
-def test_the_same_words_in_a_new_inline_element_are_hidden_again(page_of):
-    page = page_of(f"<p><b>{SEXIST}</b></p>")
+def test_the_same_words_in_a_new_inline_element_are_hidden_again(page_with):
+    page = page_with(f"<p><b>{SEXIST}</b></p>")
     eventually(lambda: hidden(page), SEXIST)
     page.locator("p").evaluate("(p, text) => p.innerHTML = `<i>${text}</i>`", SEXIST)
     eventually(lambda: hidden(page, "i"), SEXIST)
 
 
-def test_a_draft_that_an_editor_draws_is_not_hidden(page_of):
-    page = page_of(f'<div class="CodeMirror"><div>{SEXIST}</div></div><p>{RACIST}</p>')
+def test_a_draft_that_an_editor_draws_is_not_hidden(page_with):
+    page = page_with(f'<div class="CodeMirror"><div>{SEXIST}</div></div><p>{RACIST}</p>')
     eventually(lambda: hidden(page), RACIST)
 
 
@@ -96,7 +96,7 @@ def test_the_three_styles(extension, site):
     assert "emotional" not in page.inner_text("body")
     extension.configure(style="highlight")
     expect(page.locator('#middle [data-biasly="highlighted"]')).to_have_text(SEXIST)
-    assert "emotional" in spoken(page)
+    assert "emotional" in accessible_text(page)
 
 
 def test_an_endless_feed_with_navigation_and_recycled_rows(either_engine, site):
@@ -147,9 +147,9 @@ def test_react_keeps_control_through_any_series_of_renders(either_engine, site):
         "p.append(...p.childNodes)",
     ],
 )
-def test_a_page_that_rewrites_its_own_text_loses_none(extension, page_of, script):
+def test_a_page_that_rewrites_its_own_text_loses_none(extension, page_with, script):
     text = f"{SEXIST} The bus was late."
-    page = page_of(f"<p>{text}</p>")
+    page = page_with(f"<p>{text}</p>")
     eventually(lambda: hidden(page), SEXIST)
     page.evaluate(f"const main = document.querySelector('main'), p = main.firstChild; {script}")
     page.get_by_role("button", name="Show").click()
@@ -158,8 +158,8 @@ def test_a_page_that_rewrites_its_own_text_loses_none(extension, page_of, script
     eventually(lambda: page.inner_html("main"), f"<p>{text}</p>")
 
 
-def test_a_clock_in_the_same_paragraph_never_uncovers_the_passage(page_of):
-    page = page_of(f"<p>{RACIST} <time>Posted just now.</time></p>")
+def test_a_clock_in_the_same_paragraph_never_uncovers_the_passage(page_with):
+    page = page_with(f"<p>{RACIST} <time>Posted just now.</time></p>")
     eventually(lambda: hidden(page), RACIST)
     passage = page.query_selector(HIDDEN)
     for minutes in range(2, 6):
@@ -168,8 +168,8 @@ def test_a_clock_in_the_same_paragraph_never_uncovers_the_passage(page_of):
     assert passage.evaluate("passage => passage.isConnected")
 
 
-def test_shadow_roots_even_late_ones(page_of):
-    page = page_of(
+def test_shadow_roots_even_late_ones(page_with):
+    page = page_with(
         f"<div><template shadowrootmode=open><p>{SEXIST}</p></template></div><div id=late></div>"
     )
     eventually(lambda: hidden(page), SEXIST)
@@ -177,17 +177,21 @@ def test_shadow_roots_even_late_ones(page_of):
     eventually(lambda: hidden(page), SEXIST + RACIST)
 
 
-def test_frames_count_towards_their_tab(extension, page_of, site):
+def test_frames_count_towards_their_tab(extension, page_with, site):
     other_origin = site.replace("127.0.0.1", "localhost")
-    page = page_of(f'<iframe src="{other_origin}/thread.html"></iframe><iframe srcdoc="{SEXIST}">')
+    page = page_with(
+        f'<iframe src="{other_origin}/thread.html"></iframe><iframe srcdoc="{SEXIST}">'
+    )
     eventually(lambda: [hidden(frame) for frame in page.frames[1:]], [SEXIST + RACIST, SEXIST])
     eventually(lambda: extension.badge(page), "3")
     extension.configure(pausedSites=["127.0.0.1"])
     eventually(lambda: [hidden(frame) for frame in page.frames[1:]], ["", ""])
 
 
-def test_where_no_node_may_be_added_the_element_is_marked(page_of):
-    page = page_of(f'<svg><text y="20">{RACIST}</text></svg><p>Hello. <span id=guarded></span></p>')
+def test_where_no_node_may_be_added_the_element_is_masked(page_with):
+    page = page_with(
+        f'<svg><text y="20">{RACIST}</text></svg><p>Hello. <span id=guarded></span></p>'
+    )
     page.evaluate(
         """text => {
             const redraw = () => guarded.children.length || !guarded.firstChild
@@ -199,14 +203,14 @@ def test_where_no_node_may_be_added_the_element_is_marked(page_of):
     )
     expect(page.locator(f"#guarded{HIDDEN}")).to_have_css("filter", "blur(6.4px)")
     assert hidden(page) == RACIST + SEXIST
-    assert "emotional" not in spoken(page)
-    assert "lazy" not in spoken(page)
+    assert "emotional" not in accessible_text(page)
+    assert "lazy" not in accessible_text(page)
     page.locator("#guarded").press("Enter")
     assert hidden(page) == RACIST
 
 
-def test_code_and_fields_are_not_read(extension, page_of):
-    page = page_of(
+def test_code_and_fields_are_not_read(extension, page_with):
+    page = page_with(
         f"<script type=text/plain>{SEXIST}</script><textarea>{SEXIST}</textarea>"
         f"<div contenteditable><p>{SEXIST}</p></div><p>{RACIST}</p>"
     )
@@ -233,7 +237,7 @@ def test_text_on_screen_goes_before_the_text_above_it(extension, site):
     assert hidden(page) == SEXIST
 
 
-def test_a_block_past_the_limit_is_reported(extension, page_of):
-    page = page_of(f"<pre>{'The bus was late. ' * 12_000}</pre>")
+def test_a_block_past_the_limit_is_reported(extension, page_with):
+    page = page_with(f"<pre>{'The bus was late. ' * 12_000}</pre>")
     eventually(lambda: extension.badge(page), "!")
     expect(extension.popup(page).get_by_text("Part of this page is not checked")).to_be_visible()

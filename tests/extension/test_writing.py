@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.extension.looking import RACIST, SEXIST, eventually, underlined
+from tests.extension.helpers import RACIST, SEXIST, eventually, underlined
 
 DRAFT = f"Thanks 🎉 for this. {SEXIST} See you there."
 EDITORS = {

@@ -1,6 +1,6 @@
-/** A span's words and groups, as in src/biasly/detect/explanation.py. */
+/** Finds the words that carry a span, and the groups that it is aimed at, as Python does. */
 
-import type { Explaining, Model, Reading } from "./model";
+import type { Model, WindowScores } from "./model";
 import { SPACES } from "./sentences";
 import type { Span, Words } from "./verdict";
 import type { Passage } from "./windows";
@@ -8,35 +8,35 @@ import type { Passage } from "./windows";
 const EDGE = `[^${SPACES}!"'(),.:;?[\\]{}‘’“”…]`;
 const WORD = new RegExp(`${EDGE}(?:[^${SPACES}]*${EDGE})?`, "gu");
 
-type Weighed = Words & { weight: number };
+type Weighted = Words & { weight: number };
 
-export function explanation(
+export function explain(
   points: string[],
   passage: Passage,
-  reading: Reading,
-  encode: Model["encode"],
-  rules: Explaining,
+  scored: WindowScores,
+  { encode, explaining: rules }: Model,
 ): Pick<Span, "words" | "groups"> {
-  const unread = [...(reading.tokens ?? [])];
-  const words: Weighed[] = [];
+  if (!rules) return {};
+  const remaining = [...scored.tokens];
+  const words: Weighted[] = [];
   for (const start of new Set(passage.map((part) => part.start))) {
     const parts = passage.filter((part) => part.start === start);
     const weights = [
       ...Array<number>(parts[0]?.skipped ?? 0).fill(0),
-      ...parts.flatMap((part) => unread.splice(0, part.tokens.length)),
+      ...parts.flatMap((part) => remaining.splice(0, part.tokens.length)),
     ];
     words.push(...weighWords(points.slice(start, parts[0]?.end).join(""), start, weights, encode));
   }
   const groups = rules.groups
-    .map((name, index) => ({ name, chance: reading.groups?.[index] ?? 0 }))
-    .filter(({ chance }) => chance >= rules.group_threshold)
-    .sort((first, second) => second.chance - first.chance);
-  return { words: carrying(words, rules.word_threshold), groups: groups.map(({ name }) => name) };
+    .map((name, index) => ({ name, score: scored.groups[index] ?? 0 }))
+    .filter(({ score }) => score >= rules.group_threshold)
+    .sort((first, second) => second.score - first.score);
+  return { words: markedRuns(words, rules.word_threshold), groups: groups.map(({ name }) => name) };
 }
 
 /** This tokenizer gives no offsets, so a word's tokens are found by counting those before it. */
 function weighWords(sentence: string, from: number, weights: number[], encode: Model["encode"]) {
-  return Array.from(sentence.matchAll(WORD), ({ 0: word, index }): Weighed => {
+  return Array.from(sentence.matchAll(WORD), ({ 0: word, index }): Weighted => {
     const before = sentence.slice(0, index);
     const last = encode(before + word).length;
     const first = Math.min(encode(before).length, last - 1); // spaced letters share a token
@@ -47,12 +47,12 @@ function weighWords(sentence: string, from: number, weights: number[], encode: M
 }
 
 /** The runs of words that reach the threshold or, if none does, the heaviest. */
-function carrying(words: Weighed[], threshold: number): Words[] {
-  const bar = Math.min(threshold, Math.max(0, ...words.map(({ weight }) => weight)));
+function markedRuns(words: Weighted[], threshold: number): Words[] {
+  const cutoff = Math.min(threshold, Math.max(0, ...words.map(({ weight }) => weight)));
   const runs: Words[] = [];
   let isRunning = false;
   for (const { start, end, weight } of words) {
-    const isMarked = bar > 0 && weight >= bar;
+    const isMarked = cutoff > 0 && weight >= cutoff;
     if (isMarked) runs.push({ start: (isRunning ? runs.pop()?.start : null) ?? start, end });
     isRunning = isMarked;
   }

@@ -2,54 +2,44 @@
 
 import { Tokenizer } from "@huggingface/tokenizers";
 import { InferenceSession, Tensor } from "onnxruntime-web/wasm";
+import defaults from "../../../src/biasly/detect/defaults.json";
+import { type LabelTable, scoredLabels, type Thresholds } from "./labels";
 import { RULE } from "./sentences";
-import type { Label, Thresholds } from "./verdict";
 
 const FORMAT = 1;
 const BOUNDS = "plain_below"; // an optional input of a graph with early exits
 
-export type Head = Label | "severity" | "confidence";
-export type Reading = Partial<Record<Head, number>> & { tokens?: number[]; groups?: number[] };
-
-export interface Explaining {
-  groups: string[];
-  word_threshold: number;
-  group_threshold: number;
+export interface WindowScores {
+  scores: Record<string, number>; // by head
+  tokens: number[]; // from a model that explains: the weight of each token
+  groups: number[]; // and the probability that each group is a target
 }
 
 interface Config {
   format: number;
   id: string;
-  heads: Head[];
+  heads: string[];
+  labels?: LabelTable;
   thresholds: Thresholds;
   window: { tokens: number; prefix: number[]; suffix: number[] };
   sentence_rule: string;
   preparation?: string[];
-  explaining?: Explaining;
+  rereading?: Partial<typeof defaults.rereading>;
+  explaining?: { groups: string[]; word_threshold: number; group_threshold: number };
   exits?: Record<string, number[]>;
   exit_thresholds?: Thresholds;
   sha256: Record<string, string>;
 }
 
-export interface Model {
-  id: string;
-  thresholds: Thresholds;
-  explaining?: Explaining;
-  room: number;
-  encode: (sentence: string) => number[];
-  /** The thresholds decide whether the window may take an early exit. */
-  read: (tokens: number[], thresholds: Thresholds) => Promise<Reading>;
-}
+export type Model = Awaited<ReturnType<typeof openModel>>;
 
-export async function openModel(
-  readFile: (name: string) => Promise<Uint8Array<ArrayBuffer>>,
-): Promise<Model> {
+export async function openModel(readFile: (name: string) => Promise<Uint8Array<ArrayBuffer>>) {
   const config = parse(await readFile("config.json")) as Config;
   if (config.format > FORMAT || config.sentence_rule !== RULE) {
     throw new Error("it is for a newer Biasly");
   }
   if (config.preparation?.length) throw new Error("it needs Python to prepare its text");
-  async function readWhole(name: string) {
+  async function readVerified(name: string) {
     const bytes = await readFile(name);
     const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
     const hex = Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -57,33 +47,34 @@ export async function openModel(
     return bytes;
   }
   const [session, tokenizer] = await Promise.all([
-    readWhole("model.onnx").then((graph) => {
+    readVerified("model.onnx").then((graph) => {
       if (config.exits) makeBoundsRequired(graph);
       return InferenceSession.create(graph, { enableMemPattern: false, logSeverityLevel: 3 });
     }),
-    readWhole("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
+    readVerified("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
   ]);
   const { tokens, prefix, suffix } = config.window;
   return {
-    id: config.id,
-    thresholds: config.thresholds,
-    explaining: config.explaining,
-    room: tokens - prefix.length - suffix.length,
-    encode: (sentence) => tokenizer.encode(sentence, { add_special_tokens: false }).ids,
-    async read(passage, thresholds) {
-      const ids = BigInt64Array.from([...prefix, ...passage, ...suffix], BigInt);
+    ...config,
+    labels: scoredLabels(config.heads, config.labels),
+    rereading: { ...defaults.rereading, ...config.rereading },
+    capacity: tokens - prefix.length - suffix.length,
+    encode: (sentence: string) => tokenizer.encode(sentence, { add_special_tokens: false }).ids,
+    /** The thresholds decide whether the window may take an early exit. */
+    async score(window: number[], thresholds: Thresholds): Promise<WindowScores> {
+      const ids = BigInt64Array.from([...prefix, ...window, ...suffix], BigInt);
       const shape = [1, ids.length];
       const outputs = await session.run({
         input_ids: new Tensor(ids, shape),
         attention_mask: new Tensor(new BigInt64Array(ids.length).fill(1n), shape),
         ...(config.exits && { [BOUNDS]: exitBounds(config, thresholds) }),
       });
-      const rounded = (head: Head) => Number(Number(outputs[head]?.data[0]).toFixed(4));
-      const all = (name: string) => Array.from((outputs[name]?.data ?? []) as Float32Array);
+      const values = (name: string) => Array.from((outputs[name]?.data ?? []) as Float32Array);
+      const rounded = (head: string) => Number(values(head)[0]?.toFixed(4));
       return {
-        ...Object.fromEntries(config.heads.map((head) => [head, rounded(head)])),
-        tokens: all("words").slice(prefix.length),
-        groups: all("groups"),
+        scores: Object.fromEntries(config.heads.map((head) => [head, rounded(head)])),
+        tokens: values("words").slice(prefix.length),
+        groups: values("groups"),
       };
     },
   };
@@ -101,11 +92,11 @@ function makeBoundsRequired(graph: Uint8Array): void {
   graph[start + 2] = "_".charCodeAt(0);
 }
 
-/** The exits were tuned for certain thresholds. Below any of them, bounds of zero close them. */
+/** The exits were fitted for certain thresholds. Below any of them, bounds of zero close them. */
 function exitBounds(config: Config, thresholds: Thresholds): Tensor {
   const bounds = Object.values(config.exits ?? {});
   const closed = Object.entries(config.exit_thresholds ?? config.thresholds).some(
-    ([label, tuned]) => (thresholds[label as Label] ?? tuned) < tuned,
+    ([label, fitted]) => (thresholds[label] ?? fitted) < fitted,
   );
   const values = Float32Array.from(bounds.flat(), (bound) => (closed ? 0 : bound));
   return new Tensor(values, [bounds.length, values.length / bounds.length]);

@@ -1,52 +1,49 @@
-/** The fewest sentences that explain a flagged window, as in src/biasly/detect/spans.py. */
+/** Finds the fewest sentences that explain a flagged window, as Python does. */
 
-import { LABELS, type Span, type Words } from "./verdict";
+import type { Span, Words } from "./verdict";
 import type { Passage } from "./windows";
 
-type IsFlagged = (passage: Passage) => Promise<boolean>;
+type Flags = (passage: Passage) => Promise<boolean>;
 
-export async function explain(window: Passage, isFlagged: IsFlagged): Promise<Passage[]> {
+/** The sentences that are flagged alone or, if none is, a short run that is. */
+export async function narrow(window: Passage, flags: Flags): Promise<Passage[]> {
   const alone: Passage[] = [];
-  for (const sentence of window) if (await isFlagged([sentence])) alone.push([sentence]);
+  for (const sentence of window) if (await flags([sentence])) alone.push([sentence]);
   if (alone.length) return alone;
   const pairs = window.slice(1).map((_, index) => window.slice(index, index + 2));
-  const pair = await firstFlagged(pairs, isFlagged);
+  const pair = await firstFlagged(pairs, flags);
   if (pair) return [pair];
   let step = Math.max(1, window.length >> 1);
   while (step) {
     const shorter = window.length - step > 2 ? [window.slice(step), window.slice(0, -step)] : [];
-    const stillFlagged = await firstFlagged(shorter, isFlagged);
+    const stillFlagged = await firstFlagged(shorter, flags);
     if (stillFlagged) window = stillFlagged;
     else step >>= 1;
   }
   return [window];
 }
 
-async function firstFlagged(passages: Passage[], isFlagged: IsFlagged) {
-  for (const passage of passages) if (await isFlagged(passage)) return passage;
+async function firstFlagged(passages: Passage[], flags: Flags) {
+  for (const passage of passages) if (await flags(passage)) return passage;
 }
 
-/** Sorted, with overlaps joined. Two windows can share a sentence. */
+/** Sorts spans and joins those that overlap, since two windows can share a sentence. */
 export function merge(spans: Span[]): Span[] {
-  const merged: Span[] = [];
-  for (const span of spans.toSorted((first, second) => first.start - second.start)) {
-    const last = merged.at(-1);
-    if (last && span.start < last.end) {
-      last.end = Math.max(last.end, span.end);
-      last.labels = LABELS.filter((label) => [...last.labels, ...span.labels].includes(label));
-      last.words &&= joined([...last.words, ...(span.words ?? [])]);
-      last.groups &&= [...new Set([...last.groups, ...(span.groups ?? [])])];
-    } else merged.push({ ...span });
-  }
-  return merged;
+  return joinRanges(spans, 1, (last, span) => {
+    last.labels = [...new Set([...last.labels, ...span.labels])];
+    last.words &&= joinRanges([...last.words, ...(span.words ?? [])], 0);
+    last.groups &&= [...new Set([...last.groups, ...(span.groups ?? [])])];
+  });
 }
 
-function joined(runs: Words[]): Words[] {
-  const words: Words[] = [];
-  for (const run of runs.toSorted((first, second) => first.start - second.start)) {
-    const last = words.at(-1);
-    if (last && run.start <= last.end) last.end = Math.max(last.end, run.end);
-    else words.push({ ...run });
+function joinRanges<T extends Words>(ranges: T[], overlap: number, onJoin?: (a: T, b: T) => void) {
+  const joined: T[] = [];
+  for (const range of ranges.toSorted((first, second) => first.start - second.start)) {
+    const last = joined.at(-1);
+    if (last && last.end - range.start >= overlap) {
+      last.end = Math.max(last.end, range.end);
+      onJoin?.(last, range);
+    } else joined.push({ ...range });
   }
-  return words;
+  return joined;
 }

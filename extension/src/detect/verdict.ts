@@ -1,9 +1,6 @@
-export const LABELS = ["racism", "sexism", "hate", "toxicity"] as const;
-export type Label = (typeof LABELS)[number];
-export type Thresholds = Partial<Record<Label, number>>;
-export type Scores = Partial<Record<Label, number | null>>;
+import type { Label } from "./labels";
 
-/** Offsets count code points. */
+/** A range of text. In a verdict, offsets count code points. */
 export interface Words {
   start: number;
   end: number;
@@ -11,7 +8,7 @@ export interface Words {
 
 export interface Span extends Words {
   labels: Label[];
-  // An older server, or a model that cannot explain, gives neither.
+  // A model that cannot explain its scores gives neither of these.
   words?: Words[] | null;
   groups?: string[] | null;
 }
@@ -19,15 +16,8 @@ export interface Span extends Words {
 /** The part of `biasly serve`'s verdict that the extension uses. */
 export interface Verdict {
   labels: Label[];
-  scores: Scores;
+  scores: Record<Label, number | null>;
   severity: number | null;
   spans: Span[];
   model: string;
-}
-
-export function labelsOf(scores: Scores, thresholds: Thresholds): Label[] {
-  const reached = (label: Label) => (scores[label] ?? -1) >= (thresholds[label] ?? Infinity);
-  return LABELS.filter(
-    (label) => reached(label) || (label === "hate" && (reached("racism") || reached("sexism"))),
-  );
 }

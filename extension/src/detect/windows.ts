@@ -15,12 +15,12 @@ export type Passage = Sentence[];
 export function* tokenise(
   text: string,
   encode: (sentence: string) => number[],
-  room: number,
+  capacity: number,
 ): Generator<Sentence> {
   const points = Array.from(text.toWellFormed());
   for (const [start, end] of splitSentences(text)) {
     const tokens = encode(points.slice(start, end).join(""));
-    const size = tokens.length <= room ? room : Math.floor(room / 3);
+    const size = tokens.length <= capacity ? capacity : Math.floor(capacity / 3);
     for (let first = 0; first < tokens.length; first += size) {
       yield { start, end, tokens: tokens.slice(first, first + size), skipped: first };
     }
@@ -28,15 +28,15 @@ export function* tokenise(
 }
 
 /** Fills windows with whole sentences. A short last one opens the next too, as context. */
-export function* pack(sentences: Iterable<Sentence>, room: number): Generator<Passage> {
+export function* pack(sentences: Iterable<Sentence>, capacity: number): Generator<Passage> {
   let window: Passage = [];
   let used = 0;
   for (const sentence of sentences) {
     const needed = sentence.tokens.length;
-    if (used + needed > room) {
+    if (used + needed > capacity) {
       yield window;
       const carried = window.at(-1)?.tokens.length ?? 0;
-      const fits = carried <= Math.min(Math.floor(room / 2), room - needed);
+      const fits = carried <= Math.min(Math.floor(capacity / 2), capacity - needed);
       [window, used] = fits ? [window.slice(-1), carried] : [[], 0];
     }
     window.push(sentence);

@@ -1,8 +1,10 @@
-import type { Thresholds, Verdict } from "@/detect/verdict";
+import type { LabelTable, Thresholds } from "@/detect/labels";
+import type { Verdict } from "@/detect/verdict";
 
-/** Where texts are scored: on this device, or by a server. Its errors are for the user to read. */
+/** Scores texts, on this device or through a server. Its error messages are shown to the user. */
 export interface Engine {
   model: string;
+  labels: LabelTable;
   thresholds: Thresholds;
-  judge(texts: string[], thresholds: Thresholds, urgent: boolean): Promise<Verdict[]>;
+  check(texts: string[], thresholds: Thresholds, urgent: boolean): Promise<Verdict[]>;
 }

@@ -1,71 +1,68 @@
-import type { Thresholds, Verdict } from "@/detect/verdict";
+import { type LabelTable, scoredLabels, type Thresholds } from "@/detect/labels";
+import type { Verdict } from "@/detect/verdict";
 import type { Engine } from "./engine";
 
 const TIMEOUT_MS = 20_000;
-const BYTES_AROUND_TEXTS = 256;
+const ENVELOPE_BYTES = 256; // of a request, apart from its texts
 
-interface Description {
+interface ServerSettings {
   model: string;
+  labels?: LabelTable;
   thresholds: Thresholds;
   max_texts: number;
   max_body_bytes: number;
 }
 
-interface Refusal {
-  error?: { message?: string };
-}
+type Reply<Body> = (Partial<Body> & { error?: { message?: string } }) | null;
 
 export async function openServer(address: string, key: string): Promise<Engine> {
-  async function call<Answer extends object>(route: string, field: keyof Answer, body?: object) {
+  async function request<Body extends object>(route: string, field: keyof Body, body?: object) {
     const response = await fetch(`${address}/v1/${route}`, {
       method: body ? "POST" : "GET",
       headers: { "Content-Type": "application/json", Authorization: `Bearer ${key}` },
       body: body && JSON.stringify(body),
       credentials: "omit",
-      redirect: "error", // what the user reads goes to the address they gave, and no other
+      redirect: "error", // the user's text must go to no other address
       signal: AbortSignal.timeout(TIMEOUT_MS),
     }).catch((cause: unknown) => {
-      throw new Error(`${address} does not answer. Start the server, or check its address.`, {
-        cause,
-      });
+      const message = `${address} does not answer. Start the server, or check its address.`;
+      throw new Error(message, { cause });
     });
     if (response.status === 401) {
       throw new Error(`${address} refused the key. Enter the right one in the options.`);
     }
-    const answer = (await response.json().catch(() => null)) as (Partial<Answer> & Refusal) | null;
-    if (response.ok && answer?.[field] !== undefined) return answer as Answer;
-    if (response.status !== 404 && answer?.error?.message) {
-      throw new Error(`${address} says: ${answer.error.message}`);
+    const json = (await response.json().catch(() => null)) as Reply<Body>;
+    if (response.ok && json?.[field] !== undefined) return json as Body;
+    if (response.status !== 404 && json?.error?.message) {
+      throw new Error(`${address} says: ${json.error.message}`);
     }
     throw new Error(`${address} does not answer as a Biasly server does. Check the address.`);
   }
 
-  const description = await call<Description>("settings", "thresholds");
+  const settings = await request<ServerSettings>("settings", "thresholds");
   return {
-    model: description.model,
-    thresholds: description.thresholds,
-    async judge(all, thresholds) {
+    model: settings.model,
+    labels: scoredLabels(Object.keys(settings.thresholds), settings.labels),
+    thresholds: settings.thresholds,
+    async check(all, thresholds) {
       const verdicts: Verdict[] = [];
-      for (const texts of withinLimits(all, description)) {
+      for (const texts of batches(all, settings)) {
         const body = { texts, thresholds, markup: "none" };
-        verdicts.push(...(await call<{ results: Verdict[] }>("check", "results", body)).results);
+        verdicts.push(...(await request<{ results: Verdict[] }>("check", "results", body)).results);
       }
       return verdicts;
     },
   };
 }
 
-function* withinLimits(texts: string[], limits: Description): Generator<string[]> {
+function* batches(texts: string[], { max_texts, max_body_bytes }: ServerSettings) {
   let batch: string[] = [];
-  let bytes = BYTES_AROUND_TEXTS;
+  let bytes = ENVELOPE_BYTES;
   for (const text of texts) {
     const size = new Blob([JSON.stringify(text), ","]).size;
-    if (
-      batch.length >= limits.max_texts ||
-      (batch.length && bytes + size > limits.max_body_bytes)
-    ) {
+    if (batch.length && (batch.length >= max_texts || bytes + size > max_body_bytes)) {
       yield batch;
-      [batch, bytes] = [[], BYTES_AROUND_TEXTS];
+      [batch, bytes] = [[], ENVELOPE_BYTES];
     }
     batch.push(text.toWellFormed());
     bytes += size;

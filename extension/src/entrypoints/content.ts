@@ -1,12 +1,12 @@
 import { defineContentScript } from "wxt/utils/define-content-script";
 import { onMessage } from "@/messages";
 import { Client } from "@/page/client";
-import { Reader } from "@/reading/reader";
-import { followSettings, type Settings } from "@/settings";
+import { PageFilter } from "@/reading/page-filter";
+import { watchSettings, type Settings } from "@/settings";
 import { reportStatus } from "@/status";
-import { Writer } from "@/writing/writer";
+import { DraftWatcher } from "@/writing/draft-watcher";
 
-const NOTHING = { found: 0, waiting: 0, tooLong: 0 };
+const NO_COUNTS = { found: 0, waiting: 0, tooLong: 0 };
 
 export default defineContentScript({
   matches: ["http://*/*", "https://*/*"],
@@ -16,20 +16,22 @@ export default defineContentScript({
   runAt: "document_start",
   noScriptStartedPostMessage: true,
   main(script) {
-    // A pause covers the frames of a site's pages too.
+    // A frame takes its top page's site, so that pausing a site pauses its frames too.
     const site = URL.parse([...location.ancestorOrigins].at(-1) ?? location.href)?.hostname ?? "";
-    let stop = new AbortController();
+    let controller = new AbortController();
     let applied: string | undefined;
-    let client: Client | undefined, reader: Reader | undefined, writer: Writer | undefined;
+    let client: Client | undefined,
+      filter: PageFilter | undefined,
+      drafts: DraftWatcher | undefined;
 
     const changed = reportStatus(() => {
-      const counts = reader?.counts ?? { ...NOTHING, waiting: Number(!applied) };
+      const counts = filter?.counts ?? { ...NO_COUNTS, waiting: Number(!applied) };
       return {
         ...counts,
         site,
-        paused: Boolean(applied) && !reader && !writer,
-        reading: !applied || Boolean(reader),
-        tooLong: counts.tooLong + Number(writer?.tooLong ?? false),
+        paused: Boolean(applied) && !filter && !drafts,
+        reading: !applied || Boolean(filter),
+        tooLong: counts.tooLong + Number(drafts?.tooLong ?? false),
         failure: client?.failure ?? null,
       };
     });
@@ -39,20 +41,20 @@ export default defineContentScript({
       const summary = JSON.stringify(active && { ...active, pausedSites: [] });
       if (summary === applied) return;
       applied = summary;
-      stop.abort();
-      stop = new AbortController();
-      client = new Client(stop.signal, changed, site);
-      if (!active?.reading) reader?.restore();
-      reader = active?.reading ? new Reader(client, active, reader) : undefined;
-      writer = active?.writing ? new Writer(client) : undefined;
-      // The model loads while the page does.
-      if (reader && window === top) void client.check([], true);
+      controller.abort();
+      controller = new AbortController();
+      client = new Client(controller.signal, changed, site);
+      if (!active?.reading) filter?.restore();
+      filter = active?.reading ? new PageFilter(client, active, filter) : undefined;
+      drafts = active?.writing ? new DraftWatcher(client) : undefined;
+      // An empty request starts loading the model while the page loads.
+      if (filter && window === top) void client.check([], true);
       changed();
     }
 
-    followSettings(apply);
-    onMessage("revealAll", () => reader?.revealAll());
-    // The page is restored when the extension is switched off or removed. Asking is what notices.
+    watchSettings(apply);
+    onMessage("revealAll", () => filter?.revealAll());
+    // Restore the page if the extension is disabled or removed. WXT notices only when it is polled.
     const timer = setInterval(() => script.isValid, 1000);
     script.onInvalidated(() => {
       clearInterval(timer);

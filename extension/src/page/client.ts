@@ -1,12 +1,11 @@
-/** A page's calls to the engine. A failed call is shown, and tried again until it works. */
+/** A page's calls to the engine. A failed call is reported, and retried until it works. */
 
 import { browser } from "wxt/browser";
-import type { Answer } from "@/corrections";
-import type { Finding } from "@/engine/findings";
-import { describe, sendMessage } from "@/messages";
+import type { FlaggedPassage } from "@/engine/passages";
+import { errorMessage, sendMessage } from "@/messages";
 
-const FIRST_WAIT_MS = 250;
-const LONGEST_WAIT_MS = 10_000;
+const FIRST_RETRY_MS = 250;
+const MAX_RETRY_MS = 10_000;
 
 export class Client {
   failure: string | null = null;
@@ -17,17 +16,21 @@ export class Client {
     private readonly site: string,
   ) {}
 
-  /** Null once the client is stopped, or `wanted` no longer holds. */
-  async check(texts: string[], urgent: boolean, wanted = () => true): Promise<Finding[][] | null> {
-    const going = () => !this.signal.aborted && Boolean(browser.runtime.id) && wanted();
-    for (let wait = FIRST_WAIT_MS; going(); wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
+  /** Returns null if the client is stopped, or if `wanted` no longer holds. */
+  async check(
+    texts: string[],
+    urgent: boolean,
+    wanted = () => true,
+  ): Promise<FlaggedPassage[][] | null> {
+    const isActive = () => !this.signal.aborted && Boolean(browser.runtime.id) && wanted();
+    for (let wait = FIRST_RETRY_MS; isActive(); wait = Math.min(2 * wait, MAX_RETRY_MS)) {
       try {
-        const findings = await sendMessage("check", { texts, urgent });
+        const passages = await sendMessage("check", { texts, urgent });
         this.failure = null;
-        return going() ? findings : null;
+        return isActive() ? passages : null;
       } catch (error) {
         // One failure is expected, when Chrome stops the service worker in mid-call.
-        if (wait > FIRST_WAIT_MS) this.failure = describe(error);
+        if (wait > FIRST_RETRY_MS) this.failure = errorMessage(error);
       } finally {
         this.changed();
       }
@@ -36,15 +39,8 @@ export class Client {
     return null;
   }
 
-  correct({ text, labels, model }: Finding, answer: Answer): Promise<void> {
+  correct({ text, labels: flaggedAs, model }: FlaggedPassage, answer: string): Promise<void> {
     const time = new Date().toISOString();
-    return sendMessage("correct", {
-      text,
-      flaggedAs: labels,
-      answer,
-      site: this.site,
-      model,
-      time,
-    });
+    return sendMessage("correct", { text, flaggedAs, answer, site: this.site, model, time });
   }
 }

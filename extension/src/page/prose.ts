@@ -1,28 +1,25 @@
-/** Reads a part of a page as the text that a person sees, and leads back to its nodes. */
+/** Extracts the text that a person sees in part of a page, and maps it back to text nodes. */
 
-import type { Finding } from "@/engine/findings";
-import { PASSAGE, WIDGET } from "./own";
+import type { Words } from "@/detect/verdict";
+import type { FlaggedPassage } from "@/engine/passages";
+import { PASSAGE, WIDGET } from "./injected";
 
-export const LONGEST_TEXT = 200_000;
+export const MAX_TEXT_LENGTH = 200_000;
 
-const UNREAD = new Set(
+const SKIPPED = new Set(
   `head script style noscript template textarea select title desc iframe ${WIDGET}`.split(" "),
 );
 const INLINE = /^(inline|contents|ruby)/;
 const COLLAPSIBLE = /[ \t\n\r\f]{2,}|[\t\n\r\f]/g;
 
-export interface Stretch {
-  node: Text;
-  start: number;
-  end: number;
-}
+export type TextRange = Words & { node: Text };
 
 export interface Prose {
   text: string;
-  pieces: (Stretch & { at: number })[]; // `at` is where the stretch begins in `text`
+  segments: (TextRange & { at: number })[]; // `at` is where the segment begins in `text`
 }
 
-export const isUnread = (element: Element) => UNREAD.has(element.localName);
+export const isSkipped = (element: Element) => SKIPPED.has(element.localName);
 export const isEditable = (node: Node) => node instanceof HTMLElement && node.isContentEditable;
 
 export function isInline(element: Element): boolean {
@@ -31,16 +28,16 @@ export function isInline(element: Element): boolean {
   return INLINE.test(getComputedStyle(element).display);
 }
 
-/** It pauses at each node. An editor is read whole; otherwise, inner blocks are left out. */
+/** Yields at each node, so that a caller can pause. Only an editor includes its inner blocks. */
 export function* readProse(container: Node, editor = false): Generator<void, Prose> {
-  const prose: Prose = { text: "", pieces: [] };
+  const prose: Prose = { text: "", segments: [] };
   function add(node: Text, start: number, end: number, shown = node.data.slice(start, end)) {
-    if (start < end) prose.pieces.push({ node, start, end, at: prose.text.length });
+    if (start < end) prose.segments.push({ node, start, end, at: prose.text.length });
     prose.text += shown;
   }
   function* read(parent: Node): Generator<void> {
     for (const node of [...parent.childNodes]) {
-      if (prose.text.length > LONGEST_TEXT) return;
+      if (prose.text.length > MAX_TEXT_LENGTH) return;
       if (node instanceof Text) {
         let start = 0;
         for (const { index, 0: spaces } of collapsibleIn(node)) {
@@ -49,7 +46,7 @@ export function* readProse(container: Node, editor = false): Generator<void, Pro
           start = index + spaces.length;
         }
         add(node, start, node.length);
-      } else if (node instanceof Element && !isUnread(node)) {
+      } else if (node instanceof Element && !isSkipped(node)) {
         const inline = node.localName !== "br" && isInline(node) && (editor || !isEditable(node));
         if (!inline) prose.text += "\n";
         if (inline || editor) yield* read(node);
@@ -64,38 +61,38 @@ export function* readProse(container: Node, editor = false): Generator<void, Pro
 
 /** Line breaks in a page's source would otherwise end sentences. */
 function collapsibleIn(node: Text) {
-  const runs = node.length > LONGEST_TEXT ? [] : [...node.data.matchAll(COLLAPSIBLE)];
+  const runs = node.length > MAX_TEXT_LENGTH ? [] : [...node.data.matchAll(COLLAPSIBLE)];
   const parent = runs.length ? node.parentElement : null;
   return parent && getComputedStyle(parent).whiteSpaceCollapse !== "collapse" ? [] : runs;
 }
 
 /** The part of each text node that a passage takes up. */
-export function stretchesOf({ pieces }: Prose, passage: { start: number; end: number }): Stretch[] {
-  const stretches: Stretch[] = [];
-  for (const { node, start, end, at } of pieces) {
+export function rangesOf({ segments }: Prose, passage: Words): TextRange[] {
+  const ranges: TextRange[] = [];
+  for (const { node, start, end, at } of segments) {
     if (at >= passage.end) break;
     const from = Math.max(start, start + passage.start - at);
     const to = Math.min(end, start + passage.end - at);
-    const last = stretches.at(-1);
+    const last = ranges.at(-1);
     if (from >= to) continue;
     if (last?.node === node) last.end = to;
-    else stretches.push({ node, start: from, end: to });
+    else ranges.push({ node, start: from, end: to });
   }
-  return stretches;
+  return ranges;
 }
 
-/** The findings whose words are still in an edited text, at their new places. */
-export function surviving(findings: Finding[], text: string): Finding[] {
+/** The passages that are still in an edited text, with their new offsets. */
+export function relocate(passages: FlaggedPassage[], text: string): FlaggedPassage[] {
   let from = 0;
-  return findings.flatMap((finding) => {
-    const start = text.indexOf(finding.text, from);
+  return passages.flatMap((passage) => {
+    const start = text.indexOf(passage.text, from);
     if (start < 0) return [];
-    from = start + finding.text.length;
-    return [{ ...finding, start, end: from }];
+    from = start + passage.text.length;
+    return [{ ...passage, start, end: from }];
   });
 }
 
-export function finish<Result>(steps: Generator<void, Result>): Result {
+export function runToEnd<Result>(steps: Generator<void, Result>): Result {
   for (;;) {
     const step = steps.next();
     if (step.done) return step.value;

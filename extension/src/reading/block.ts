@@ -1,26 +1,26 @@
-/** A paragraph, a cell or any other box of running text, with whatever is hidden in it. */
+/** A paragraph, a table cell or any other block of text, with the masks on its passages. */
 
-import type { Finding } from "@/engine/findings";
-import { finish, readProse, type Stretch, stretchesOf, surviving } from "@/page/prose";
-import { Cover, type CoverContext } from "./cover";
-import { Cut } from "./cut";
-import { MarkedElement } from "./marked-element";
+import type { FlaggedPassage } from "@/engine/passages";
+import { runToEnd, readProse, type TextRange, rangesOf, relocate } from "@/page/prose";
+import { InlineMask, type MaskContext } from "./inline-mask";
+import { TextSplit } from "./text-split";
+import { ElementMask } from "./element-mask";
 
-// A page that takes our nodes out this often in a second is guarding its own.
-const MOST_REPAIRS = 20;
+// A page that removes our nodes this often is guarding its DOM, so its elements are masked instead.
+const MAX_REPAIRS_PER_SECOND = 20;
 
 export class Block {
   text = "";
-  verdict: Finding[] = []; // on `text`, once it has come
-  findings: Finding[] = []; // those hidden now
-  cuts: Cut[] = [];
-  private covers: Cover[] = [];
-  private marked: MarkedElement[] = [];
+  flagged: FlaggedPassage[] = []; // the engine's result for `text`, once it has arrived
+  passages: FlaggedPassage[] = []; // those that are masked now
+  splits: TextSplit[] = [];
+  private inlineMasks: InlineMask[] = [];
+  private elementMasks: ElementMask[] = [];
   private repairs: number[] = [];
 
   constructor(
     readonly container: Element | ShadowRoot,
-    private readonly context: CoverContext,
+    private readonly context: MaskContext,
   ) {}
 
   get element(): Element {
@@ -28,64 +28,62 @@ export class Block {
   }
 
   /** Hides those of these passages that are still in the block, and no others. */
-  hide(findings: Finding[]): void {
-    const summary = (list: Finding[]) => JSON.stringify(list.map((f) => [f.text, f.labels]));
-    // Our nodes leave whole when the page replaces an inline element around them.
-    const gone = this.cuts.some(({ node }) => !this.container.contains(node));
-    const differs = summary(findings) !== summary(this.findings);
-    if (gone || differs || this.marked.length) this.redo(findings);
+  hide(passages: FlaggedPassage[]): void {
+    const summary = (list: FlaggedPassage[]) => JSON.stringify(list.map((f) => [f.text, f.labels]));
+    // Our nodes are all removed together when the page replaces an inline element around them.
+    const gone = this.splits.some(({ node }) => !this.container.contains(node));
+    const differs = summary(passages) !== summary(this.passages);
+    if (gone || differs || this.elementMasks.length) this.rebuild(passages);
   }
 
   /** Gives the page its text back as soon as it touches our nodes, then hides the passages anew. */
   repair(): void {
-    if (this.cuts.every((cut) => cut.intact)) return;
+    if (this.splits.every((split) => split.intact)) return;
     const now = performance.now();
     this.repairs = [...this.repairs.filter((time) => now - time < 1000), now];
-    this.redo(this.findings);
+    this.rebuild(this.passages);
   }
 
-  draw(): void {
-    for (const part of [...this.covers, ...this.marked]) part.draw();
+  render(): void {
+    for (const part of [...this.inlineMasks, ...this.elementMasks]) part.render();
   }
 
-  private redo(findings: Finding[]): void {
-    for (const part of [...this.cuts, ...this.marked]) part.undo();
-    [this.cuts, this.covers, this.marked, this.findings] = [[], [], [], []];
-    if (!findings.length) return;
+  private rebuild(passages: FlaggedPassage[]): void {
+    for (const part of [...this.splits, ...this.elementMasks]) part.undo();
+    [this.splits, this.inlineMasks, this.elementMasks, this.passages] = [[], [], [], []];
+    if (!passages.length) return;
 
-    const prose = finish(readProse(this.container));
-    const inPlace = findings.every(({ text, start }) => prose.text.startsWith(text, start));
-    this.findings = inPlace ? findings : surviving(findings, prose.text);
-    const stretches = this.findings.map((finding) => stretchesOf(prose, finding));
-    if (this.repairs.length > MOST_REPAIRS || this.element instanceof SVGElement) {
-      this.markElements(stretches);
-    } else this.cutNodes(stretches);
-    this.draw();
+    const prose = runToEnd(readProse(this.container));
+    const inPlace = passages.every(({ text, start }) => prose.text.startsWith(text, start));
+    this.passages = inPlace ? passages : relocate(passages, prose.text);
+    const ranges = this.passages.map((passage) => rangesOf(prose, passage));
+    if (this.repairs.length > MAX_REPAIRS_PER_SECOND || this.element instanceof SVGElement) {
+      this.maskElements(ranges);
+    } else this.maskInline(ranges);
+    this.render();
   }
 
-  private cutNodes(stretches: Stretch[][]): void {
-    this.covers = this.findings.map((finding) => new Cover(finding, this.context));
-    const parts = this.covers.flatMap((cover, index) =>
-      (stretches[index] ?? []).map((stretch, at, all) => ({
-        ...stretch,
-        wrapper: cover.newWrapper(),
-        note: at === all.length - 1 ? cover.note : undefined,
+  private maskInline(ranges: TextRange[][]): void {
+    this.inlineMasks = this.passages.map((passage) => new InlineMask(passage, this.context));
+    const parts = this.inlineMasks.flatMap((mask, index) =>
+      (ranges[index] ?? []).map((range, at, all) => ({
+        ...range,
+        wrapper: mask.newWrapper(),
+        note: at === all.length - 1 ? mask.note : undefined,
       })),
     );
-    for (const [node, own] of Map.groupBy(parts, (part) => part.node)) {
-      this.cuts.push(new Cut(node, own));
-    }
+    const byNode = Map.groupBy(parts, (part) => part.node);
+    this.splits = Array.from(byNode, ([node, group]) => new TextSplit(node, group));
   }
 
-  private markElements(stretches: Stretch[][]): void {
-    const around = (_: Finding, index: number) => {
-      const nodes = (stretches[index] ?? []).map(({ node }) => node);
+  private maskElements(ranges: TextRange[][]): void {
+    const ancestorOf = (_: FlaggedPassage, index: number) => {
+      const nodes = (ranges[index] ?? []).map(({ node }) => node);
       let element = nodes[0]?.parentElement;
       while (element && !element.contains(nodes.at(-1) ?? null)) element = element.parentElement;
       return element ?? this.element;
     };
-    for (const [element, findings] of Map.groupBy(this.findings, around)) {
-      this.marked.push(new MarkedElement(element, findings, this.context));
-    }
+    const groups = [...Map.groupBy(this.passages, ancestorOf)];
+    this.elementMasks = groups.map((group) => new ElementMask(...group, this.context));
   }
 }

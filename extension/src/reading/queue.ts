@@ -1,62 +1,61 @@
-/** Blocks that wait for a verdict. Those on screen go first, in a lane of their own. */
+/** Sends blocks to the engine in batches. Those on screen have a separate lane, and go first. */
 
-import type { Finding } from "@/engine/findings";
+import type { FlaggedPassage } from "@/engine/passages";
 import type { Client } from "@/page/client";
 import type { Block } from "./block";
 
 const BATCH = { texts: 12, characters: 1_500 };
 
 export class Queue {
+  readonly pending = new Set<Block>(); // waiting, or sent and not yet answered
   private readonly waiting = new Set<Block>();
   private readonly onScreen = new Set<Block>();
-  private readonly unanswered = new Set<Block>();
-  private readonly watched = new Map<Element, Block[]>();
+  private readonly blocksByElement = new Map<Element, Block[]>();
   private readonly running = new Set<Set<Block>>();
-  private readonly screen = new IntersectionObserver((entries) => this.seen(entries), {
+  private readonly observer = new IntersectionObserver((entries) => this.onIntersection(entries), {
     rootMargin: "0px 0px 15% 0px",
   });
-  private unplaced = 0;
+  private fallbackTimer = 0;
 
   constructor(
     private readonly client: Client,
-    private readonly answered: (block: Block, findings: Finding[]) => void,
+    private readonly onResult: (block: Block, passages: FlaggedPassage[]) => void,
   ) {
-    client.signal.addEventListener("abort", () => this.screen.disconnect());
-  }
-
-  get blocks(): ReadonlySet<Block> {
-    return this.unanswered;
+    client.signal.addEventListener("abort", () => this.observer.disconnect());
   }
 
   add(block: Block): void {
     this.drop(block);
     this.waiting.add(block);
-    this.unanswered.add(block);
-    this.watched.set(block.element, [...(this.watched.get(block.element) ?? []), block]);
-    this.screen.unobserve(block.element); // observing anew reports where it is now
-    this.screen.observe(block.element);
+    this.pending.add(block);
+    this.blocksByElement.set(block.element, [
+      ...(this.blocksByElement.get(block.element) ?? []),
+      block,
+    ]);
+    this.observer.unobserve(block.element); // observing anew reports where it is now
+    this.observer.observe(block.element);
     // A tab in the background is never told what is on screen.
-    this.unplaced ||= window.setTimeout(() => this.seen([]), 200);
+    this.fallbackTimer ||= window.setTimeout(() => this.onIntersection([]), 200);
   }
 
   drop(block: Block): void {
-    this.unanswered.delete(block);
-    this.take(block);
+    this.pending.delete(block);
+    this.dequeue(block);
   }
 
-  private take(block: Block): void {
+  private dequeue(block: Block): void {
     this.waiting.delete(block);
     this.onScreen.delete(block);
-    const others = this.watched.get(block.element)?.filter((other) => other !== block);
-    if (others?.length) this.watched.set(block.element, others);
-    else if (this.watched.delete(block.element)) this.screen.unobserve(block.element);
+    const others = this.blocksByElement.get(block.element)?.filter((other) => other !== block);
+    if (others?.length) this.blocksByElement.set(block.element, others);
+    else if (this.blocksByElement.delete(block.element)) this.observer.unobserve(block.element);
   }
 
-  private seen(entries: IntersectionObserverEntry[]): void {
-    clearTimeout(this.unplaced);
-    this.unplaced = 0;
+  private onIntersection(entries: IntersectionObserverEntry[]): void {
+    clearTimeout(this.fallbackTimer);
+    this.fallbackTimer = 0;
     for (const { target, isIntersecting } of entries) {
-      for (const block of this.watched.get(target) ?? []) {
+      for (const block of this.blocksByElement.get(target) ?? []) {
         if (isIntersecting) this.onScreen.add(block);
         else this.onScreen.delete(block);
       }
@@ -72,12 +71,12 @@ export class Queue {
     while (lane.size && (urgent || !this.running.has(this.onScreen))) {
       const blocks = this.nextBatch(lane);
       const texts = blocks.map((block) => block.text);
-      const findings = await this.client.check(texts, urgent);
-      if (!findings) return;
+      const passages = await this.client.check(texts, urgent);
+      if (!passages) return;
       blocks.forEach((block, index) => {
-        if (block.text !== texts[index] || !this.unanswered.has(block)) return;
+        if (block.text !== texts[index] || !this.pending.has(block)) return;
         this.drop(block);
-        this.answered(block, findings[index] ?? []);
+        this.onResult(block, passages[index] ?? []);
       });
     }
     this.running.delete(lane);
@@ -91,7 +90,7 @@ export class Queue {
       characters += block.text.length;
       if (blocks.length === BATCH.texts || (blocks.length && characters > BATCH.characters)) break;
       blocks.push(block);
-      this.take(block);
+      this.dequeue(block);
     }
     return blocks;
   }

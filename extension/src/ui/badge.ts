@@ -1,6 +1,6 @@
 import { browser } from "wxt/browser";
 import type { Status } from "@/status";
-import { summarise } from "./words";
+import { summarise } from "./strings";
 
 const [RED, AMBER, GREY] = ["#b01e28", "#855400", "#565b64"];
 

@@ -4,20 +4,20 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   properties: Partial<HTMLElementTagNameMap[Tag]> = {},
   ...children: (Node | string)[]
 ): HTMLElementTagNameMap[Tag] {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+  const created = Object.assign(document.createElement(tag), properties);
+  created.append(...children);
+  return created;
 }
 
-/** A button that only the user can press, and whose press the page does not act on. */
+/** A button that ignores scripted clicks, and keeps real ones from reaching the page. */
 export function button(label: string, action: () => void): HTMLButtonElement {
-  const made = element("button", { type: "button" }, label);
-  made.addEventListener("click", (event) => {
+  const created = element("button", { type: "button" }, label);
+  created.addEventListener("click", (event) => {
     event.preventDefault();
     event.stopPropagation();
     if (event.isTrusted) action();
   });
-  return made;
+  return created;
 }
 
 export function find<Kind extends Element>(selector: string, kind: new () => Kind): Kind {

@@ -1,30 +1,30 @@
 /** A contenteditable editor. Its underlines are highlights, so nothing of ours gets posted. */
 
-import type { Finding } from "@/engine/findings";
-import { styleAround } from "@/page/own";
-import { finish, type Prose, readProse, stretchesOf } from "@/page/prose";
-import type { Editor } from "./editors";
+import type { FlaggedPassage } from "@/engine/passages";
+import { adoptPageStyles } from "@/page/injected";
+import { runToEnd, type Prose, readProse, rangesOf } from "@/page/prose";
+import type { Editor } from "./editor";
 
 const NAME = "biasly-writing";
 
 export class RichEditor implements Editor {
-  private prose: Prose = { text: "", pieces: [] };
+  private prose: Prose = { text: "", segments: [] };
   private ranges: Range[] = [];
 
   constructor(readonly element: HTMLElement) {}
 
   read(): string {
-    this.prose = finish(readProse(this.element, true));
+    this.prose = runToEnd(readProse(this.element, true));
     return this.prose.text;
   }
 
-  underline(findings: Finding[]): void {
+  underline(passages: FlaggedPassage[]): void {
     const highlight = CSS.highlights.get(NAME) ?? new Highlight();
     for (const range of this.ranges) highlight.delete(range);
-    this.ranges = findings.map(({ start, end }) => this.range(start, end));
+    this.ranges = passages.map(({ start, end }) => this.range(start, end));
     for (const range of this.ranges) highlight.add(range);
     if (highlight.size) {
-      styleAround(this.element);
+      adoptPageStyles(this.element);
       CSS.highlights.set(NAME, highlight);
     } else CSS.highlights.delete(NAME);
   }
@@ -35,8 +35,8 @@ export class RichEditor implements Editor {
   }
 
   private range(start: number, end: number): Range {
-    const stretches = stretchesOf(this.prose, { start, end });
-    const [first, last, range] = [stretches[0], stretches.at(-1), new Range()];
+    const ranges = rangesOf(this.prose, { start, end });
+    const [first, last, range] = [ranges[0], ranges.at(-1), new Range()];
     if (first && last) {
       range.setStart(first.node, first.start);
       range.setEnd(last.node, last.end);

@@ -1,17 +1,16 @@
-/** A textarea cannot style part of its text, so the underlines go on a clear copy laid over it. */
+/** A textarea cannot style part of its text, so the underlines go on a transparent copy over it. */
 
-import type { Finding } from "@/engine/findings";
+import type { FlaggedPassage } from "@/engine/passages";
 import { element } from "@/ui/dom";
-import type { Editor } from "./editors";
-import { float } from "./layer";
+import type { Editor } from "./editor";
+import { setPopover } from "./popover";
 
-const COPIED = `font-family font-size font-style font-weight font-stretch font-variant font-kerning
+const COPIED_STYLES = `font-family font-size font-style font-weight font-stretch font-variant font-kerning
   font-feature-settings line-height letter-spacing word-spacing padding tab-size direction
   text-align text-indent text-transform text-rendering white-space word-break overflow-wrap`;
 
 export class TextareaEditor implements Editor {
   private readonly mirror = element("div", { className: "mirror", ariaHidden: "true" });
-  private host: HTMLElement | undefined;
 
   constructor(readonly element: HTMLTextAreaElement) {}
 
@@ -19,30 +18,26 @@ export class TextareaEditor implements Editor {
     return this.element.value;
   }
 
-  underline(findings: Finding[]): void {
-    if (!findings.length) {
-      this.host?.remove();
-      this.host = undefined;
-      return;
-    }
-    this.host ??= float(this.mirror, this.element);
+  underline(passages: FlaggedPassage[]): void {
+    setPopover(this.mirror, this.element, passages.length > 0);
+    if (!passages.length) return;
     const text = this.read();
     this.mirror.replaceChildren(
-      text.slice(0, findings[0]?.start),
-      ...findings.flatMap(({ end, text: passage }, index) => [
+      text.slice(0, passages[0]?.start),
+      ...passages.flatMap(({ end, text: passage }, index) => [
         element("mark", {}, passage),
-        text.slice(end, findings[index + 1]?.start),
+        text.slice(end, passages[index + 1]?.start),
       ]),
       "\n", // or a last, empty line would take no room
     );
     const style = getComputedStyle(this.element);
-    for (const name of COPIED.split(/\s+/)) {
+    for (const name of COPIED_STYLES.split(/\s+/)) {
       this.mirror.style.setProperty(name, style.getPropertyValue(name));
     }
-    this.follow();
+    this.reposition();
   }
 
-  follow(): void {
+  reposition(): void {
     const { clientLeft, clientTop, clientWidth, clientHeight, scrollLeft, scrollTop } =
       this.element;
     const { left, top } = this.element.getBoundingClientRect();

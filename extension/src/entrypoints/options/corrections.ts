@@ -1,39 +1,50 @@
-import { allCorrections, asCsv, dropCorrection, dropCorrections } from "@/corrections";
+import Papa from "papaparse";
+import { allCorrections, deleteCorrection, clearCorrections } from "@/corrections";
 import { button, element, find } from "@/ui/dom";
-import { adjectives, counted } from "@/ui/words";
+import { adjectives, pluralise } from "@/ui/strings";
 
 const download = find("#export", HTMLButtonElement);
-const forget = find("#forget", HTMLButtonElement);
+const deleteAll = find("#delete-all", HTMLButtonElement);
 
-async function draw() {
+async function render() {
   const corrections = await allCorrections();
   const none = !corrections.length;
-  find("#kept", HTMLElement).textContent = none
+  find("#count", HTMLElement).textContent = none
     ? "None. Press “This was wrong” beside a passage to keep one."
-    : `${counted(corrections.length, "passage")}, kept on this device and sent nowhere.`;
-  download.disabled = forget.disabled = find("#list", HTMLElement).hidden = none;
+    : `${pluralise(corrections.length, "passage")}, kept on this device and sent nowhere.`;
+  download.disabled = deleteAll.disabled = find("#list", HTMLElement).hidden = none;
   find("#corrections", HTMLElement).replaceChildren(
     ...corrections.map(({ text, answer, site }) => {
-      const said = `${answer === "harmless" ? answer : adjectives([answer])}, on ${site}`;
+      const caption = `${adjectives([answer])}, on ${site}`;
       return element(
         "li",
         {},
-        element("span", {}, `${text} `, element("small", {}, said)),
-        button("Delete", () => void dropCorrection(text).then(draw)),
+        element("span", {}, `${text} `, element("small", {}, caption)),
+        button("Delete", () => void deleteCorrection(text).then(render)),
       );
     }),
   );
 }
 
-download.addEventListener("click", () => {
-  void allCorrections().then((corrections) => {
-    const href = URL.createObjectURL(new Blob([asCsv(corrections)], { type: "text/csv" }));
-    element("a", { href, download: "biasly-corrections.csv" }).click();
-    URL.revokeObjectURL(href);
-  });
+async function exportCsv() {
+  const fields = ["text", "correction", "flagged_as", "site", "model", "time"];
+  const data = (await allCorrections()).map((row) => ({
+    ...row,
+    correction: row.answer,
+    flagged_as: row.flaggedAs.join(" "),
+  }));
+  // The library's own pattern misses a formula that runs over several lines.
+  const csv = Papa.unparse({ fields, data }, { escapeFormulae: /^[=+\-@\t\r]/ });
+  // Excel misreads UTF-8 that has no byte order mark.
+  const file = new Blob([Papa.BYTE_ORDER_MARK, csv, "\r\n"], { type: "text/csv" });
+  const href = URL.createObjectURL(file);
+  element("a", { href, download: "biasly-corrections.csv" }).click();
+  URL.revokeObjectURL(href);
+}
+
+download.addEventListener("click", () => void exportCsv());
+deleteAll.addEventListener("click", () => {
+  if (confirm("Delete all your corrections?")) void clearCorrections().then(render);
 });
-forget.addEventListener("click", () => {
-  if (confirm("Delete all your corrections?")) void dropCorrections().then(draw);
-});
-document.addEventListener("visibilitychange", () => void draw());
-void draw();
+document.addEventListener("visibilitychange", () => void render());
+void render();

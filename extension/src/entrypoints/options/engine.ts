@@ -1,8 +1,9 @@
-/** The choice of engine. A server is used only after a click, and only once it has answered. */
+/** The engine form. A server is used only after the user confirms it and it has answered. */
 
-import { describe, sendMessage } from "@/messages";
+import { errorMessage, sendMessage } from "@/messages";
 import { loadSettings, saveSettings, type Settings } from "@/settings";
 import { find } from "@/ui/dom";
+import { showLabels } from "./labels";
 
 const form = find("#engine", HTMLFormElement);
 const onDevice = find("[name=engine][value=device]", HTMLInputElement);
@@ -11,31 +12,32 @@ const address = find("#address", HTMLInputElement);
 const key = find("#key", HTMLInputElement);
 const fields = find("#server", HTMLElement);
 
-let latest = 0;
+let latestAttempt = 0;
 
-function say(textContent: string, className = "") {
+function showStatus(textContent: string, className = "") {
   Object.assign(find("#outcome", HTMLElement), { textContent, className });
 }
 
-async function use(changes: Partial<Settings>) {
-  const turn = ++latest;
+async function tryEngine(changes: Partial<Settings>) {
+  const attempt = ++latestAttempt;
   const before = await loadSettings();
   const settings = { ...before, ...changes };
   const where = ({ engine, address }: Settings) => (engine === "device" ? "this device" : address);
-  say(`Trying ${where(settings)}…`);
+  showStatus(`Trying ${where(settings)}…`);
   try {
-    const model = await sendMessage("probe", settings);
-    if (turn !== latest) return;
+    const { model, labels } = await sendMessage("probe", settings);
+    if (attempt !== latestAttempt) return;
     await saveSettings(changes);
-    say(`Working on ${where(settings)}, with the model ${model}.`);
+    showLabels(labels);
+    showStatus(`Working on ${where(settings)}, with the model ${model}.`);
   } catch (error) {
     const unchanged = where(before) === where(settings) ? "" : ` Still using ${where(before)}.`;
-    if (turn === latest) say(describe(error) + unchanged, "warning");
+    if (attempt === latestAttempt) showStatus(errorMessage(error) + unchanged, "warning");
   }
 }
 
 /** People paste the playground's address, a route, or an address without its scheme. */
-function baseOf(typed: string): string | undefined {
+function baseUrl(typed: string): string | undefined {
   const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || /\s/.test(typed)) return;
   return url.origin + url.pathname.replace(/(\/v1(\/check)?)?\/*$/, "");
@@ -43,24 +45,25 @@ function baseOf(typed: string): string | undefined {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const [base, given] = [baseOf(address.value.trim()), key.value.trim()];
-  if (!base) say("Give the server's address, such as http://127.0.0.1:8000.", "warning");
-  else if (/[^!-~]/.test(given)) say("A key has no spaces or accents. Copy it again.", "warning");
-  else void use({ engine: "server", address: base, key: given });
+  const [base, apiKey] = [baseUrl(address.value.trim()), key.value.trim()];
+  if (!base) showStatus("Give the server's address, such as http://127.0.0.1:8000.", "warning");
+  else if (/[^!-~]/.test(apiKey))
+    showStatus("A key has no spaces or accents. Copy it again.", "warning");
+  else void tryEngine({ engine: "server", address: base, key: apiKey });
 });
 onDevice.addEventListener("change", () => {
   fields.hidden = true;
   // Sending stops at once, even if the model here then fails.
-  void saveSettings({ engine: "device" }).then(() => use({}));
+  void saveSettings({ engine: "device" }).then(() => tryEngine({}));
 });
 onServer.addEventListener("change", () => {
   fields.hidden = false;
-  latest++;
-  say("Text is checked on this device until you press “Use this server”.");
+  latestAttempt++;
+  showStatus("Text is checked on this device until you press “Use this server”.");
 });
 
 const saved = await loadSettings();
 [address.value, key.value] = [saved.address, saved.key];
 (saved.engine === "device" ? onDevice : onServer).checked = true;
 fields.hidden = onDevice.checked;
-void use({});
+void tryEngine({});

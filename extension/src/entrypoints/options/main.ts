@@ -1,12 +1,12 @@
-import { followSettings, saveSettings } from "@/settings";
-import { bindChoices } from "@/ui/choices";
+import { watchSettings, saveSettings } from "@/settings";
+import { bindSettings } from "@/ui/bind-settings";
 import { button, element, find } from "@/ui/dom";
 import "./corrections";
 import "./engine";
 
-bindChoices(find("#choices", HTMLElement));
+bindSettings(find("#choices", HTMLElement));
 
-followSettings(({ pausedSites }) => {
+watchSettings(({ pausedSites }) => {
   const resume = (site: string) =>
     void saveSettings({ pausedSites: pausedSites.filter((other) => other !== site) });
   find("#no-sites", HTMLElement).hidden = pausedSites.length > 0;

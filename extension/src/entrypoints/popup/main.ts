@@ -1,18 +1,22 @@
 import { browser } from "wxt/browser";
 import { sendMessage } from "@/messages";
-import { followSettings, loadSettings, saveSettings, type Settings } from "@/settings";
+import { watchSettings, loadSettings, saveSettings } from "@/settings";
 import { type Status, watchTab } from "@/status";
-import { bindChoices } from "@/ui/choices";
+import { bindSettings } from "@/ui/bind-settings";
 import { find } from "@/ui/dom";
-import { summarise } from "@/ui/words";
+import { summarise } from "@/ui/strings";
 
 const part = (id: string) => find(`#${id}`, HTMLElement);
 const pause = find("#pause", HTMLInputElement);
 
 let settings = await loadSettings();
-let status: Status | null = null;
+let status: Status | null | undefined; // undefined until the tab has answered
 
-function draw() {
+function render(latest = settings) {
+  settings = latest;
+  part("engine").textContent =
+    settings.engine === "device" ? "Checked on this device" : `Checked by ${settings.address}`;
+  if (status === undefined) return;
   const { headline, detail } = summarise(status);
   const unchecked = !status || Boolean(status.failure) || status.tooLong > 0;
   Object.assign(part("headline"), { textContent: headline, className: unchecked ? "warning" : "" });
@@ -20,31 +24,23 @@ function draw() {
   part("reveal").hidden = !status?.found || settings.style === "highlight";
   part("site").hidden = !status?.site;
   part("name").textContent = status?.site ?? "";
-}
-
-function drawSettings(changed: Settings) {
-  settings = changed;
   pause.checked = settings.pausedSites.includes(status?.site ?? "");
-  part("engine").textContent =
-    settings.engine === "device" ? "Checked on this device" : `Checked by ${settings.address}`;
 }
 
 pause.addEventListener("change", () => {
   const others = settings.pausedSites.filter((site) => site !== status?.site);
-  void saveSettings({ pausedSites: pause.checked && status ? [...others, status.site] : others });
+  settings.pausedSites = pause.checked && status ? [...others, status.site] : others;
+  void saveSettings({ pausedSites: settings.pausedSites });
 });
 part("options").addEventListener("click", () => void browser.runtime.openOptionsPage());
-bindChoices(part("choices"));
-followSettings(drawSettings);
+bindSettings(part("choices"));
+watchSettings(render);
 
 const [{ id: tab } = {}] = await browser.tabs.query({ active: true, currentWindow: true });
-if (tab === undefined) draw();
-else {
-  part("reveal").addEventListener("click", () => void sendMessage("revealAll", undefined, tab));
-  watchTab(tab, "popup", (latest) => {
-    const moved = latest?.site !== status?.site;
-    status = latest;
-    if (moved) drawSettings(settings);
-    draw();
-  });
+function show(latest: Status | null) {
+  status = latest;
+  render();
 }
+part("reveal").addEventListener("click", () => void sendMessage("revealAll", undefined, tab));
+if (tab === undefined) show(null);
+else watchTab(tab, "popup", show);

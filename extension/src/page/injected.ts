@@ -6,29 +6,30 @@ import widgetCss from "./widget.css?inline";
 export const PASSAGE = "biasly-passage";
 export const WIDGET = "biasly-widget";
 
-const own = new WeakSet<Node>();
+const injected = new WeakSet<Node>();
 const sheets = new Map<string, CSSStyleSheet>();
 
-export const isOwn = (node: Node) => own.has(node);
+export const isInjected = (node: Node) => injected.has(node);
 
-export function ownElement(name: typeof PASSAGE | typeof WIDGET): HTMLElement {
-  const made = document.createElement(name);
-  own.add(made);
-  return made;
+export function createInjected(name: typeof PASSAGE | typeof WIDGET): HTMLElement {
+  const created = document.createElement(name);
+  injected.add(created);
+  return created;
 }
 
-/** An element whose contents the page's styles do not reach. */
-export function widget(): { host: HTMLElement; root: ShadowRoot } {
-  const host = ownElement(WIDGET);
+/** Puts content in a shadow root, where the page's styles do not reach it. */
+export function createWidget(content: Element): ShadowRoot {
+  const host = createInjected(WIDGET);
   const root = host.attachShadow({ mode: "open" });
   root.adoptedStyleSheets = [sheetOf(widgetCss)];
   // A page's shortcuts must not swallow Space and Enter on our buttons.
   for (const type of ["keydown", "keyup"]) host.addEventListener(type, (e) => e.stopPropagation());
-  return { host, root };
+  root.append(content);
+  return root;
 }
 
 /** An adopted sheet adds no node, and a page's content security policy does not refuse it. */
-export function styleAround(node: Node): void {
+export function adoptPageStyles(node: Node): void {
   const root = node.getRootNode();
   if (!(root instanceof Document || root instanceof ShadowRoot)) return;
   const sheet = sheetOf(pageCss);
@@ -36,11 +37,8 @@ export function styleAround(node: Node): void {
 }
 
 function sheetOf(css: string): CSSStyleSheet {
-  let sheet = sheets.get(css);
-  if (!sheet) {
-    sheet = new CSSStyleSheet();
-    sheet.replaceSync(css);
-    sheets.set(css, sheet);
-  }
+  const sheet = sheets.get(css) ?? new CSSStyleSheet();
+  if (!sheets.has(css)) sheet.replaceSync(css);
+  sheets.set(css, sheet);
   return sheet;
 }

@@ -1,7 +1,7 @@
 const SLICE_MS = 8;
 
 /** Runs a job in short tasks, so that the page stays responsive. */
-export class Slices {
+export class TimeSlicedJob {
   private running = false;
 
   constructor(

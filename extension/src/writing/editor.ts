@@ -1,11 +1,9 @@
-/** The two kinds of field that Biasly checks. It reads no <input>, so no password or card field. */
+/** Finds the fields to check. No <input> is ever read, so no password or card field is. */
 
-import type { Finding } from "@/engine/findings";
+import type { FlaggedPassage } from "@/engine/passages";
 import { isEditable } from "@/page/prose";
-import { RichEditor } from "./rich-editor";
-import { TextareaEditor } from "./textarea-editor";
 
-// Secrets that a site asks for in a larger field.
+// A site may also ask for a secret in a textarea or a rich editor.
 const SECRET =
   /passw|passphrase|passcode|secret|one-time-code|\bcc-|card.?(num|no\b)|credit.?card|cv[cv]|\biban\b/i;
 const DESCRIBED_BY = ["autocomplete", "name", "id", "aria-label", "placeholder"];
@@ -14,9 +12,9 @@ export interface Editor {
   readonly element: HTMLElement;
   read(): string;
   /** Offsets, here and in `select`, point into the text that `read` last gave. */
-  underline(findings: Finding[]): void;
+  underline(passages: FlaggedPassage[]): void;
   /** Keeps the underlines in place as the field moves or scrolls. */
-  follow?(): void;
+  reposition?(): void;
   select(start: number, end: number): void;
 }
 
@@ -32,10 +30,4 @@ export function editorAt(target: EventTarget | undefined): HTMLElement | null {
   const described = DESCRIBED_BY.map((name) => element.getAttribute(name)).join(" ");
   const masked = getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
   return masked || SECRET.test(described) ? null : element;
-}
-
-export function openEditor(element: HTMLElement): Editor {
-  return element instanceof HTMLTextAreaElement
-    ? new TextareaEditor(element)
-    : new RichEditor(element);
 }

@@ -1,10 +1,10 @@
-/** Blurs text that is not yet checked. It is a highlight, so it changes no node. */
+/** Blurs text that is not yet checked. It uses a CSS highlight, so it changes no node. */
 
-import { styleAround } from "@/page/own";
+import { adoptPageStyles } from "@/page/injected";
 
 const NAME = "biasly-unchecked";
 
-export class Veil {
+export class UncheckedBlur {
   private readonly highlight = new Highlight();
   private readonly ranges = new Map<object, StaticRange[]>();
 
@@ -13,24 +13,20 @@ export class Veil {
     signal.addEventListener("abort", () => CSS.highlights.delete(NAME));
   }
 
-  lower(owner: object, nodes: Node[]): void {
-    this.lift(owner);
-    if (nodes[0]) styleAround(nodes[0]);
+  add(owner: object, nodes: Node[]): void {
+    this.remove(owner);
+    if (nodes[0]) adoptPageStyles(nodes[0]);
     // Live ranges would slow each change that the page makes.
     const ranges = nodes.map((node) => {
       const endOffset = node instanceof Text ? node.length : node.childNodes.length;
-      return new StaticRange({
-        startContainer: node,
-        startOffset: 0,
-        endContainer: node,
-        endOffset,
-      });
+      const start = { startContainer: node, startOffset: 0 };
+      return new StaticRange({ ...start, endContainer: node, endOffset });
     });
     for (const range of ranges) this.highlight.add(range);
     this.ranges.set(owner, ranges);
   }
 
-  lift(owner: object): void {
+  remove(owner: object): void {
     for (const range of this.ranges.get(owner) ?? []) this.highlight.delete(range);
     this.ranges.delete(owner);
   }

@@ -1,5 +1,6 @@
-"""What the tests look for in a page."""
+"""Example texts, and functions that read what the extension has done to a page."""
 
+import json
 import time
 
 SEXIST = "Women are too emotional to lead."
@@ -18,18 +19,18 @@ def hidden(page, within="html"):
     return " ".join("".join(page.locator(f"{within} {HIDDEN}").all_text_contents()).split())
 
 
-def spoken(page):
-    """All that Chromium offers to a screen reader."""
+def accessible_text(page):
+    """Return all the text that Chromium offers to a screen reader."""
     tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
     nodes = {node["nodeId"]: node for node in tree}
 
-    def words(node):
-        own = "" if node["ignored"] else node.get("name", {}).get("value", "")
+    def text_of(node):
+        name = "" if node["ignored"] else node.get("name", {}).get("value", "")
         # ARIA makes an image's children presentational, though this inner tree still lists them.
         children = [] if node["role"]["value"] == "image" else node.get("childIds", [])
-        return " ".join([own, *(words(nodes[child]) for child in children if child in nodes)])
+        return " ".join([name, *(text_of(nodes[child]) for child in children if child in nodes)])
 
-    return words(tree[0])
+    return text_of(tree[0])
 
 
 def underlined(page):
@@ -39,3 +40,17 @@ def underlined(page):
             .flatMap(widget => [...widget.shadowRoot.querySelectorAll("mark")])
             .map(mark => mark.textContent),
     ]""")
+
+
+def add_paragraph(page, text):
+    script = """textContent => document.body.append(
+        Object.assign(document.createElement("p"), {textContent, id: "added"})
+    )"""
+    page.evaluate(script, text)
+
+
+def update_config(model, **fields):
+    """Replace fields in a model folder's config.json. None removes a field."""
+    config = json.loads((model / "config.json").read_text()) | fields
+    kept = {name: value for name, value in config.items() if value is not None}
+    (model / "config.json").write_text(json.dumps(kept))

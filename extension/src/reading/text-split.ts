@@ -2,13 +2,13 @@
  * Wraps parts of a text node without taking it from the framework that owns it. The node stays in
  * its place, shortened, and the rest of its text follows in nodes of our own.
  */
-export class Cut {
+export class TextSplit {
   /** Set when the page writes to the node, whose text is then newer than ours. */
   overwritten = false;
   private readonly original: string;
   // An empty node vanishes when the page calls normalize(), which is how we learn of it.
-  private readonly canary = new Text();
-  private readonly added: ChildNode[] = [this.canary];
+  private readonly sentinel = new Text();
+  private readonly added: ChildNode[] = [this.sentinel];
 
   constructor(
     readonly node: Text,
@@ -26,12 +26,14 @@ export class Cut {
 
   get intact(): boolean {
     const previous = (index: number) => this.added[index - 1] ?? this.node;
-    return !this.overwritten && this.added.every((own, at) => own.previousSibling === previous(at));
+    return (
+      !this.overwritten && this.added.every((node, at) => node.previousSibling === previous(at))
+    );
   }
 
   undo(): void {
     const parent = this.parts[0]?.wrapper.parentNode;
-    if (parent && !this.canary.parentNode) {
+    if (parent && !this.sentinel.parentNode) {
       // The page has merged our nodes with its own, so the text is right as it stands.
       for (const { wrapper, note } of this.parts) {
         wrapper.replaceWith(...wrapper.childNodes);
@@ -40,7 +42,7 @@ export class Cut {
       parent.normalize();
       return;
     }
-    for (const own of this.added) own.remove();
+    for (const node of this.added) node.remove();
     if (!this.overwritten) this.node.data = this.original;
   }
 }

@@ -1,0 +1,20 @@
+/** The table of labels. labels.json declares Biasly's, and a model or a server may add more. */
+
+import builtIn from "../../../src/biasly/detect/labels.json";
+
+export type Label = string;
+export type LabelTable = Record<Label, { meaning?: string; parent?: Label | null }>;
+export type Thresholds = Record<Label, number>;
+
+export const FLAGGING_LABEL = "hate";
+export const LABELS: LabelTable = builtIn;
+
+/** The part of the table that a model scores, given the labels that it declares itself. */
+export function scoredLabels(scored: string[], declared: LabelTable = {}): LabelTable {
+  const entries = Object.entries({ ...LABELS, ...declared });
+  return Object.fromEntries(entries.filter(([label]) => scored.includes(label)));
+}
+
+/** Whether this label flags a text, as the flagging label and its children do. */
+export const isFlagging = (label: Label, table: LabelTable) =>
+  label === FLAGGING_LABEL || table[label]?.parent === FLAGGING_LABEL;
