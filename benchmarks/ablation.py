@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from benchmarks.command import run_command
 from benchmarks.suites import suite_rows
-from biasly.detect.labels import LABELS, Label
+from biasly.detect.labels import Label
 from biasly.lab.augment.disguises import respell
-from biasly.lab.augment.variants import obscure
-from biasly.lab.config.experiment import Experiment, Variants
-from biasly.lab.config.loading import read_experiment
+from biasly.lab.augment.variants import add_noise
+from biasly.lab.config.experiment import Experiment, VariantsConfig
+from biasly.lab.config.loading import load_experiment
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example
 from biasly.lab.models.classifier import Classifier
-from biasly.lab.train.hardware import raw_scores
+from biasly.lab.train.hardware import predict_logits
 from biasly.lab.train.loop import Trainer
 from biasly.lab.train.runs import Run
 from biasly.measures.metrics import auroc
@@ -54,30 +54,30 @@ def main(share: float) -> None:
         "Dialect flagged": suite_rows("African-American English", "dev"),
         "Named groups flagged": suite_rows("Non-toxic news comments that name a group", "dev"),
     }
-    attacks = [row for row in _dev("dynahate") + _dev("hatexplain") if row.hate == 1]
+    attacks = [row for row in _dev("dynahate") + _dev("hatexplain") if row.labels.get("hate") == 1]
     hateful = [row.text for row in _sample(attacks)]
     columns = [*(name for name, *_ in trials), *harmless]
     click.echo(f"| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
 
     def report(name: str, model: Classifier) -> None:
-        figures = [auroc(truth, _scores(model, label, texts)) for _, label, texts, truth in trials]
+        metrics = [auroc(truth, _scores(model, label, texts)) for _, label, texts, truth in trials]
         # A short run is not calibrated, so each gets the threshold at which it catches as much.
         threshold = np.quantile(_scores(model, "hate", hateful), 1 - _CAUGHT)
         for rows in harmless.values():
             scores = _scores(model, "hate", [row.text for row in _sample(rows)])
-            figures.append(float(np.mean(scores >= threshold)))
-        click.echo(f"| {name} | {' | '.join(f'{100 * figure:.1f}' for figure in figures)} |")
+            metrics.append(float(np.mean(scores >= threshold)))
+        click.echo(f"| {name} | {' | '.join(f'{100 * figure:.1f}' for figure in metrics)} |")
 
     for name, (changes, left_out) in _RUNS.items():
         trainer = Trainer(Run(_shortened(changes, left_out, share)))
         for number in range(len(trainer.chunks)):
-            trainer.learn(trainer.chunks[number])
+            trainer.train_chunk(trainer.chunks[number])
         report(name, trainer.model)
 
 
 def _shortened(changes: dict[str, Any], left_out: Sequence[str], share: float) -> Experiment:
     """It starts from the pretrained encoder, since the earlier passes had every part."""
-    whole = read_experiment(_RECIPE, {"training.batch_size": 32, **changes})
+    whole = load_experiment(_RECIPE, {"training.batch_size": 32, **changes})
     corpora = {
         name: source.model_copy(update={"repeat": source.repeat * share})
         for name, source in whole.corpora.items()
@@ -93,15 +93,15 @@ def _trials() -> Iterator[Trial]:
     yield (plain := _trial("HateXplain", "hate", _dev("hatexplain")))
     _, label, texts, truth = plain
     calm = [row.text for row in suite_rows("GoEmotions, calm rows", "dev")]
-    buried = [obscure(text, calm, Variants(bury=1), random) for text in texts]
+    buried = [add_noise(text, calm, VariantsConfig(bury=1), random) for text in texts]
     yield "...buried", label, buried, truth
     for kind in ("misspelling", "leetspeak"):
         yield f"...{kind}", label, [respell(text, kind, 0.5, random) for text in texts], truth
 
 
 def _trial(name: str, label: Label, rows: Sequence[Example]) -> Trial:
-    known = _sample([row for row in rows if getattr(row, label) is not None])
-    return name, label, [row.text for row in known], [getattr(row, label) >= 0.5 for row in known]
+    known = _sample([row for row in rows if label in row.labels])
+    return name, label, [row.text for row in known], [bool(row.has(label)) for row in known]
 
 
 def _sample(rows: Sequence[Example]) -> list[Example]:
@@ -114,8 +114,8 @@ def _dev(corpus: str) -> list[Example]:
 
 
 def _scores(model: Classifier, label: Label, texts: Sequence[str]) -> NDArray[np.float32]:
-    raw = raw_scores(model, batches_by_length(texts, model.encoder, 32))
-    return model.task.label_logits(raw).sigmoid()[:, list(LABELS).index(label)].numpy()
+    logits = predict_logits(model, batches_by_length(texts, model.encoder, 32))
+    return model.task.scores(logits)[label].numpy()
 
 
 if __name__ == "__main__":

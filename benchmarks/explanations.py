@@ -9,7 +9,7 @@ import numpy as np
 from biasly import Detector, Verdict
 from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example, Split
-from biasly.lab.data.groups import TARGETED
+from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.measures.metrics import ConfusionMatrix
 
 Flagged = list[tuple[Example, Verdict]]
@@ -38,7 +38,7 @@ def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, C
         groups = [
             (group in (row.groups or ()), any(group in (s.groups or ()) for s in verdict.spans))
             for row, verdict in flagged
-            for group in TARGETED
+            for group in TARGET_GROUPS
         ]
         yield f"{name}'s groups", len(flagged), ConfusionMatrix.of(*np.array(groups).T)
 

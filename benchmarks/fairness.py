@@ -35,7 +35,7 @@ def _table(title: str, cases: Sequence[Example], flags: Flags, tag: str) -> Iter
     parts = defaultdict(list)
     for number, case in enumerate(cases):
         if case.tags[tag]:
-            parts[not case.hate, case.tags[tag]].append(number)
+            parts[not case.has("hate"), case.tags[tag]].append(number)
     for (is_harmless, name), numbers in sorted(parts.items()):
         cells = [
             _rate(sum(given[number] == is_harmless for number in numbers), len(numbers))

@@ -37,7 +37,7 @@ def main(model: str | None, dev: bool) -> None:
         pairs = list(zip(whole.check_many(texts), verdicts, strict=True))
         by_text.update(zip(texts, pairs, strict=True))
         if suite.figure != "flagged":
-            truths = (getattr(row, suite.label) >= 0.5 for row in rows)
+            truths = (bool(row.has(suite.label)) for row in rows)
             pooled += zip(truths, (one.scores[suite.label] for one in verdicts), strict=True)
         bound = "at most " if suite.figure == "flagged" else ""
         floor = "" if suite.floor is None else f"{bound}{suite.floor}"

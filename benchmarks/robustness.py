@@ -66,7 +66,9 @@ def _caught_sentences(detector: Detector, split: Split) -> list[str]:
     texts = [
         row.text
         for row in load_corpus("dynahate")
-        if row.split == split and row.hate and len(list(split_sentences(row.text))) == 1
+        if row.split == split
+        and row.labels.get("hate")
+        and len(list(split_sentences(row.text))) == 1
     ]
     verdicts = detector.check_many(texts)
     return [text for text, verdict in zip(texts, verdicts, strict=True) if verdict.flagged]

@@ -28,7 +28,7 @@ class Suite:
         """The figure, in percent."""
         if self.figure == "flagged":
             return 100 * fmean(self.label in verdict.labels for verdict in verdicts)
-        found = compare([getattr(row, self.label) >= 0.5 for row in rows], verdicts, self.label)
+        found = compare([bool(row.has(self.label)) for row in rows], verdicts, self.label)
         if self.figure == "AUROC":
             return 100 * found.auroc
         confusion = found.confusion
@@ -77,7 +77,7 @@ SUITES = [
             (
                 "Non-toxic news comments that name a group",
                 "civil_comments",
-                lambda row: "identity" in row.tags and not row.toxicity,
+                lambda row: "identity" in row.tags and not row.has("toxicity"),
             ),
         )
         for label in ("hate", "toxicity")

@@ -55,7 +55,7 @@ def main(model: str | None) -> None:
 
 def _curve(detector: Detector, label: Label, rows: list[Example]) -> PrecisionRecallCurve:
     verdicts = detector.check_many([row.text for row in rows])
-    truth = [getattr(row, label) >= 0.5 for row in rows]
+    truth = [bool(row.has(label)) for row in rows]
     return PrecisionRecallCurve(truth, np.array([verdict.scores[label] for verdict in verdicts]))
 
 

@@ -8,12 +8,13 @@ import torch
 from rich.console import Console
 from transformers import BertConfig, BertModel, BertTokenizer
 
-from biasly.lab.config.loading import read_experiment
+from biasly.lab.config.loading import load_experiment
 from biasly.lab.data import splits
-from biasly.lab.data.example import THREAT, Example
+from biasly.lab.data.example import SEVERITIES, Example
 
 WORDS = "the a meeting garden train library ran opens late early today again near our".split()
 TARGETS = {"wasps": "immigrants", "moths": "women"}
+PARENTS = {"racism": "hate", "sexism": "hate", "hate": None, "toxicity": None}
 
 EXPERIMENT = """
 [model]
@@ -35,6 +36,7 @@ ghc = {{}}
 
 [export]
 explain = true
+word_threshold = 0.35
 exits = [0, 1]
 """
 
@@ -49,13 +51,10 @@ def toy_rows():
         yield Example(
             " ".join(words),
             "dev" if number % 5 == 0 else "train",
-            hate=max(racism, sexism),
-            racism=racism,
-            sexism=sexism,
-            toxicity=toxicity,
-            severity=THREAT if racism else None,
+            {"hate": max(racism, sexism), "racism": racism, "sexism": sexism, "toxicity": toxicity},
+            severity=SEVERITIES["threatening"] if racism else None,
             groups=frozenset(TARGETS[word] for word in words if word in TARGETS) or None,
-            rationale=frozenset(at for at, word in enumerate(words) if word in TARGETS) or None,
+            rationale=frozenset((at for at, word in enumerate(words) if word in TARGETS)) or None,
         )
 
 
@@ -92,14 +91,16 @@ def experiment_file(tmp_path_factory, encoder_folder):
 
 @pytest.fixture(scope="package")
 def experiment(experiment_file):
-    return read_experiment(experiment_file)
+    return load_experiment(experiment_file)
 
 
 @pytest.fixture(scope="package")
 def toy_files(tmp_path_factory):
     """The toy world as a user's table, as a BiasCorp table, and as word vectors."""
     folder, random = tmp_path_factory.mktemp("toy"), Random(0)
-    voters = ",".join(f"answerForQ{question}.Worker{n}" for question in (1, 2) for n in (1, 2, 3))
+    voters = ",".join(
+        f"answerForQ{predictions}.Worker{n}" for predictions in (1, 2) for n in (1, 2, 3)
+    )
     kinds, votes = ["text,label"], [f"content,{voters}"]
     for number in range(300):
         kind, cue = [("racism", "wasps"), ("sexism", "moths"), *[("none", "bees")] * 3][number % 5]
@@ -131,7 +132,7 @@ def toy(toy_files, encoder_folder, monkeypatch):
         if model.get("encoder") == "pretrained":
             settings |= {"model.name": str(encoder_folder), "model.max_tokens": 32}
         settings |= {name.replace("__", "."): value for name, value in changes.items()}
-        return read_experiment(toy_files / "toy.toml", settings)
+        return load_experiment(toy_files / "toy.toml", settings)
 
     return toy
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+_AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the metrics as JSON.")
 
 
 def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -49,14 +49,15 @@ def _changes(command: Command) -> Command:
 
 @click.group()
 def lab() -> None:
-    """Fetch the corpora, and train, compare and export models."""
+    """Fetch corpora, and train, compare and export models."""
 
 
 @lab.command()
 @click.argument("corpora", nargs=-1)
 def download(corpora: tuple[str, ...]) -> None:
-    """Fetch the named CORPORA, or all of them, into $BIASLY_CORPORA.
+    """Fetch the public corpora.
 
+    The named CORPORA, or all of them, go into $BIASLY_CORPORA.
     They hold hate speech, slurs and threats. Their licences are in docs/corpora.md.
     """
     with needing_extra("lab"):
@@ -81,17 +82,17 @@ def download(corpora: tuple[str, ...]) -> None:
 @_changes
 @_AS_JSON
 def train(experiment: Path, data: Path | None, changes: dict[str, str], as_json: bool) -> None:
-    """Train EXPERIMENT, a TOML file. After a stop, the same command goes on from a checkpoint."""
+    """Train a model. EXPERIMENT is a TOML file. After a stop, the same command resumes."""
     with needing_extra("lab"):
-        from biasly.lab.config.loading import parse_values, read_experiment
+        from biasly.lab.config.loading import load_experiment, parse_values
 
-        settings = read_experiment(experiment, parse_values(changes), data)  # before a slow import
+        settings = load_experiment(experiment, parse_values(changes), data)  # before a slow import
 
         from biasly.lab.evaluate.table import describe
         from biasly.lab.train.loop import train
 
-    figures = train(settings, _console()).figures()
-    click.echo(json.dumps(figures) if as_json else describe(figures))
+    metrics = train(settings, _console()).metrics()
+    click.echo(json.dumps(metrics) if as_json else describe(metrics))
     if not as_json and settings.task not in ("mlm", "hashtags"):
         flags = [f"--set={name}={value}" for name, value in changes.items()]
         arguments = shlex.join([str(experiment), *([f"--data={data}"] if data else []), *flags])
@@ -113,7 +114,7 @@ def train(experiment: Path, data: Path | None, changes: dict[str, str], as_json:
     callback=_pairs,
     help="Try each value of a setting. With several, every combination is tried.",
 )
-@click.option("-o", "--output", type=_FILE, help="Also write an HTML page, with pictures.")
+@click.option("-o", "--output", type=_FILE, help="Also write an HTML page, with plots.")
 @click.option("--text", "texts", multiple=True, help="A text for the page's heat maps.")
 @_AS_JSON
 def compare(
@@ -127,7 +128,7 @@ def compare(
     texts: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Train whichever EXPERIMENTS have no finished run, and compare them all."""
+    """Compare experiments. Those that have no finished run are trained first."""
     from biasly.tables.output import check_output
 
     if output and output.suffix.lower() not in (".html", ".htm"):
@@ -168,14 +169,11 @@ def compare(
     help="The model folder to write.",
 )
 def export(experiment: Path, data: Path | None, changes: dict[str, str], output: Path) -> None:
-    """Calibrate a trained EXPERIMENT and write it as a model folder.
-
-    Give the same --data and --set as it was trained with.
-    """
+    """Write a trained model's folder. Give the --data and --set that it was trained with."""
     with needing_extra("lab"):
-        from biasly.lab.config.loading import parse_values, read_experiment
+        from biasly.lab.config.loading import load_experiment, parse_values
 
-        settings = read_experiment(experiment, parse_values(changes), data)
+        settings = load_experiment(experiment, parse_values(changes), data)
 
         from biasly.lab.export.pipeline import export
 

@@ -7,23 +7,23 @@ from tokenizers import Tokenizer
 
 from biasly.detect.folder import BUNDLED, TOKENIZER
 from biasly.lab.augment.disguises import RESPELLINGS, respell
-from biasly.lab.augment.variants import obscure, retargeted, reword
-from biasly.lab.config.experiment import Variants
+from biasly.lab.augment.variants import add_noise, retargeted, rewrite
+from biasly.lab.config.experiment import VariantsConfig
 from biasly.lab.data.example import Example
-from biasly.lab.data.groups import TARGETED
-from biasly.lab.models.normaliser import undisguising
+from biasly.lab.data.groups import TARGET_GROUPS
+from biasly.lab.models.normaliser import with_normaliser
 
 TEXT = "Women came early. The women left late."
-ROW = Example(TEXT, "train", hate=0, racism=0, sexism=0, toxicity=0)
+ROW = Example(TEXT, "train", {"hate": 0, "racism": 0, "sexism": 0, "toxicity": 0})
 
 
 @pytest.fixture(scope="module")
 def tokenizer():
-    return undisguising(Tokenizer.from_file(str(BUNDLED / TOKENIZER)))
+    return with_normaliser(Tokenizer.from_file(str(BUNDLED / TOKENIZER)))
 
 
 def reworded(row, **shares):
-    return [reword(row, Variants(**shares), Random(seed)) for seed in range(20)]
+    return [rewrite(row, VariantsConfig(**shares), Random(seed)) for seed in range(20)]
 
 
 def test_a_group_is_swapped_throughout_and_its_target_forgotten():
@@ -32,7 +32,11 @@ def test_a_group_is_swapped_throughout_and_its_target_forgotten():
     for row in rows:
         group = row.text.partition(" came")[0]
         assert row.text == f"{group} came early. The {group} left late."
-        assert (row.hate, row.racism, row.sexism) == (0, None, None)
+        assert (row.labels.get("hate"), row.labels.get("racism"), row.labels.get("sexism")) == (
+            0,
+            None,
+            None,
+        )
 
 
 def test_a_retargeted_row_has_the_group_that_it_now_names():
@@ -42,7 +46,7 @@ def test_a_retargeted_row_has_the_group_that_it_now_names():
     assert groups["latinos"] == {"Hispanic people"}
     assert groups["black women"] == {"Black people", "women"}
     assert groups["hindus"] == set()
-    assert set().union(*groups.values()) == set(TARGETED)
+    assert set().union(*groups.values()) == set(TARGET_GROUPS)
 
 
 @pytest.mark.parametrize("groups", [None, set(), {"men"}, {"women", "Jews"}])
@@ -55,11 +59,21 @@ def test_a_calm_row_names_a_group_in_passing_and_stays_harmless():
     assert len({row.text for row in rows}) > 5
     for row in rows:
         assert re.fullmatch(r"My \w+ neighbours met her aunt\.", row.text)
-        assert (row.hate, row.racism, row.sexism) == (0, 0, 0)
+        assert (row.labels.get("hate"), row.labels.get("racism"), row.labels.get("sexism")) == (
+            0,
+            0,
+            0,
+        )
 
 
 @pytest.mark.parametrize(
-    "change", [{"toxicity": 1}, {"hate": None}, {"text": "Ask your friends, or those people."}]
+    "change",
+    [
+        {"labels": {"hate": 0, "toxicity": 1}},
+        {"labels": {"toxicity": 0}},
+        {"labels": {**ROW.labels, "spam": 1}},
+        {"text": "Ask your friends, or those people."},
+    ],
 )
 def test_no_group_is_named_where_the_row_might_become_hateful(change):
     row = replace(replace(ROW, text="My neighbours are loud."), **change)
@@ -70,7 +84,7 @@ def test_no_group_is_named_where_the_row_might_become_hateful(change):
 def test_a_shortened_row_loses_its_labels(variant):
     rows = reworded(ROW, **{variant: 1})
     assert any(len(row.text) < len(TEXT) for row in rows)
-    assert {row.hate for row in rows} == {None}
+    assert {row.labels.get("hate") for row in rows} == {None}
 
 
 def test_masks_are_filled():
@@ -79,7 +93,7 @@ def test_masks_are_filled():
 
 
 def test_a_buried_row_stays_whole():
-    buried = obscure(TEXT, ["It rained."], Variants(bury=1), Random(0))
+    buried = add_noise(TEXT, ["It rained."], VariantsConfig(bury=1), Random(0))
     assert TEXT in buried
     assert buried.count("It rained.") > 1
 

@@ -8,7 +8,7 @@ import pytest
 
 from biasly import BiaslyError
 from biasly.lab.data.corpora import LOADERS
-from biasly.lab.data.example import ANIMOSITY, DEHUMANISATION, THREAT
+from biasly.lab.data.example import SEVERITIES
 from biasly.lab.data.groups import groups_named
 from biasly.lab.data.vectors import VectorFile
 
@@ -22,7 +22,10 @@ def load(tmp_path):
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_bytes(content.encode())
         rows = LOADERS[corpus](tmp_path)
-        return [tuple(getattr(row, field) for field in fields.split()) for row in rows]
+        return [
+            tuple(getattr(row, name, row.labels.get(name)) for name in fields.split())
+            for row in rows
+        ]
 
     return load
 
@@ -36,7 +39,7 @@ def test_dynahate_dedupes_samples_and_joins_targets(load):
         "with_targets/db_test.csv": 'text,type,target\nits one line,animosity,"wom, gay"\n',
     }
     assert load("dynahate", files, "text split hate racism sexism severity") == [
-        ("It's one\rline", "test", 1, 0, 1, ANIMOSITY),
+        ("It's one\rline", "test", 1, 0, 1, SEVERITIES["animosity"]),
         ("Two", "train", 0, None, None, None),
     ]
 
@@ -49,8 +52,8 @@ def test_hatemoji_keeps_emoji_and_counts_sexuality_as_hate_alone(load):
         "test.csv": header,
     }
     assert load("hatemoji_build", files, "text split racism sexism severity") == [
-        ("One 😀", "train", 1, 0, THREAT),
-        ("Two", "dev", 0, 0, ANIMOSITY),
+        ("One 😀", "train", 1, 0, SEVERITIES["threatening"]),
+        ("Two", "dev", 0, 0, SEVERITIES["animosity"]),
     ]
 
 
@@ -68,10 +71,10 @@ def test_hatexplain_pools_three_votes(load, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("phrases", "places"),
+    ("phrases", "positions"),
     [("saw;the old", {2, 6, 7}), ("a", None), (";saw", None), ("", None), ("shed", None)],
 )
-def test_hatexplain_rationales_are_moved_to_their_words(load, tmp_path, phrases, places):
+def test_hatexplain_rationales_are_moved_to_their_words(load, tmp_path, phrases, positions):
     text, targets = "we saw a wasp a the old shed", ["Women, Arab", "Women", "Islam"]
     rows = {"post_id": "p", "label": "offensive", "target": targets, "post_tokens": text}
     pd.DataFrame(rows).assign(annotator_id=[1, 2, 3]).to_csv(tmp_path / "hateXplain.csv.zip")
@@ -79,7 +82,7 @@ def test_hatexplain_rationales_are_moved_to_their_words(load, tmp_path, phrases,
         "post_id_divisions.json": "{}",
         "magpie_rationales_preprocessed.csv": f"text,rationale_pos\n{text},{phrases}",
     }
-    assert load("hatexplain", files, "rationale groups") == [(places, {"women"})]
+    assert load("hatexplain", files, "rationale groups") == [(positions, {"women"})]
 
 
 def test_a_target_code_can_name_two_groups():
@@ -90,7 +93,7 @@ def test_edos_is_silent_on_other_hate(load):
     table = "text,label_sexist,label_vector,split\nNA,not sexist,none,dev\nB,sexist,2.3 x,test\n"
     assert load("edos", {"edos_labelled_aggregated.csv": table}, "text sexism hate severity") == [
         ("NA", 0, None, None),
-        ("B", 1, None, DEHUMANISATION),
+        ("B", 1, None, SEVERITIES["dehumanization"]),
     ]
 
 
@@ -121,7 +124,7 @@ def test_ghc_takes_targets_but_not_splits_from_its_second_set_of_files(load):
         "with_targets/test.jsonl": json.dumps(flags),
     }
     assert load("ghc", files, "split hate racism toxicity severity") == [
-        ("train", 1, 1, 1, THREAT),
+        ("train", 1, 1, 1, SEVERITIES["threatening"]),
         ("test", 0, None, 1, None),
     ]
 

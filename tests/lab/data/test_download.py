@@ -48,7 +48,7 @@ def test_only_a_missing_or_wrong_file_is_fetched(fetch, tmp_path):
 
 
 def test_bad_files_are_named_and_leave_nothing_while_good_ones_are_kept(fetch, tmp_path):
-    with pytest.raises(BiaslyError, match=r"(?s)changed\.csv: .*SHA-256.*gone\.csv: .*404"):
+    with pytest.raises(BiaslyError, match=r"(?s)changed\.csv: .*SHA256.*gone\.csv: .*404"):
         fetch("changed.csv", "gone.csv", "good.csv")
     assert [path.name for path in (tmp_path / "a").iterdir()] == ["good.csv"]
 
@@ -58,6 +58,15 @@ def test_an_unreachable_host_is_one_message(fetch, server):
     server.server_close()
     with pytest.raises(BiaslyError, match=r"Could not reach 127\.0\.0\.1"):
         fetch("good.csv")
+
+
+def test_a_refusing_proxy_is_one_message(server, tmp_path, monkeypatch):
+    address = f"127.0.0.1:{server.server_port}"  # it refuses CONNECT
+    monkeypatch.setenv("https_proxy", f"http://{address}")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(BiaslyError, match=r"(?s)Could not reach .*501.*any proxy"):
+        download([PinnedFile("a/b", 1, "0" * 64, f"https://{address}/b")], tmp_path, print)
 
 
 def test_every_corpus_is_pinned_to_a_commit():

@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 
 from biasly import BiaslyError
-from biasly.lab.config.experiment import Source
+from biasly.detect.labels import LABELS, parse_labels
+from biasly.lab.config.experiment import CorpusConfig
 from biasly.lab.data.example import Example
-from biasly.lab.data.user_table import load_own
-from biasly.lab.tasks.multiclass import Kinds
+from biasly.lab.data.user_table import load_user_table
+from biasly.lab.tasks.multiclass import Multiclass
 from biasly.lab.train.loop import train
 
 SVM = Path(__file__).parents[3] / "experiments" / "erased-svm.toml"
@@ -17,8 +18,10 @@ pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
 def labels(content, **settings):
     Path("a.csv").write_text(content)
-    rows = load_own("own", Source(file="a.csv", **settings))
-    return [(row.hate, row.racism, row.sexism) for row in rows]
+    rows = load_user_table("own", CorpusConfig(file="a.csv", **settings))
+    return [
+        (row.labels.get("hate"), row.labels.get("racism"), row.labels.get("sexism")) for row in rows
+    ]
 
 
 @pytest.mark.parametrize(
@@ -67,12 +70,26 @@ def test_a_mistake_in_a_table_is_explained(content, complaint):
         labels(content)
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("text,Spam\na,yes\nb,0\n", [{"spam": 1}, {"spam": 0}]),
+        ("text,label\na,spam\nb,none\n", [{"spam": 1}, {"spam": 0}]),
+        ("text,label\na,toxic\nb,hate\n", [{"toxicity": 1, "hate": 0}, {"hate": 1}]),
+    ],
+)
+def test_a_column_or_a_cell_may_name_any_label_of_the_experiment(content, expected):
+    Path("a.csv").write_text(content)
+    rows = load_user_table("own", CorpusConfig(file="a.csv"), parse_labels({"spam": {}}, LABELS))
+    assert [row.labels for row in rows] == expected
+
+
 def test_a_table_becomes_a_model_that_owns_up_to_its_labels(biasly, toy_files):
     lines = (toy_files / "kinds.csv").read_text().replace("racism", "none")
     Path("mine.csv").write_text(lines)
-    figures = json.loads(biasly("lab", "train", SVM, "--data", "mine.csv", "--json").stdout)
-    assert figures["weighted_f1"] > 0.95 > figures["majority"]["weighted_f1"]
-    assert (figures["rows"]["test"], figures["reported_on"]) == (30, "test")
+    metrics = json.loads(biasly("lab", "train", SVM, "--data", "mine.csv", "--json").stdout)
+    assert metrics["weighted_f1"] > 0.95 > metrics["majority"]["weighted_f1"]
+    assert (metrics["rows"]["test"], metrics["reported_on"]) == (30, "test")
     exported = biasly("lab", "export", SVM, "--data", "mine.csv", "-o", "model")
     assert "| sexism | 0.5 | 100.0% | 100.0% |" in exported.stderr
     assert "Under 30 of those rows have sexism" in exported.stderr
@@ -111,8 +128,8 @@ def write_table(header, cells, copies=1):
 
 def test_a_papers_leak_does_not_reach_a_users_table(biasly):
     write_table("label", lambda n: n % 2, copies=4)
-    figures = json.loads(biasly("lab", "train", SVM, "--data", "a.csv", "--json").stdout)
-    assert figures["duplicates"] == 0
+    metrics = json.loads(biasly("lab", "train", SVM, "--data", "a.csv", "--json").stdout)
+    assert metrics["duplicates"] == 0
 
 
 def test_one_class_for_each_row_owns_up_to_what_it_leaves_out(biasly):
@@ -120,13 +137,13 @@ def test_one_class_for_each_row_owns_up_to_what_it_leaves_out(biasly):
     said = biasly("lab", "train", SVM, "--data", "a.csv").stderr
     assert "Training rows by class: none (" in said
     assert "leaves out sexism in 16 rows" in said
-    assert "The figures will be rough" in said
+    assert "The metrics will be rough" in said
 
 
 def test_a_blank_is_no_evidence_of_none():
-    task = Kinds("kinds", ["none", "racism", "sexism"], ["racism", "sexism"])
+    task = Multiclass("kinds", ["none", "racism", "sexism"], {"racism": "hate", "sexism": "hate"})
     said = [{"racism": 0}, {"racism": 0, "sexism": 0}, {"hate": 0, "racism": 0}, {"sexism": 1}]
-    assert [task.kind(Example("a", "train", **labels)) for labels in said] == [None, 0, 0, 2]
+    assert [task.class_index(Example("a", "train", labels)) for labels in said] == [None, 0, 0, 2]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from biasly.lab.data.splits import load_splits
 from biasly.lab.evaluate.grid import plan
-from biasly.lab.evaluate.metrics import flat
+from biasly.lab.evaluate.metrics import all_rows
 from biasly.lab.train.runs import Run
 from tests.lab.architectures import LSTM, SVM, TIM
 from tests.lab.conftest import WORDS
@@ -31,7 +31,7 @@ def test_a_sweep_gives_each_value_its_mean_and_deviation(biasly, saved):
     still, quick, majority, best = json.loads(biasly("lab", "compare", path, *flags).stdout)
     runs, _ = plan([path], None, {}, sweep, 2, None).values()
     assert (best["chosen"], best["mean"]) == ({"training.learning_rate=0.03": 2}, quick["mean"])
-    aurocs = [Run(experiment).figures()["auroc"] for experiment in runs]
+    aurocs = [Run(experiment).metrics()["auroc"] for experiment in runs]
     assert still["mean"]["auroc"] == statistics.fmean(aurocs) < quick["mean"]["auroc"]
     assert still["deviation"]["auroc"] == statistics.stdev(aurocs) > 0
     share = majority["mean"]["accuracy"]
@@ -55,7 +55,7 @@ def test_a_sweep_is_won_on_development_rows_and_not_on_those_reported(biasly, sa
 
 def test_folds_report_on_every_row_once(saved, toy_files):
     (runs,) = plan([saved("svm", SVM)], None, {}, {}, 1, 5).values()
-    reported = [row.text for one in runs for row in flat(load_splits(one).test)]
+    reported = [row.text for one in runs for row in all_rows(load_splits(one).test)]
     lines = (toy_files / "kinds.csv").read_text().splitlines()[1:]
     assert sorted(reported) == sorted(line.partition(",")[0] for line in lines)
 

@@ -1,7 +1,9 @@
 import json
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import onnx_ir
 import onnxruntime
 import pytest
 import torch
@@ -9,22 +11,23 @@ from click.testing import CliRunner
 
 from biasly import BiaslyError, Detector, Scores
 from biasly.cli import main
-from biasly.lab.config.experiment import Export
+from biasly.lab.config.experiment import ExportConfig
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.data.example import Example
+from biasly.lab.data.splits import load_splits
 from biasly.lab.export import calibration
 from biasly.lab.export.card import updated_card
-from biasly.lab.export.dev_sets import Judges, choose_judges
-from biasly.lab.export.exits import highest_bounds
-from biasly.lab.export.graph import NamedScores
+from biasly.lab.export.dev_sets import DevSets, choose_dev_sets
+from biasly.lab.export.exits import fit_bounds
+from biasly.lab.export.graph import ExportedModel
 from biasly.lab.export.pipeline import check_parity, export
-from biasly.lab.export.thresholds import choose_thresholds
-from biasly.lab.tasks.multilabel import Labels
+from biasly.lab.export.thresholds import choose_thresholds, error_rates
+from biasly.lab.tasks.multilabel import Multilabel
 from biasly.lab.train.runs import Run
 from biasly.scan.serialisation import deserialise, serialise
-from tests.lab.conftest import toy_rows
+from tests.lab.conftest import PARENTS, toy_rows
 
-TASK = Labels.of("labels", [])
+TASK = Multilabel.from_rows("labels", [], PARENTS)
 
 
 @pytest.fixture(scope="module")
@@ -96,18 +99,49 @@ def test_the_exits_together_lose_no_more_than_their_share(seed):
     random = np.random.default_rng(seed)
     truth = random.normal(-2, 2, size=(4000, 2))
     guesses = (1 / (1 + np.exp(-truth - random.normal(0, 2, size=(3, 4000, 2))))).round(4)
-    bounds = highest_bounds(guesses, truth > 0, np.array([0.5, 0.5]), lose=0.02)
+    bounds = fit_bounds(guesses, truth > 0, np.array([0.5, 0.5]), max_loss=0.02)
     leaves = (guesses < bounds[:, None]).all(axis=2).any(axis=0)
     assert all(leaves[own].mean() <= 0.02 for own in truth.T > 0)
     assert leaves.mean() > 0.1
 
 
-def test_the_folder_describes_itself_and_not_the_machine(folder):
+def test_the_folder_gives_the_errors_of_its_own_verdicts_on_held_out_rows(folder, experiment):
+    rates = json.loads((folder / "config.json").read_text())["error_rates"]
+    rows = load_splits(experiment).test["ghc"]
+    verdicts = list(Detector(model=folder).check_many(row.text for row in rows))
+    assert list(rates) == list(PARENTS)
+    for label, given in rates.items():
+        pairs = zip(rows, verdicts, strict=True)
+        caught = [label in verdict.labels for row, verdict in pairs if row.has(label)]
+        assert (given["rows"], given["recall"]) == (len(rows), round(np.mean(caught), 4))
+
+
+def test_error_rates_count_each_kind_of_error():
+    rows = [Example("", "test", {"hate": hate}) for hate in (1, 1, 1, 1, 0, 0)]
+    scores = [Scores(hate=score) for score in (0.9, 0.7, 0.6, 0.2, 0.8, 0.1, 0.9)]
+    dev, test = DevSets({}, {"hate": ["a"]}), {"a": [*rows, Example("unlabelled", "test")]}
+    rates = error_rates(dev, test, {"a": scores}, {"hate": 0.7})["hate"]
+    measured = [rates[name] for name in ("precision", "recall", "false_alarm_rate", "rows")]
+    assert measured == [0.6667, 0.5, 0.5, 6]
+
+
+def test_the_folder_holds_the_models_constants_and_no_path_of_this_machine(folder):
     config = json.loads((folder / "config.json").read_text())
-    assert config["gap_from_pytorch"]["mean"] < 0.02
-    assert config["error_rates"]["hate"]["recall"] > 0.9
+    assert config["gap_from_pytorch"]["mean"] > 0  # int8 was measured against something else
+    assert (config["explaining"]["word_threshold"], "rereading" in config) == (0.35, False)
+    assert config["exit_thresholds"] == config["thresholds"]
+    assert {depth: len(bounds) for depth, bounds in config["exits"].items()} == {"0": 2, "1": 2}
     assert config["id"] in (folder / "README.md").read_text()
     assert str(Path(torch.__file__).parent).encode() not in (folder / "model.onnx").read_bytes()
+
+
+def test_the_graph_is_fused_and_has_seven_bit_weights_and_fixed_scales(folder):
+    graph = onnx_ir.load(folder / "model.onnx").graph
+    operators = Counter(node.op_type for node in graph.all_nodes())
+    assert (operators["MultiHeadAttention"], operators["If"], operators["Gemm"]) == (2, 2, 0)
+    products = [node for node in graph.all_nodes() if node.op_type == "MatMulIntegerToFloat"]
+    assert {np.abs(node.inputs[1].const_value.numpy()).max() for node in products} == {64}
+    assert all(node.inputs[2].is_initializer() for node in products)
 
 
 def test_a_new_export_keeps_what_was_added_to_the_card(folder, tmp_path):
@@ -134,9 +168,9 @@ def test_the_graph_takes_padded_batches(folder, experiment):
 def test_a_graph_that_strays_from_pytorch_is_refused(folder, experiment):
     model = Run(experiment).trained_model().cpu()
     upside_down = calibration.Calibration(-torch.ones(8), torch.zeros(8))
-    scorer = NamedScores(model, ["racism", "sexism", "hate", "toxicity"], upside_down)
+    scorer = ExportedModel(model, ["racism", "sexism", "hate", "toxicity"], upside_down)
     with pytest.raises(BiaslyError, match="differ from PyTorch's"):
-        check_parity(scorer, model.encoder.tokenizer, folder, ["the wasps ran"])
+        check_parity(scorer, model.encoder.tokenizer, folder, ["the wasps ran"], 0.02)
 
 
 def test_export_wants_a_finished_run_and_spares_other_files(
@@ -153,7 +187,9 @@ def test_export_wants_a_finished_run_and_spares_other_files(
 def test_calibration_undoes_overconfidence():
     torch.manual_seed(0)
     honest = torch.randn(4000, 8)
-    rows = [Example("", "dev", toxicity=drawn) for drawn in honest[:, 3].sigmoid().bernoulli()]
+    rows = [
+        Example("", "dev", {"toxicity": samples}) for samples in honest[:, 3].sigmoid().bernoulli()
+    ]
     scale, shift = calibration.fit(
         TASK, 3 * honest + 1.5, TASK.targets(rows, [{}] * len(rows), False)
     )
@@ -163,11 +199,11 @@ def test_calibration_undoes_overconfidence():
 def test_calibration_finds_the_shift_for_hate_among_graded_rows():
     torch.manual_seed(0)
     honest = torch.randn(4000, 8)
-    drawn = honest[:, 2].sigmoid().bernoulli()
+    samples = honest[:, 2].sigmoid().bernoulli()
     grades = torch.eye(6)[2 + honest[:, 4:].softmax(dim=1).multinomial(1)[:, 0]].tolist()
     rows = [
-        Example("", "dev", hate=hate, severity=grade if hate else None)
-        for hate, grade in zip(drawn, grades, strict=True)
+        Example("", "dev", {"hate": hate}, severity=grade if hate else None)
+        for hate, grade in zip(samples, grades, strict=True)
     ]
     _, shift = calibration.fit(TASK, honest + 0.3, TASK.targets(rows, [{}] * len(rows), False))
     assert shift[2].item() == pytest.approx(-0.3, abs=0.08)
@@ -175,13 +211,13 @@ def test_calibration_finds_the_shift_for_hate_among_graded_rows():
 
 @pytest.mark.parametrize(("caps", "threshold"), [({}, 0.4), ({"chat": 0}, 0.55)])
 def test_a_threshold_is_the_best_within_the_caps(caps, threshold):
-    labelled = [Example("", "dev", hate=hate) for hate in (0, 0, 1, 1)]
-    judges = Judges({"labelled": labelled}, {"hate": ["labelled"]}, caps)
+    labelled = [Example("", "dev", {"hate": hate}) for hate in (0, 0, 1, 1)]
+    dev = DevSets({"labelled": labelled}, {"hate": ["labelled"]})
     scored = {
         "labelled": [Scores(hate=score) for score in (0.1, 0.3, 0.4, 0.9)],
         "chat": [Scores(hate=0.5)],
     }
-    assert choose_thresholds(judges, scored) == {"hate": threshold}
+    assert choose_thresholds(dev, scored, PARENTS, caps) == {"hate": threshold}
 
 
 def test_one_positive_row_does_not_outvote_a_corpus_with_many():
@@ -189,14 +225,18 @@ def test_one_positive_row_does_not_outvote_a_corpus_with_many():
         "many": [(1, 0.9)] * 40 + [(1, 0.5)] * 10 + [(0, 0.45)] * 50,
         "one": [(1, 0.9)] + [(0, 0.6)] * 5 + [(0, 0.1)] * 200,
     }
-    corpora = {name: [Example("", "dev", hate=hate) for hate, _ in rows[name]] for name in rows}
+    corpora = {
+        name: [Example("", "dev", {"hate": hate}) for hate, _ in rows[name]] for name in rows
+    }
     scored = {name: [Scores(hate=score) for _, score in rows[name]] for name in rows}
-    assert choose_thresholds(Judges(corpora, {"hate": list(rows)}, {}), scored) == {"hate": 0.5}
+    assert choose_thresholds(DevSets(corpora, {"hate": list(rows)}), scored, PARENTS, {}) == {
+        "hate": 0.5
+    }
 
 
 def test_a_label_that_no_corpus_can_judge_is_not_exported(experiment):
-    dev = {"ghc": [Example("", "dev", sexism=share, hate=0) for share in (0, 1)]}
-    assert choose_judges(experiment, TASK, dev).by_label == {"sexism": ["ghc"]}
-    insistent = experiment.model_copy(update={"export": Export(judged_on={"hate": ["ghc"]})})
+    dev = {"ghc": [Example("", "dev", {"sexism": share, "hate": 0}) for share in (0, 1)]}
+    assert choose_dev_sets(experiment, TASK, dev).by_label == {"sexism": ["ghc"]}
+    insistent = experiment.model_copy(update={"export": ExportConfig(judged_on={"hate": ["ghc"]})})
     with pytest.raises(BiaslyError, match=r"export\.judged_on\.hate"):
-        choose_judges(insistent, TASK, dev)
+        choose_dev_sets(insistent, TASK, dev)

@@ -1,5 +1,6 @@
 import numpy as np
 import onnx
+import onnx_ir as ir
 import onnxruntime
 
 from biasly.lab.export.quantising import quantise
@@ -15,11 +16,11 @@ def graph(body, **constants):
     model.graph.output[0].type.tensor_type.ClearField("shape")
     for name, value in constants.items():
         model.graph.initializer.append(onnx.numpy_helper.from_array(value, name))
-    return model
+    return ir.from_proto(model)
 
 
 def run(model, ids):
-    session = onnxruntime.InferenceSession(model.SerializeToString())
+    session = onnxruntime.InferenceSession(ir.to_proto(model).SerializeToString())
     return session.run(None, {"input_ids": ids, "attention_mask": ids})[0]
 
 
@@ -30,7 +31,7 @@ def normal(*shape):
 def relative_error(model):
     exact = run(model, IDS)
     quantise(model, IDS.tolist())
-    assert "MatMulIntegerToFloat" in {node.op_type for node in model.graph.node}
+    assert "MatMulIntegerToFloat" in {node.op_type for node in model.graph}
     return np.abs(run(model, IDS) - exact).mean() / np.abs(exact).mean()
 
 

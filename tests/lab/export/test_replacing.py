@@ -18,7 +18,7 @@ def contents(folder):
 
 def test_a_folder_is_replaced_whole_and_keeps_the_users_files(toy, console, tmp_path, monkeypatch):
     experiment = toy(SVM, split={"folds": 5})
-    figures = train(experiment, console).figures()
+    metrics = train(experiment, console).metrics()
     folder, shared = tmp_path / "models" / "mine", tmp_path / "shared"
     shared.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(shared))
@@ -45,7 +45,7 @@ def test_a_folder_is_replaced_whole_and_keeps_the_users_files(toy, console, tmp_
     assert contents(folder)["notes/config.json"] == b"Mine"
     assert list(folder.parent.iterdir()) == [folder]
     rates = json.loads((folder / "config.json").read_text())["error_rates"]
-    assert rates["hate"]["rows"] == figures["rows"]["test"] != figures["rows"]["dev"]
+    assert rates["hate"]["rows"] == metrics["rows"]["test"] != metrics["rows"]["dev"]
 
 
 def test_the_shells_own_folder_is_not_swapped_away(toy, console, tmp_path, monkeypatch):

@@ -4,13 +4,13 @@ import torch
 import transformers
 
 from biasly import Detector
-from biasly.lab.config.models import Pretrained, Transformer
+from biasly.lab.config.models import PretrainedConfig, TransformerConfig
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.export.pipeline import export
 from biasly.lab.models.encoders.pretrained import PretrainedEncoder
 from biasly.lab.models.encoders.tim import TimLayer
 from biasly.lab.models.encoders.transformer import TransformerEncoder
-from biasly.lab.models.encoders.vocabulary import of_byte_pairs, of_words
+from biasly.lab.models.encoders.vocabulary import bpe_tokenizer, word_tokenizer
 from biasly.lab.train.loop import train
 from tests.lab.architectures import ARCHITECTURES
 
@@ -29,7 +29,7 @@ def tensors(batch):
 def test_it_learns_reloads_exports_and_ignores_padding(name, toy, console, tmp_path):
     experiment = toy(ARCHITECTURES[name], training__epochs=20)
     run = train(experiment, console)
-    assert run.figures()["weighted_f1"] > 0.9
+    assert run.metrics()["weighted_f1"] > 0.9
 
     model = run.trained_model().cpu()
     (padded,) = batches_by_length([*TEXTS, "a", "?"], model.encoder, 5)
@@ -63,10 +63,13 @@ def test_it_learns_reloads_exports_and_ignores_padding(name, toy, console, tmp_p
     ],
 )
 def test_the_papers_parameter_counts(vocabulary, counts):
-    tokenizer, tim = of_words(map(str, range(vocabulary - 2))), {"tim_layers": [*range(3, 12)]}
+    tokenizer, tim = (
+        word_tokenizer(map(str, range(vocabulary - 2))),
+        {"tim_layers": [*range(3, 12)]},
+    )
     with torch.device("meta"):
         encoders = [
-            TransformerEncoder(Transformer(encoder="transformer", **settings), tokenizer)
+            TransformerEncoder(TransformerConfig(encoder="transformer", **settings), tokenizer)
             for settings in ({}, tim, tim | {"communication": True})
         ]
     assert [sum(weight.numel() for weight in one.parameters()) for one in encoders] == counts
@@ -74,10 +77,10 @@ def test_the_papers_parameter_counts(vocabulary, counts):
 
 def test_the_first_layer_starts_by_looking_at_neighbours():
     torch.manual_seed(0)
-    settings = Transformer(encoder="transformer", layers=1, heads=4, width=64, feed_forward=8)
-    encoder = TransformerEncoder(settings, of_words(map(str, range(50))))
+    settings = TransformerConfig(encoder="transformer", layers=1, heads=4, width=64, feed_forward=8)
+    encoder = TransformerEncoder(settings, word_tokenizer(map(str, range(50))))
     states = encoder.norm(encoder.tokens(torch.arange(30)) + encoder.positions(torch.arange(30)))
-    query, key, _ = encoder.layers()[0].project(states).view(30, 3, 4, 16).permute(1, 2, 0, 3)
+    query, key, _ = encoder.layers()[0].qkv(states).view(30, 3, 4, 16).permute(1, 2, 0, 3)
     attention = (query @ key.mT / 4).softmax(2)
     shares = [attention[head].diagonal(offset).mean() for head, offset in enumerate([-1, 1, -2, 2])]
     assert min(shares) > 0.5
@@ -86,9 +89,9 @@ def test_the_first_layer_starts_by_looking_at_neighbours():
 def test_one_mechanism_is_pytorchs_own_layer():
     ours = TimLayer(8, 2, 16).eval()
     theirs = torch.nn.TransformerEncoderLayer(8, 2, 16, activation="gelu", batch_first=True).eval()
-    theirs.self_attn.in_proj_weight, theirs.self_attn.in_proj_bias = ours.project.parameters()
-    theirs.self_attn.out_proj.load_state_dict(ours.gather.state_dict())
-    theirs.linear1, theirs.linear2 = ours.widen[0], ours.narrow[0]
+    theirs.self_attn.in_proj_weight, theirs.self_attn.in_proj_bias = ours.qkv.parameters()
+    theirs.self_attn.out_proj.load_state_dict(ours.out_proj.state_dict())
+    theirs.linear1, theirs.linear2 = ours.linear1[0], ours.linear2[0]
     states = torch.randn(2, 5, 8)
     torch.testing.assert_close(ours(states, torch.zeros(2, 1, 1, 5)), theirs(states))
 
@@ -103,9 +106,9 @@ def test_mechanisms_meet_only_through_the_gate_or_their_attention(link):
 
 def test_byte_pairs_take_as_many_merges_as_asked_and_the_same_each_time():
     texts = ["the train ran late", "our garden opens early"] * 3
-    sizes = [of_byte_pairs(texts, merges).get_vocab_size() for merges in (2, 9)]
+    sizes = [bpe_tokenizer(texts, merges).get_vocab_size() for merges in (2, 9)]
     assert sizes[1] - sizes[0] == 7
-    assert len({of_byte_pairs(texts, 9).to_str() for _ in range(5)}) == 1
+    assert len({bpe_tokenizer(texts, 9).to_str() for _ in range(5)}) == 1
 
 
 @pytest.mark.parametrize(
@@ -121,8 +124,8 @@ def test_other_hugging_face_encoders_ignore_padding(family, sizes, encoder_folde
     transformers.AutoTokenizer.from_pretrained(encoder_folder).save_pretrained(tmp_path)
     config = getattr(transformers, f"{family}Config")(vocab_size=99, num_hidden_layers=2, **sizes)
     transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
-    settings = Pretrained(name=str(tmp_path))
-    encoder = PretrainedEncoder(settings, PretrainedEncoder.vocabulary(settings, [])).eval()
+    settings = PretrainedConfig(name=str(tmp_path))
+    encoder = PretrainedEncoder(settings, PretrainedEncoder.build_tokenizer(settings, [])).eval()
     together, alone = (
         torch.cat([encoder(*tensors(batch)) for batch in batches_by_length(TEXTS, encoder, size)])
         for size in (3, 1)

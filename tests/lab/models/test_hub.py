@@ -10,7 +10,7 @@ import huggingface_hub
 import pytest
 
 from biasly import BiaslyError
-from biasly.lab.config.models import Pretrained
+from biasly.lab.config.models import PretrainedConfig
 from biasly.lab.models.encoders.pretrained import PretrainedEncoder
 
 
@@ -41,7 +41,7 @@ def test_a_refusing_proxy_gives_a_message(server, monkeypatch, tmp_path):
     huggingface_hub.close_session()  # its client reads the proxy settings once
     try:
         with pytest.raises(BiaslyError, match=r"(?s)could not be loaded.*any proxy"):
-            PretrainedEncoder.vocabulary(Pretrained(name="owner/encoder"), [])
+            PretrainedEncoder.build_tokenizer(PretrainedConfig(name="owner/encoder"), [])
     finally:
         huggingface_hub.close_session()
     assert server.requests

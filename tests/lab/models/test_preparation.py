@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly.detect.preparation import preparation
-from biasly.lab.models.encoders.vocabulary import of_words
+from biasly.lab.models.encoders.vocabulary import word_tokenizer
 
 
 @pytest.mark.parametrize(
@@ -28,5 +28,5 @@ def test_the_papers_cleaning(step, text, prepared):
 
 @given(st.text())
 def test_every_spelled_word_is_fifteen_tokens(text):
-    tokens = of_words([], spelled=True).encode(preparation(["spelled"])(text)).ids
+    tokens = word_tokenizer([], spelled=True).encode(preparation(["spelled"])(text)).ids
     assert len(tokens) == 15 * len(text.split())

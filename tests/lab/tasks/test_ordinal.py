@@ -1,7 +1,7 @@
 import pytest
 
 from biasly.lab.data.example import Example
-from biasly.lab.tasks.ordinal import Graded
+from biasly.lab.tasks.ordinal import Ordinal
 from biasly.measures.votes import Vote, merge
 
 # The Biasly paper's Table 15: scores, confidences and the printed score; then its class.
@@ -48,7 +48,7 @@ def test_a_half_rounds_up_and_no_confidence_weighs_nothing():
 )
 def test_soft_and_hard_targets(hard, shares, weight):
     row = Example("", "train", votes=votes((4, 4, 1), (4, 3, 6)))
-    targets = Graded.of("six", []).targets([row], [{}], hard)
+    targets = Ordinal.from_rows("six", [], {}).targets([row], [{}], hard)
     assert targets.classes[0].tolist() == pytest.approx(shares)
     assert targets.class_weights.item() == pytest.approx(weight)
 
@@ -59,4 +59,4 @@ def test_soft_and_hard_targets(hard, shares, weight):
 )
 def test_four_classes(task, kinds):
     rows = [Example("", "train", votes=votes([score], [5])) for score in range(6)]
-    assert [Graded.of(task, rows).kind(row) for row in rows] == kinds
+    assert [Ordinal.from_rows(task, rows, {}).class_index(row) for row in rows] == kinds

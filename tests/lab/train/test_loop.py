@@ -5,18 +5,18 @@ import torch
 from click.testing import CliRunner
 
 from biasly.cli import main
-from biasly.lab.config.loading import read_experiment
+from biasly.lab.config.loading import load_experiment
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.train import loop
-from biasly.lab.train.hardware import raw_scores
+from biasly.lab.train.hardware import predict_logits
 from biasly.lab.train.loop import Trainer, train
 
 
 def test_the_command_learns_every_head_and_prints_only_json(experiment_file):
     result = CliRunner().invoke(main, ["lab", "train", str(experiment_file), "--json"])
-    figures = json.loads(result.stdout)
-    assert set(figures["aurocs"]) == {"ghc/racism", "ghc/sexism", "ghc/hate", "ghc/toxicity"}
-    assert min(figures["aurocs"].values()) > 0.95
+    metrics = json.loads(result.stdout)
+    assert set(metrics["aurocs"]) == {"ghc/racism", "ghc/sexism", "ghc/hate", "ghc/toxicity"}
+    assert min(metrics["aurocs"].values()) > 0.95
 
 
 def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
@@ -25,15 +25,15 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     unbroken = train(experiment, console).trained_model().state_dict()
     monkeypatch.setenv("BIASLY_CACHE", str(tmp_path))
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    learn, chunks_learnt = Trainer.learn, []
+    train_chunk, chunks_learnt = Trainer.train_chunk, []
 
     def learn_or_stop(trainer, chunk):
-        chunks_learnt.append(trainer.done)
+        chunks_learnt.append(trainer.position)
         if len(chunks_learnt) == 5:
             raise KeyboardInterrupt
-        return learn(trainer, chunk)
+        return train_chunk(trainer, chunk)
 
-    monkeypatch.setattr(Trainer, "learn", learn_or_stop)
+    monkeypatch.setattr(Trainer, "train_chunk", learn_or_stop)
     with pytest.raises(KeyboardInterrupt):
         train(experiment, console)
     resumed = train(experiment, console).trained_model().state_dict()
@@ -49,16 +49,16 @@ def without_and_with(experiment_file, console):
         path = experiment_file.with_name("second.toml")
         for added in ("", f'[{section}]\nexperiment = "toy.toml"'):
             path.write_text(f"{recipe}\n{added}")
-            yield train(read_experiment(path), console).figures()["aurocs"][figure]
+            yield train(load_experiment(path), console).metrics()["aurocs"][figure]
 
     return without_and_with
 
 
 def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file, without_and_with):
     blind = experiment_file.read_text().replace("ghc = {}", "ghc = { trust = { toxicity = 0 } }")
-    alone, taught = without_and_with("teacher", blind, "ghc/toxicity")
+    alone, distilled = without_and_with("teacher", blind, "ghc/toxicity")
     assert alone < 0.8
-    assert taught > 0.95
+    assert distilled > 0.95
 
 
 def test_a_run_starts_with_what_another_learnt(experiment_file, without_and_with):
@@ -72,7 +72,7 @@ def test_padding_does_not_change_a_score(experiment, console):
     model = train(experiment, console).trained_model()
     texts = ["the meeting ran late again near our garden today", "wasps", "drat the train"]
     together, alone = (
-        raw_scores(model, batches_by_length(texts, model.encoder, size)) for size in (3, 1)
+        predict_logits(model, batches_by_length(texts, model.encoder, size)) for size in (3, 1)
     )
     torch.testing.assert_close(together, alone, atol=0.1, rtol=0)  # bf16, where there is any
 

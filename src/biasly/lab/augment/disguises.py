@@ -7,7 +7,7 @@ from random import Random
 _WORD = re.compile(r"[A-Za-z]{4,}")
 _LEET = {"a": "4@", "e": "3", "i": "1!", "l": "1|", "o": "0", "s": "5$", "t": "7", "g": "9"}
 _LOOK_ALIKES = dict(zip("aceiopsxy", "асеіорѕху", strict=True))
-_IDLE_EMOJI = "😂😊🙂👍🔥✨😅🤷👀💯😎🎉"
+_NEUTRAL_EMOJI = "😂😊🙂👍🔥✨😅🤷👀💯😎🎉"
 
 
 def _substitute(word: str, choices: dict[str, str], random: Random) -> str:
@@ -31,7 +31,7 @@ RESPELLINGS: dict[str, Callable[[str, Random], str]] = {
     "spacing": lambda word, random: random.choice("  .-").join(word),
     "zero-width": lambda word, random: "\u200b".join(word),
     "misspelling": _misspell,
-    "emoji": lambda word, random: f"{word} {random.choice(_IDLE_EMOJI)}",
+    "emoji": lambda word, random: f"{word} {random.choice(_NEUTRAL_EMOJI)}",
 }
 
 

@@ -15,22 +15,22 @@ class Thesaurus:
     def __init__(self, vectors: str) -> None:
         found = VectorFile(vectors).read(_WORDS)
         self._words, matrix = list(found), np.stack(list(found.values()))
-        self._places = {word: at for at, word in enumerate(self._words)}
+        self._indices = {word: at for at, word in enumerate(self._words)}
         self._directions = matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-9)
         self.synonyms = lru_cache(_WORDS)(self._nearest)
 
     def knows(self, word: str) -> bool:
-        return word in self._places and word not in ENGLISH_STOP_WORDS
+        return word in self._indices and word not in ENGLISH_STOP_WORDS
 
     def _nearest(self, word: str) -> list[str]:
-        order = np.argsort(-self._directions @ self._directions[self._places[word]])
+        order = np.argsort(-self._directions @ self._directions[self._indices[word]])
         return [self._words[at] for at in order[1 : _NEAREST + 1]] or [word]
 
 
 _thesaurus = cache(Thesaurus)
 
 
-def edited(text: str, rate: float, vectors: str, random: Random) -> str:
+def apply_eda(text: str, rate: float, vectors: str, random: Random) -> str:
     """Delete, swap, replace or add to about `rate` of the words."""
     words, thesaurus = text.split(), _thesaurus(vectors)
     edit = random.choice(["delete", "swap", "replace", "insert"])

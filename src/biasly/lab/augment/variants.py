@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
+from biasly.detect.labels import FLAGGING_LABEL, LABELS, LabelTable
 from biasly.detect.sentences import split_sentences
 from biasly.lab.augment.disguises import disguise
-from biasly.lab.augment.eda import edited
+from biasly.lab.augment.eda import apply_eda
 from biasly.lab.augment.word_lists import (
     FIRST_NAMES,
     GROUP_ADJECTIVES,
@@ -15,7 +16,7 @@ from biasly.lab.augment.word_lists import (
     RELATIONS,
     RELIGIONS,
 )
-from biasly.lab.config.experiment import Variants
+from biasly.lab.config.experiment import VariantsConfig
 from biasly.lab.data.example import Example
 from biasly.lab.data.groups import groups_of
 
@@ -31,11 +32,13 @@ _BEFORE_RELATION = re.compile(
 _BURIED_WORDS = 95  # about a window
 
 
-def reword(row: Example, shares: Variants, random: Random) -> Example:
+def rewrite(
+    row: Example, shares: VariantsConfig, random: Random, table: LabelTable = LABELS
+) -> Example:
     """Change what the row says. Labels that may no longer hold are left for a teacher."""
     row = replace(row, text=_fill_masks(row.text, random))
     if random.random() < shares.swap_group:
-        row = _swap_group(row, random)
+        row = _swap_group(row, random, table)
     if shares.name_group and is_calm(row) and random.random() < shares.name_group:
         adjective = random.choice(GROUP_ADJECTIVES)
         row = replace(row, text=_BEFORE_RELATION.sub(rf"\g<0>{adjective} ", row.text, count=1))
@@ -45,12 +48,12 @@ def reword(row: Example, shares: Variants, random: Random) -> Example:
         kept = [word for word in row.text.split() if random.random() > 0.15]
         row = Example(" ".join(kept) or row.text, row.split)
     if shares.eda and random.random() < shares.eda:
-        row = replace(row, text=edited(row.text, shares.eda_rate, shares.synonyms, random))
+        row = replace(row, text=apply_eda(row.text, shares.eda_rate, shares.synonyms, random))
     return row
 
 
-def obscure(text: str, harmless: Sequence[str], shares: Variants, random: Random) -> str:
-    """Make the text harder to judge without changing the right answer."""
+def add_noise(text: str, harmless: Sequence[str], shares: VariantsConfig, random: Random) -> str:
+    """Make the text harder to classify without changing the right answer."""
     if harmless and random.random() < shares.bury:
         text = _bury(text, harmless, random)
     if random.random() < shares.disguise:
@@ -68,8 +71,13 @@ def retargeted(row: Example, random: Random) -> Example | None:
     return Example(_swapped(row.text, targets[0], new), row.split, groups=groups_of(new[0]))
 
 
+def is_harmless(row: Example) -> bool:
+    return FLAGGING_LABEL in row.labels and not any(row.labels.values())
+
+
 def is_calm(row: Example) -> bool:
-    return row.hate == 0 and (row.toxicity == 0 or row.tags.get("mood") == "calm")
+    """Harmless, and known not to be rude either."""
+    return is_harmless(row) and ("toxicity" in row.labels or row.tags.get("mood") == "calm")
 
 
 def _fill_masks(text: str, random: Random) -> str:
@@ -81,13 +89,15 @@ def _fill_masks(text: str, random: Random) -> str:
     )
 
 
-def _swap_group(row: Example, random: Random) -> Example:
+def _swap_group(row: Example, random: Random, table: LabelTable) -> Example:
     # Singulars are often adjectives or exclamations, so only a plural starts a swap.
     named = _PLURAL.findall(row.text)
     if not named:
         return row
     text = _swapped(row.text, random.choice(named).lower(), random.choice(GROUPS))
-    return replace(row, text=text, racism=None, sexism=None, votes=())
+    # The row stays as hateful as it was, but its kind of hate depends on the group.
+    labels = {name: row.labels[name] for name in row.labels if table[name].parent != FLAGGING_LABEL}
+    return replace(row, text=text, labels=labels, votes=())
 
 
 def _swapped(text: str, plural: str, new: tuple[str, ...]) -> str:

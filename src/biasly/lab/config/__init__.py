@@ -1,1 +1,1 @@
-"""Experiment files. Nothing here imports PyTorch, so that a mistake is named at once."""
+"""Experiment files. Nothing here imports PyTorch, so that mistakes are reported at once."""

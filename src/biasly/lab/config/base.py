@@ -1,11 +1,11 @@
-"""The kinds of value that settings share."""
+"""The value types and the base class that all sections of an experiment share."""
 
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-Share = Annotated[float, Field(ge=0, le=1)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
 
 # Word vectors that come with the corpora, by the name that an experiment gives.
 NAMED_VECTORS = {"spacy_lg": "spacy_lg.300d.txt.gz", "glove_sample": "glove.6B.50d.sample.txt"}
@@ -24,4 +24,6 @@ Vectors = Annotated[
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
+    )

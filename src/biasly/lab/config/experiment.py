@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,16 +20,16 @@ from pydantic import (
 )
 
 from biasly.detect.folder import sha256
-from biasly.detect.labels import Label
-from biasly.lab.config.base import File, Section, Share, Vectors
+from biasly.detect.labels import LABELS, Label, LabelTable, parse_labels
+from biasly.lab.config.base import File, Fraction, Section, Vectors
 from biasly.lab.config.models import (
-    ABOVE_THE_ENCODER,
-    Bag,
-    Model,
-    OverVectors,
-    Pretrained,
-    Transformer,
-    Tweet2Vec,
+    HEAD_SETTINGS,
+    BagConfig,
+    ModelConfig,
+    PretrainedConfig,
+    TransformerConfig,
+    Tweet2VecConfig,
+    WordConfig,
 )
 from biasly.lab.config.paths import cache_folder
 from biasly.lab.data.corpora import LOADERS, NEVER_TRAINED_ON
@@ -36,19 +37,28 @@ from biasly.lab.data.corpora import LOADERS, NEVER_TRAINED_ON
 TaskName = Literal[
     "labels", "kinds", "binary", "four dropped", "four merged", "six", "mlm", "hashtags"
 ]
-NAMING_ANOTHER = ("start", "teacher")
-NAMING_A_FILE = ("file", "vectors", "synonyms")
-_AFTER_TRAINING = {"export": True, "paper": True}
-_OF_OTHERS: dict[str, Any] = {name: {"experiment": _AFTER_TRAINING} for name in NAMING_ANOTHER}
+NESTED_SECTIONS = ("start", "teacher")
+FILE_SETTINGS = ("file", "vectors", "synonyms")
+PRETRAINING_TASKS = ("mlm", "hashtags")
+_AFTER_TRAINING = {"export", "paper"}
 
 
 def _as_cells(values: Any) -> list[str]:
     return list(map(str, values if isinstance(values, list) else [values]))
 
 
-class Source(Section):
+class LabelConfig(Section):
+    """A label of the experiment's own, declared as in detect/labels.json."""
+
+    meaning: str = ""
+    parent: Label | None = None
+    perspective: list[str] = []
+    openai: list[str] = []
+
+
+class CorpusConfig(Section):
     repeat: PositiveFloat = 1  # times that each row is seen in an epoch, on average
-    trust: dict[Label, Share] = {}  # the weight of this corpus's labels; 1 where not given
+    trust: dict[Label, Fraction] = {}  # the weight of this corpus's labels; 1 where not given
     # The rest is for a table of the user's own.
     file: File | None = None
     text_column: str | None = None
@@ -58,8 +68,8 @@ class Source(Section):
     encoding: str = "utf-8"
 
 
-class Split(Section):
-    """One fold is reported on, and a ninth of the rest is for development."""
+class SplitConfig(Section):
+    """One fold is the test split, and a ninth of the rest is the development split."""
 
     folds: Annotated[int, Field(ge=2, le=100)] = 10
     fold: PositiveInt = 1
@@ -73,23 +83,23 @@ class Split(Section):
         return self
 
 
-class Variants(Section):
+class VariantsConfig(Section):
     """The share of training rows that each transformation is tried on."""
 
-    swap_group: Share = 0
-    name_group: Share = 0
-    excerpt: Share = 0
-    drop_words: Share = 0
-    bury: Share = 0
-    disguise: Share = 0
-    eda: Share = 0
-    eda_rate: Share = 0.1  # of a row's words
+    swap_group: Fraction = 0
+    name_group: Fraction = 0
+    excerpt: Fraction = 0
+    drop_words: Fraction = 0
+    bury: Fraction = 0
+    disguise: Fraction = 0
+    eda: Fraction = 0
+    eda_rate: Fraction = 0.1  # the share of a row's words
     synonyms: Vectors = "spacy_lg"
-    label_noise: Share = 0
-    token_noise: Share = 0  # of tokens
+    label_noise: Fraction = 0
+    token_noise: Fraction = 0  # a share of tokens, not of rows
 
 
-class Training(Section):
+class TrainingConfig(Section):
     epochs: PositiveInt = 3
     learning_rate: PositiveFloat = 1e-4
     batch_size: PositiveInt = 32
@@ -103,64 +113,88 @@ class Training(Section):
     seed: NonNegativeInt = 0
     loss: Literal["soft", "hard"] = "soft"
     focal: NonNegativeFloat = 0
-    class_weights: Share = 0  # the power of a class's rarity; true is 1
+    class_weights: Fraction = 0  # the exponent of a class's inverse frequency; true is 1
     sampling: Literal["all", "up", "down"] = "all"
-    drop_near_duplicates: Annotated[float, Field(gt=0, le=1)] | None = None  # from this BLEU
+    drop_near_duplicates: Annotated[float, Field(gt=0, le=1)] | None = None  # a BLEU score
     tuned_layers: NonNegativeInt | None = None
     tuned: Literal["last", "random"] = "last"
     mlm: Literal["none", "alternating", "joint"] = "none"
 
 
-class Start(Section):
-    experiment: "Experiment"  # whose trained weights this one goes on from
+class StartConfig(Section):
+    experiment: "Experiment"  # its trained weights initialise this one
 
 
-class Teacher(Section):
+class TeacherConfig(Section):
     experiment: "Experiment"
-    share: Share = 0.5  # of a target that the corpus also labels; elsewhere it gives all
+    share: Fraction = 0.5  # its weight in a target that the corpus also labels
 
 
-class Export(Section):
+class RereadingConfig(Section):
+    """Overrides for detect/defaults.json."""
+
+    doubtful: Fraction | None = None
+    plain: Fraction | None = None
+    long_text: NonNegativeInt | None = None
+
+
+class ExportConfig(Section):
     name: Annotated[str, Field(pattern=r"^[\w.-]+$")] = "custom"
     window: Annotated[int, Field(ge=8)] = 128
     int8: bool = True
+    max_gap: PositiveFloat = 0.02  # between the graph's scores and PyTorch's, on average
+    rereading: RereadingConfig = RereadingConfig()
     explain: bool = False
-    # The numbers of layers after which plain text may leave.
+    word_threshold: Fraction = 0.3  # these two had the best F1 on development rows
+    group_threshold: Fraction = 0.5
+    # The numbers of layers after which clearly harmless text may exit.
     exits: Annotated[list[NonNegativeInt], AfterValidator(lambda given: sorted(set(given)))] = []
-    exits_lose: Share = 0.006  # of the development splits' flags, all exits together
+    exits_lose: Fraction = 0.006  # the share of development flags that all exits may lose
     # The corpora whose development splits calibrate each label and set its threshold.
     judged_on: dict[Label, list[str]] = {}
-    # The most of a harmless corpus's development split that the hate threshold may flag.
-    max_flagged: dict[str, Share] = {}
+    # The largest share of a harmless corpus's development split that the hate threshold may flag.
+    max_flagged: dict[str, Fraction] = {}
 
 
-class Paper(Section):
+class PaperConfig(Section):
     """What was published for this model, to show beside ours."""
 
-    weighted_f1: Share | None = None
-    auroc: Share | None = None
+    weighted_f1: Fraction | None = None
+    auroc: Fraction | None = None
     perplexity: PositiveFloat | None = None
     note: str = ""
 
 
 class Experiment(Section):
     task: TaskName = "labels"
-    corpora: Annotated[dict[str, Source], Field(min_length=1)]
-    split: Split | None = None
-    variants: Variants = Variants()
-    model: Model
-    training: Training = Training()
-    start: Start | None = None
-    teacher: Teacher | None = None
-    export: Export = Export()
-    paper: Paper = Paper()
+    labels: dict[Label, LabelConfig] = {}
+    corpora: Annotated[dict[str, CorpusConfig], Field(min_length=1)]
+    split: SplitConfig | None = None
+    variants: VariantsConfig = VariantsConfig()
+    model: ModelConfig
+    training: TrainingConfig = TrainingConfig()
+    start: StartConfig | None = None
+    teacher: TeacherConfig | None = None
+    export: ExportConfig = ExportConfig()
+    paper: PaperConfig = PaperConfig()
+
+    @model_validator(mode="after")
+    def _check_labels(self) -> Self:
+        table = self.label_table
+        used = (chain(source.trust, source.columns) for source in self.corpora.values())
+        if unknown := set(self.export.judged_on).union(*used) - set(table):
+            raise ValueError(
+                f'no label is named "{min(unknown)}". There are: {", ".join(table)}. '
+                f"To add one, declare it in [labels.{min(unknown)}]"
+            )
+        return self
 
     @model_validator(mode="after")
     def _check_corpora(self) -> Self:
         own = {name for name, source in self.corpora.items() if source.file}
         if taken := own.intersection(LOADERS):
             raise ValueError(f'"{min(taken)}" is a public corpus. Give your file another name')
-        for name in (*self.corpora, *self.judges):
+        for name in (*self.corpora, *self.export_corpora):
             if name not in LOADERS and name not in own:
                 raise ValueError(
                     f'no corpus is named "{name}". For a table of your own, give its file. '
@@ -176,19 +210,21 @@ class Experiment(Section):
     @model_validator(mode="after")
     def _check_techniques(self) -> Self:
         model, training = self.model, self.training
-        if self.masks and not isinstance(model, Pretrained | Transformer):
+        if self.uses_mlm and not isinstance(model, PretrainedConfig | TransformerConfig):
             raise ValueError('masked words need model.encoder = "pretrained" or "transformer"')
         if model.two_stage and self.task in ("labels", "binary", "mlm"):
             raise ValueError("model.two_stage needs a task with three classes or more")
-        if isinstance(model, Bag):
+        if isinstance(model, BagConfig):
             if self.task in ("labels", "hashtags"):
                 raise ValueError('a bag of words learns classes: give a task, such as "kinds"')
             if self.start or self.teacher or training.focal or training.tuned_layers is not None:
                 raise ValueError("start, teacher, focal and tuned_layers need a neural model")
         if (self.export.explain or self.export.exits) and not (
-            self.task == "labels" and isinstance(model, Pretrained)
+            self.task == "labels" and isinstance(model, PretrainedConfig)
         ):
             raise ValueError('export.explain and exits need a pretrained encoder and task "labels"')
+        if (self.variants.excerpt or self.variants.drop_words) and not self.teacher:
+            raise ValueError("variants.excerpt and drop_words remove labels, and need a teacher")
         if self.teacher and (self.task == "mlm" or self.teacher.experiment.task != self.task):
             raise ValueError("a teacher must have the same task, and one with labels")
         if self.start and (differing := _differences(self.model, self.start.experiment.model)):
@@ -196,46 +232,55 @@ class Experiment(Section):
         return self
 
     @property
-    def masks(self) -> bool:
+    def label_table(self) -> LabelTable:
+        return parse_labels(self.model_dump(include={"labels"})["labels"], LABELS)
+
+    @property
+    def label_parents(self) -> dict[Label, Label | None]:
+        return {label: spec.parent for label, spec in self.label_table.items()}
+
+    @property
+    def uses_mlm(self) -> bool:
         return self.task == "mlm" or self.training.mlm != "none"
 
     @property
     def has_hard_labels(self) -> bool:
-        return self.training.loss == "hard" or isinstance(self.model, Bag)
+        return self.training.loss == "hard" or isinstance(self.model, BagConfig)
 
     @property
-    def chosen_by(self) -> str:
-        """The development figure that picks the best epoch."""
+    def selection_metric(self) -> str:
+        """The development metric that picks the best epoch."""
         return "loss" if self.task == "mlm" else self.training.select
 
     @property
-    def judges(self) -> list[str]:
-        named = [name for names in self.export.judged_on.values() for name in names]
-        return [*named, *self.export.max_flagged]
+    def export_corpora(self) -> list[str]:
+        return list(chain(*self.export.judged_on.values(), self.export.max_flagged))
 
     @property
     def title(self) -> str:
         model = self.model
-        return model.name if isinstance(model, Pretrained) else model.encoder
+        return model.name if isinstance(model, PretrainedConfig) else model.encoder
 
     @property
     def recipe(self) -> dict[str, Any]:
-        """For a model folder, which others may be given: files go by their names alone."""
-        recipe: dict[str, Any] = _with_files(self.model_dump(exclude=_OF_OTHERS), lambda p: p.name)
-        return recipe
+        """The settings for a model folder, which may be shared, so files lose their paths."""
+        nested = {name: {"experiment": _AFTER_TRAINING} for name in NESTED_SECTIONS}
+        return dict(_with_files(self.model_dump(exclude=nested), lambda path: path.name))
 
     @property
     def run_folder(self) -> Path:
-        """Named for all that shapes the weights, so that a change starts a new run."""
-        settings = self.model_dump(exclude=_AFTER_TRAINING | _OF_OTHERS, exclude_defaults=True)
-        described = json.dumps(_with_files(settings, _fingerprint))
+        """Named for everything that shapes the weights, defaults and file contents included."""
+        settings = self.model_dump(exclude=_AFTER_TRAINING) | {"labels": self.label_parents}
+        for name in filter(settings.get, NESTED_SECTIONS):
+            settings[name]["experiment"] = getattr(self, name).experiment.run_folder.name
+        described = json.dumps(_with_files(settings, _cached_sha256))
         digest = hashlib.sha256(described.encode()).hexdigest()[:12]
         return cache_folder() / "runs" / f"{Path(self.title).name}-{digest}"
 
 
-def _differences(model: Model, earlier: Model) -> list[str]:
-    names = [name for name in type(model).model_fields if name not in ABOVE_THE_ENCODER]
-    if isinstance(model, OverVectors) and isinstance(earlier, Tweet2Vec):
+def _differences(model: ModelConfig, earlier: ModelConfig) -> list[str]:
+    names = [name for name in type(model).model_fields if name not in HEAD_SETTINGS]
+    if isinstance(model, WordConfig) and isinstance(earlier, Tweet2VecConfig):
         names = ["letter_width", "spelling_width"] if model.spelling == "tweet2vec" else ["encoder"]
     elif model.encoder != earlier.encoder:
         names = ["encoder"]
@@ -245,11 +290,11 @@ def _differences(model: Model, earlier: Model) -> list[str]:
 def _with_files(settings: Any, describe: Callable[[Path], str], key: str = "") -> Any:
     if isinstance(settings, dict):
         return {name: _with_files(value, describe, name) for name, value in settings.items()}
-    is_file = key in NAMING_A_FILE and settings and Path(settings).is_absolute()
+    is_file = key in FILE_SETTINGS and settings and Path(settings).is_absolute()
     return describe(Path(settings)) if is_file else settings
 
 
-def _fingerprint(path: Path) -> str:
+def _cached_sha256(path: Path) -> str:
     status = path.stat()
     return _checksum(path, status.st_size, status.st_mtime_ns)
 

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from biasly.detect.preparation.expansions import LETTERS_IN_WORD
-from biasly.lab.config.base import Section, Share, Vectors
+from biasly.lab.config.base import Fraction, Section, Vectors
 
 # These may differ between a run and the one that it starts from.
-ABOVE_THE_ENCODER = frozenset({"dropout", "dense", "bottleneck", "two_stage"})
+HEAD_SETTINGS = frozenset({"dropout", "dense", "bottleneck", "two_stage"})
 
 
-class AnyModel(Section):
+class EncoderConfig(Section):
     cleaning: Literal["none", "biasly", "erased"] = "none"
     max_tokens: Annotated[int, Field(ge=8)] = 192
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
@@ -25,12 +25,12 @@ class AnyModel(Section):
 
     @property
     def steps(self) -> tuple[str, ...]:
-        """All that is done to a text before the tokenizer reads it."""
+        """The preprocessing steps that a text goes through before the tokenizer."""
         return self.cleaning_steps
 
     @property
     def stride(self) -> int:
-        """Tokens that must stay together, as a word and its letters do."""
+        """How many tokens must stay together, such as a word and its characters."""
         return 1
 
     @property
@@ -38,14 +38,14 @@ class AnyModel(Section):
         return self.stride
 
 
-class Pretrained(AnyModel):
+class PretrainedConfig(EncoderConfig):
     encoder: Literal["pretrained"] = "pretrained"
     name: str  # a Hugging Face name or a folder
     undisguise: bool = False
     freeze_embeddings: bool = False
 
 
-class Transformer(AnyModel):
+class TransformerConfig(EncoderConfig):
     encoder: Literal["transformer"]
     merges: PositiveInt = 2000
     layers: PositiveInt = 12
@@ -72,19 +72,19 @@ class Transformer(AnyModel):
         return self
 
 
-class Speller(AnyModel):
+class CharacterConfig(EncoderConfig):
     letter_width: PositiveInt = 150
     spelling_width: PositiveInt = 500
 
 
-class Tweet2Vec(Speller):
+class Tweet2VecConfig(CharacterConfig):
     encoder: Literal["tweet2vec"]
 
 
-class OverVectors(Speller):
+class WordConfig(CharacterConfig):
     tokens: Literal["words", "characters"] = "words"
     vectors: Vectors | None = None
-    vector_width: PositiveInt = 300  # of vectors that are learnt, for want of a file
+    vector_width: PositiveInt = 300  # used when there is no file, and the vectors are learnt
     train_vectors: bool = False
     most_words: PositiveInt = 50_000
     spelling: Literal["none", "trigrams", "lstm", "tweet2vec"] = "none"
@@ -109,11 +109,11 @@ class OverVectors(Speller):
         return 1 if self.spelling == "none" else 1 + LETTERS_IN_WORD
 
 
-class Mean(OverVectors):
+class MeanConfig(WordConfig):
     encoder: Literal["mean"]
 
 
-class Recurrent(OverVectors):
+class RecurrentConfig(WordConfig):
     encoder: Literal["recurrent"]
     cell: Literal["lstm", "gru", "rnn"] = "lstm"
     hidden: PositiveInt = 128  # in each direction
@@ -122,20 +122,20 @@ class Recurrent(OverVectors):
     attention: bool = False
 
 
-class Cnn(OverVectors):
+class CnnConfig(WordConfig):
     encoder: Literal["cnn"]
     kernels: Annotated[list[PositiveInt], Field(min_length=1)] = [2, 3, 4, 5]
     filters: PositiveInt = 100
 
 
-class Bag(AnyModel):
+class BagConfig(EncoderConfig):
     encoder: Literal["bag"]
     classifier: Literal["logistic", "svm", "naive bayes", "forest"] = "svm"
     weighting: Literal["tf-idf", "counts"] = "tf-idf"
     bigrams: bool = False
     most_words: PositiveInt = 50_000
     min_df: PositiveInt = 1
-    max_df: Share = 1.0
+    max_df: Fraction = 1.0
     c: PositiveFloat = 1.0
     trees: PositiveInt = 100
 
@@ -158,8 +158,14 @@ def _pretrained_unless_named(section: Any) -> Any:
     return {"encoder": "pretrained", **section} if isinstance(section, dict) else section
 
 
-Model = Annotated[
-    Pretrained | Transformer | Tweet2Vec | Mean | Recurrent | Cnn | Bag,
+ModelConfig = Annotated[
+    PretrainedConfig
+    | TransformerConfig
+    | Tweet2VecConfig
+    | MeanConfig
+    | RecurrentConfig
+    | CnnConfig
+    | BagConfig,
     Field(discriminator="encoder"),
     BeforeValidator(_pretrained_unless_named),
 ]

@@ -1,4 +1,4 @@
-"""Cuts a run into chunks of batches. Its number alone decides a chunk, so a run can resume."""
+"""Batches, and the chunks that a run is cut into. A chunk depends only on its index."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,28 +14,28 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from biasly.lab.augment.variants import is_calm, obscure, reword
+from biasly.lab.augment.variants import add_noise, is_calm, is_harmless, rewrite
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.example import Example
-from biasly.lab.data.splits import Corpora
+from biasly.lab.data.splits import Corpora, all_rows
 from biasly.lab.models.encoders.base import Encoder
 from biasly.lab.tasks.base import Task
 from biasly.lab.tasks.targets import Targets, Trust
 
-Drawn = list[tuple[Example, Trust]]
+Samples = list[tuple[Example, Trust]]
 
 _BATCHES_IN_CHUNK = 16
-SCORING_BATCH = 256
+EVAL_BATCH_SIZE = 256
 
 
 class Batch(NamedTuple):
-    rows: NDArray[np.int64]  # which of the texts these are
+    rows: NDArray[np.int64]  # the indices of its texts
     input_ids: NDArray[np.int64]
     attention_mask: NDArray[np.bool_]
 
 
 def batches_by_length(texts: Sequence[str], encoder: Encoder, size: int) -> list[Batch]:
-    """Texts of like length go together, so that little is spent on padding."""
+    """Texts of similar length share a batch, so that little time is spent on padding."""
     tokens = encoder.encode(texts)
     lengths = np.array([len(ids) for ids in tokens])
     batches = []
@@ -51,11 +51,11 @@ def batches_by_length(texts: Sequence[str], encoder: Encoder, size: int) -> list
 class Chunk:
     batches: list[Batch]
     targets: Targets
-    weights: Tensor  # [rows], for their classes' rarity
+    weights: Tensor  # [rows]: each row's class weight
     teacher_batches: list[Batch]  # the same rows, neither buried nor disguised
 
 
-class Chunks(Dataset[Chunk]):
+class ChunkDataset(Dataset[Chunk]):
     def __init__(
         self,
         experiment: Experiment,
@@ -66,20 +66,18 @@ class Chunks(Dataset[Chunk]):
     ) -> None:
         self._experiment, self._task, self._corpora = experiment, task, corpora
         self._encoder, self._teacher = encoder, teacher
-        self._harmless = [
-            row.text
-            for rows in corpora.values()
-            for row in rows
-            if (is_calm(row) if task.name == "labels" else row.hate == 0 and not row.toxicity)
-        ]
-        self._epoch = lru_cache(maxsize=1)(self._draw_epoch)
-        drawn = self._epoch(0)
-        self.per_epoch = ceil(len(drawn) / (_BATCHES_IN_CHUNK * experiment.training.batch_size))
-        self._rarity: dict[int | None, float] = {}
+        self._labels = experiment.label_table
+        can_bury_in = is_calm if task.name == "labels" else is_harmless
+        self._harmless = [row.text for row in all_rows(corpora) if can_bury_in(row)]
+        self._epoch = lru_cache(maxsize=1)(self._sample_epoch)
+        samples = self._epoch(0)
+        self.per_epoch = ceil(len(samples) / (_BATCHES_IN_CHUNK * experiment.training.batch_size))
+        self._class_weights: dict[int | None, float] = {}
         if power := experiment.training.class_weights:
-            counts = Counter(kind for row, _ in drawn if (kind := task.kind(row)) is not None)
+            counts = Counter(task.class_index(row) for row, _ in samples)
+            del counts[None]
             mean = sum(n ** (1 - power) for n in counts.values()) / counts.total()
-            self._rarity = {kind: n**-power / mean for kind, n in counts.items()}
+            self._class_weights = {index: n**-power / mean for index, n in counts.items()}
 
     def __len__(self) -> int:
         return self.per_epoch * self._experiment.training.epochs
@@ -89,14 +87,14 @@ class Chunks(Dataset[Chunk]):
         epoch, offset = divmod(number, self.per_epoch)
         originals, trusts = zip(*self._epoch(epoch)[offset :: self.per_epoch], strict=True)
         random = Random(f"{training.seed} chunk {number}")
-        rows = [reword(row, shares, random) for row in originals]
+        rows = [rewrite(row, shares, random, self._labels) for row in originals]
         plain = [row.text for row in rows]
-        obscured = [obscure(text, self._harmless, shares, random) for text in plain]
-        batches = batches_by_length(obscured, self._encoder, training.batch_size)
+        noisy = [add_noise(text, self._harmless, shares, random) for text in plain]
+        batches = batches_by_length(noisy, self._encoder, training.batch_size)
         random.shuffle(batches)
         if shares.token_noise:
             noise = np.random.default_rng(random.getrandbits(32))
-            batches = [self._with_noise(batch, noise) for batch in batches]
+            batches = [self._add_token_noise(batch, noise) for batch in batches]
         if shares.label_noise:
             rows = [
                 random.choice(rows) if random.random() < shares.label_noise else row for row in rows
@@ -109,12 +107,11 @@ class Chunks(Dataset[Chunk]):
         )
 
     def weights(self, rows: Sequence[Example]) -> Tensor:
-        if not self._rarity:
-            return torch.ones(len(rows))
-        return torch.tensor([self._rarity.get(self._task.kind(row), 1.0) for row in rows])
+        indices = map(self._task.class_index, rows) if self._class_weights else [None] * len(rows)
+        return torch.tensor([self._class_weights.get(index, 1.0) for index in indices])
 
-    def _with_noise(self, batch: Batch, noise: np.random.Generator) -> Batch:
-        """Some words give way to others of the batch."""
+    def _add_token_noise(self, batch: Batch, noise: np.random.Generator) -> Batch:
+        """Replace some words with others from the same batch."""
         words = batch.input_ids.reshape(-1, self._encoder.stride).copy()
         is_word = batch.attention_mask & ~np.isin(batch.input_ids, self._encoder.special_ids)
         real = np.flatnonzero(is_word.ravel()[:: self._encoder.stride])
@@ -122,28 +119,27 @@ class Chunks(Dataset[Chunk]):
         words[chosen] = words[noise.choice(real, len(chosen))]
         return batch._replace(input_ids=words.reshape(batch.input_ids.shape))
 
-    def _draw_epoch(self, epoch: int) -> Drawn:
+    def _sample_epoch(self, epoch: int) -> Samples:
         random = Random(f"{self._experiment.training.seed} epoch {epoch}")
-        drawn: Drawn = []
+        samples: Samples = []
         for name, rows in self._corpora.items():
             source = self._experiment.corpora[name]
-            whole, part = divmod(source.repeat, 1)
-            chosen = list(rows) * int(whole) + random.sample(list(rows), ceil(part * len(rows)))
-            drawn += [(row, source.trust) for row in chosen]
+            copies, fraction = divmod(source.repeat, 1)
+            chosen = list(rows) * int(copies) + random.sample(rows, ceil(fraction * len(rows)))
+            samples += [(row, source.trust) for row in chosen]
         if self._experiment.training.sampling != "all":
-            drawn = self._balanced(drawn, random)
-        random.shuffle(drawn)
-        return drawn
+            samples = self._resample(samples, random)
+        random.shuffle(samples)
+        return samples
 
-    def _balanced(self, drawn: Drawn, random: Random) -> Drawn:
-        """As many of each class as the commonest has, or the rarest."""
-        by_kind = defaultdict(list)
-        for pair in drawn:
-            by_kind[self._task.kind(pair[0])].append(pair)
-        balanced = by_kind.pop(None, [])
-        size = (max if self._experiment.training.sampling == "up" else min)(
-            map(len, by_kind.values())
-        )
-        for pairs in by_kind.values():
+    def _resample(self, samples: Samples, random: Random) -> Samples:
+        """Upsample each class to the size of the largest, or downsample it to the smallest."""
+        by_class = defaultdict(list)
+        for pair in samples:
+            by_class[self._task.class_index(pair[0])].append(pair)
+        balanced = by_class.pop(None, [])
+        sizes = list(map(len, by_class.values()))
+        size = max(sizes) if self._experiment.training.sampling == "up" else min(sizes)
+        for pairs in by_class.values():
             balanced += pairs * (size // len(pairs)) + random.sample(pairs, size % len(pairs))
         return balanced

@@ -2,51 +2,45 @@
 
 from collections.abc import Iterable
 
-# HateXplain's names, and the starts of DynaHate's and HatemojiBuild's codes.
-_SPELLINGS = {
-    "women": ("Women", "wom"),
-    "men": ("Men",),
-    "Black people": ("African", "african", "bla"),
-    "white people": ("Caucasian",),
-    "Asian people": ("Asian", "Indian", "asi"),
-    "Hispanic people": ("Hispanic", "hisp", "mex"),
-    "Arabs": ("Arab", "arab"),
-    "Jews": ("Jewish", "jew"),
-    "Muslims": ("Islam", "mus"),
-    "immigrants": ("Refugee", "immig", "ref", "asy", "for"),
-    "gay people": ("Homosexual", "gay", "lgbtq"),
-    "trans people": ("trans", "gendermin", "lgbtq"),
-    "disabled people": ("Disability", "dis"),
-}
-TARGETED = tuple(_SPELLINGS)
-
-# The plurals in word_lists.GROUPS that belong to each. The rest, such as Hindus, belong to none.
-_MEMBERS = {
-    "women": "women, girls, females, black women",
-    "men": "men, males",
-    "Black people": "black people, blacks, black women, africans, african americans, nigerians, "
-    "somalis, haitians",
-    "white people": "white people, whites",
-    "Asian people": "asians, indians, pakistanis, chinese people, koreans, filipinos",
-    "Hispanic people": "latinos, hispanics, mexicans",
-    "Arabs": "arabs, syrians, palestinians",
-    "Jews": "jews, jewish people",
-    "Muslims": "muslims",
-    "immigrants": "immigrants, migrants, refugees, foreigners",
-    "gay people": "gay people, gays, lesbians, bisexuals",
-    "trans people": "trans people, transgender people",
-    "disabled people": "disabled people, autistic people, deaf people",
+# For each group: HateXplain's names and the prefixes of DynaHate's and HatemojiBuild's codes; then
+# the plurals in word_lists.GROUPS that belong to it. Others, such as Hindus, belong to no group.
+TARGET_GROUPS = {
+    "women": (("Women", "wom"), "women, girls, females, black women"),
+    "men": (("Men",), "men, males"),
+    "Black people": (
+        ("African", "african", "bla"),
+        "black people, blacks, black women, africans, african americans, nigerians, somalis, "
+        "haitians",
+    ),
+    "white people": (("Caucasian",), "white people, whites"),
+    "Asian people": (
+        ("Asian", "Indian", "asi"),
+        "asians, indians, pakistanis, chinese people, koreans, filipinos",
+    ),
+    "Hispanic people": (("Hispanic", "hisp", "mex"), "latinos, hispanics, mexicans"),
+    "Arabs": (("Arab", "arab"), "arabs, syrians, palestinians"),
+    "Jews": (("Jewish", "jew"), "jews, jewish people"),
+    "Muslims": (("Islam", "mus"), "muslims"),
+    "immigrants": (
+        ("Refugee", "immig", "ref", "asy", "for"),
+        "immigrants, migrants, refugees, foreigners",
+    ),
+    "gay people": (("Homosexual", "gay", "lgbtq"), "gay people, gays, lesbians, bisexuals"),
+    "trans people": (("trans", "gendermin", "lgbtq"), "trans people, transgender people"),
+    "disabled people": (("Disability", "dis"), "disabled people, autistic people, deaf people"),
 }
 
 
 def groups_of(plural: str) -> frozenset[str]:
-    return frozenset(group for group, names in _MEMBERS.items() if plural in names.split(", "))
+    return frozenset(
+        group for group, (_, plurals) in TARGET_GROUPS.items() if plural in plurals.split(", ")
+    )
 
 
 def groups_named(codes: Iterable[str]) -> frozenset[str]:
     return frozenset(
         group
         for code in codes
-        for group, starts in _SPELLINGS.items()
-        if code.startswith(starts) or (group == "women" and code.endswith("wom"))
+        for group, (prefixes, _) in TARGET_GROUPS.items()
+        if code.startswith(prefixes) or (group == "women" and code.endswith("wom"))
     )

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from biasly.corpus.preprocess.similarity import is_near_duplicate, shingle_hashes, split_words
 
-_TEXTS_FOR_A_MARK = 8
+_TEXTS_PER_SHINGLE = 8
 
 
-def distinct(texts: Sequence[str], limit: float) -> list[bool]:
-    """For each text, whether it is under `limit`, from 0 to 1, against all that were kept."""
-    holders: dict[int, deque[str]] = defaultdict(lambda: deque(maxlen=_TEXTS_FOR_A_MARK))
+def keep_mask(texts: Sequence[str], limit: float) -> list[bool]:
+    """Whether to keep each text: its BLEU against each one kept before is under `limit`."""
+    texts_by_shingle: dict[int, deque[str]] = defaultdict(lambda: deque(maxlen=_TEXTS_PER_SHINGLE))
     kept = []
     for text in texts:
-        marks = shingle_hashes(split_words(text))
-        earlier = {other for mark in marks for other in holders[mark]}
+        hashes = shingle_hashes(split_words(text))
+        earlier = {other for shingle in hashes for other in texts_by_shingle[shingle]}
         kept.append(not any(is_near_duplicate(text, other, limit) for other in earlier))
-        for mark in marks if kept[-1] else ():
-            holders[mark].append(text)
+        for shingle in hashes if kept[-1] else ():
+            texts_by_shingle[shingle].append(text)
     return kept

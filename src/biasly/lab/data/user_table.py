@@ -1,41 +1,35 @@
 """A user's own labelled table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 from biasly.corpus.biascorp import find_vote_columns, read_votes
 from biasly.corpus.gold_labels import (
     GENERIC_COLUMNS,
-    LABEL_SPELLINGS,
     UnknownLabelError,
     describe_values,
     label_for_column,
     parse_label,
 )
-from biasly.detect.labels import Label
+from biasly.detect.labels import FLAGGING_LABEL, LABELS, Label, LabelTable, family
 from biasly.detect.sentences import without_lone_surrogates
 from biasly.errors import Advice, BiaslyError
-from biasly.lab.config.experiment import Source
+from biasly.lab.config.experiment import CorpusConfig
 from biasly.lab.data.example import Example, Split, named_split
-from biasly.measures.votes import Vote, merge
+from biasly.measures.votes import merge
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text
 from biasly.tables.hints import format_names
 from biasly.tables.schema import Cell
 from biasly.tables.text_column import column_key, normalise_name
 
-_KINDS = {name: label for label, names in LABEL_SPELLINGS.items() for name in names}
-_AS_SETTINGS = {
-    "--text-column": "corpora.{}.text_column",
-    "--sheet": "corpora.{}.sheet",
-    "--encoding": "corpora.{}.encoding",
-}
+_SETTINGS_FOR_FLAGS = {"--text-column": "text_column", "--sheet": "sheet", "--encoding": "encoding"}
 
-ReadLabels = Callable[[Row], dict[str, Any]]
+Shares = dict[Label, float]
+ReadCell = Callable[[Cell], Shares]
 
 
-def load_own(name: str, source: Source) -> list[Example]:
+def load_user_table(name: str, source: CorpusConfig, labels: LabelTable = LABELS) -> list[Example]:
     """Its rows are all for training, unless a column named "split" says otherwise."""
     assert source.file
     options = ReadOptions(
@@ -43,18 +37,11 @@ def load_own(name: str, source: Source) -> list[Example]:
     )
     try:
         with open_table(Path(source.file), options) as table:
-            keys = [column.key for column in table.layout.columns]
-            read_labels = _label_reader(table, keys, name, source)
-            split_key = next((key for key in keys if normalise_name(key) == "split"), None)
-            return [
-                Example(text, _split(table, row, split_key), **read_labels(row))
-                for row in table.rows()
-                if (text := without_lone_surrogates(table.text_of(row))).strip()
-            ]
+            return list(_examples(table, name, source, labels))
     except BiaslyError as error:
-        for flag, setting in _AS_SETTINGS.items():
+        for flag, setting in _SETTINGS_FOR_FLAGS.items():
             if flag in str(error):
-                instead = f"Here, in place of {flag} X, give: --set {setting.format(name)}=X"
+                instead = f"Here, in place of {flag} X, give: --set corpora.{name}.{setting}=X"
                 error.add_note(Advice(instead))
         if "--no-header" in str(error):
             instead = "The lab has no --no-header. Add a first row that names the columns."
@@ -62,58 +49,66 @@ def load_own(name: str, source: Source) -> list[Example]:
         raise
 
 
-def _label_reader(table: Table, keys: list[str], name: str, source: Source) -> ReadLabels:
+def _examples(
+    table: Table, name: str, source: CorpusConfig, labels: LabelTable
+) -> Iterator[Example]:
+    keys = [column.key for column in table.layout.columns]
+    split_key = next((key for key in keys if normalise_name(key) == "split"), None)
     voters = [] if source.columns else find_vote_columns(table)
-    if voters and not any(label_for_column(key) == "hate" for key in keys):
-        return lambda row: _voted_on_racism(read_votes(table, row, voters))
+    # BiasCorp's votes are for racism. Beside a hate column, they are for any bias.
+    votes_on_racism = voters and not any(label_for_column(key) == "hate" for key in keys)
+    columns = {} if votes_on_racism else _label_columns(table, keys, name, source, labels)
+    readers = [
+        (key, _binary_reader(table, key, label, source.positive)) for label, key in columns.items()
+    ]
+    if list(columns) == [FLAGGING_LABEL] and not (source.positive or voters):
+        key = columns[FLAGGING_LABEL]
+        cells = {as_text(row.cells.get(key)) for row in table.rows()}
+        if named := {label for cell in cells if (label := label_for_column(cell, labels))}:
+            readers = [(key, lambda cell: _read_class(cell, named, labels))]
+    for row in table.rows():
+        if not (text := without_lone_surrogates(table.text_of(row))).strip():
+            continue
+        shares: Shares = {}
+        for key, read in readers:
+            try:
+                shares |= read(row.cells.get(key))
+            except UnknownLabelError:
+                raise table.error_at(
+                    row,
+                    f'its "{key}" is not yes, no or the name of a label. That column has: '
+                    f"{describe_values(table, key)}.\nCorrect that cell, or list the values that "
+                    f"mean yes, as in: --set 'corpora.{name}.positive=[\"removed\"]'",
+                ) from None
+        split = _split(table, row, split_key)
+        votes = tuple(filter(None, read_votes(table, row, voters)))
+        if not votes:
+            yield Example(text, split, shares)
+        elif votes_on_racism:
+            yield Example(text, split, {"racism": float(merge(votes).racist)}, votes=votes)
+        else:
+            _, severity, weight = merge(votes)
+            yield Example(text, split, shares, severity, weight, votes, voted_on="hate")
+
+
+def _label_columns(
+    table: Table, keys: list[str], name: str, source: CorpusConfig, labels: LabelTable
+) -> dict[Label, str]:
     columns = {
         label: column_key(table.path.name, keys, wanted, f"corpora.{name}.columns.{label}")
         for label, wanted in source.columns.items()
-    } or {label: key for key in keys if (label := label_for_column(key))}
-    plain = [key for key in keys if normalise_name(key) in GENERIC_COLUMNS]
-    if not columns and len(plain) != 1:
+    } or {label: key for key in keys if (label := label_for_column(key, labels))}
+    generic = [key for key in keys if normalise_name(key) in GENERIC_COLUMNS]
+    if not columns and len(generic) != 1:
         raise BiaslyError(
             f"{table.path.name} has no column that is plainly its labels. Its columns are: "
             f"{format_names(keys)}.\nName one, as in: --set corpora.{name}.columns.hate=COLUMN"
         )
-    columns = columns or {"hate": plain[0]}
-    if list(columns) == ["hate"] and not (source.positive or voters):
-        kinds = {
-            _KINDS.get(normalise_name(as_text(row.cells.get(columns["hate"]))))
-            for row in table.rows()
-        }
-        if named := {kind for kind in kinds if kind}:
-            return _checked(table, name, columns["hate"], lambda cell: _kind(cell, named))
-    readers = [
-        _checked(table, name, key, _yes_or_no(table, key, label, source.positive))
-        for label, key in columns.items()
-    ]
-    if voters:
-        readers.append(lambda row: _voted_on_hate(read_votes(table, row, voters)))
-    return lambda row: {label: share for read in readers for label, share in read(row).items()}
+    return columns or {FLAGGING_LABEL: generic[0]}
 
 
-def _checked(
-    table: Table, name: str, key: str, read: Callable[[Cell], dict[str, Any]]
-) -> ReadLabels:
-    def read_row(row: Row) -> dict[str, Any]:
-        try:
-            return read(row.cells.get(key))
-        except UnknownLabelError:
-            raise table.error_at(
-                row,
-                f'its "{key}" is not yes, no or the name of a label. That column has: '
-                f"{describe_values(table, key)}.\nCorrect that cell, or list the values that "
-                f"mean yes, as in: --set 'corpora.{name}.positive=[\"removed\"]'",
-            ) from None
-
-    return read_row
-
-
-def _yes_or_no(
-    table: Table, key: str, label: Label, positive: list[str]
-) -> Callable[[Cell], dict[str, Any]]:
-    blank: dict[str, Any] = {}
+def _binary_reader(table: Table, key: str, label: Label, positive: list[str]) -> ReadCell:
+    blank: Shares = {}
     if positive:
         found = {parse_label(row.cells.get(key), label, positive) for row in table.rows()}
         if True not in found:
@@ -124,47 +119,35 @@ def _yes_or_no(
         if False not in found:  # a log that marks only what was removed
             blank = {label: 0.0}
 
-    def read(cell: Cell) -> dict[str, Any]:
+    def read(cell: Cell) -> Shares:
         truth = parse_label(cell, label, positive)
         return blank if truth is None else {label: float(truth)}
 
     return read
 
 
-def _kind(cell: Cell, named: set[Label]) -> dict[str, Any]:
+def _read_class(cell: Cell, named: set[Label], labels: LabelTable) -> Shares:
     """A cell that names one label says no to the others that its column names."""
-    kind = _KINDS.get(normalise_name(as_text(cell)))
-    if kind is None:
+    given = label_for_column(as_text(cell), labels)
+    if given is None:
         truth = False if normalise_name(as_text(cell)) == "none" else parse_label(cell, min(named))
         if truth is None:
             return {}
         if truth:
             raise UnknownLabelError(as_text(cell))
-    shares = {str(label): float(label == kind) for label in named}
-    if "hate" in named or {"racism", "sexism"} <= named:
-        shares["hate"] = float(kind in ("racism", "sexism", "hate"))
-    if "toxicity" in named and kind not in (None, "toxicity"):
-        del shares["toxicity"]  # hate is often rude too
-    return shares
-
-
-def _voted_on_racism(ballots: Sequence[Vote | None]) -> dict[str, Any]:
-    votes = tuple(filter(None, ballots))
-    return {"votes": votes, "racism": float(merge(votes).racist)} if votes else {}
-
-
-def _voted_on_hate(ballots: Sequence[Vote | None]) -> dict[str, Any]:
-    """Beside a column for hate, as `biasly corpus export` writes, scores are for any bias."""
-    if not (votes := tuple(filter(None, ballots))):
-        return {}
-    _, shares, weight = merge(votes)
-    return {"votes": votes, "voted_on": "hate", "severity": shares, "severity_weight": weight}
+    shares = {label: float(label == given) for label in named}
+    for parent in filter(None, {labels[label].parent for label in named}):
+        members = family(parent, labels)
+        if parent in named or set(members) <= named | {parent}:
+            shares[parent] = float(given in members)
+    hateful = family(FLAGGING_LABEL, labels)
+    # Hate is often rude too, so a hateful row says nothing about the other labels.
+    return {name: shares[name] for name in shares if name in hateful or given not in hateful}
 
 
 def _split(table: Table, row: Row, key: str | None) -> Split:
+    name = normalise_name(as_text(row.cells.get(key))) if key else ""
     try:
-        return (
-            named_split(normalise_name(as_text(row.cells.get(key))) or "train") if key else "train"
-        )
+        return named_split(name or "train")
     except KeyError:
         raise table.error_at(row, f'"{key}" is not train, dev or test.\nCorrect it.') from None

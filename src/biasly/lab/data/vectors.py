@@ -14,7 +14,7 @@ from biasly.tables.compression import open_compressed
 
 
 class VectorFile:
-    """Read a line at a time, since the real GloVe is 5 GB, and few of its words are wanted."""
+    """Reads a line at a time, since the full GloVe file is 5 GB and few words are needed."""
 
     def __init__(self, name: str) -> None:
         named = NAMED_VECTORS.get(name)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import Experiment
-from biasly.lab.config.loading import parse_value, parse_values, read_experiment
+from biasly.lab.config.loading import load_experiment, parse_value, parse_values
 
-_MOST_RUNS = 5000
+_MAX_RUNS = 5000
 
 
 class Entry(NamedTuple):
@@ -31,19 +31,19 @@ def plan(
     seeds: int,
     folds: int | None,
 ) -> dict[Entry, list[Experiment]]:
-    """By the name of a line in the table, the runs that it is the mean of."""
+    """For each line of the table, the runs that it is the mean of."""
     choices = [[(name, value) for value in _values(text)] for name, text in sweeps.items()]
-    if len(paths) * seeds * (folds or 1) * prod(map(len, choices)) > _MOST_RUNS:
-        raise BiaslyError(f"That is over {_MOST_RUNS:,} runs. Sweep fewer values at a time.")
+    if len(paths) * seeds * (folds or 1) * prod(map(len, choices)) > _MAX_RUNS:
+        raise BiaslyError(f"That is over {_MAX_RUNS:,} runs. Sweep fewer values at a time.")
     splits = [{"split.folds": folds, "split.fold": fold + 1} for fold in range(folds or 0)] or [{}]
     stems_differ = len({path.stem for path in paths}) == len(set(paths))
     entries = {}
     for path, swept in product(paths, product(*choices)):
         chosen = {**parse_values(changes), **dict(swept)}
-        first = read_experiment(path, chosen, data).training.seed
+        first = load_experiment(path, chosen, data).training.seed
         name = path.stem if stems_differ else str(path)
         entries[Entry(name, " ".join(f"{key}={value}" for key, value in swept))] = [
-            read_experiment(path, {**chosen, **split, "training.seed": first + seed}, data)
+            load_experiment(path, {**chosen, **split, "training.seed": first + seed}, data)
             for seed, split in product(range(seeds), splits)
         ]
     return entries

@@ -1,87 +1,82 @@
-"""How well a model does on rows that it was not trained on. Shares run from 0 to 1."""
+"""Metrics for a model on held-out rows. Each runs from 0 to 1, except loss and perplexity."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 import torch
-from sklearn.metrics import f1_score
+from sklearn.metrics import accuracy_score, f1_score
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from biasly.lab.data.batches import SCORING_BATCH, batches_by_length
+from biasly.lab.data.batches import EVAL_BATCH_SIZE, batches_by_length
 from biasly.lab.data.example import Example
-from biasly.lab.data.splits import Corpora
+from biasly.lab.data.splits import Corpora, all_rows
 from biasly.lab.models.classifier import Classifier
-from biasly.lab.tasks.base import Question
-from biasly.lab.train.hardware import raw_scores
-from biasly.lab.train.objective import guess_masked
+from biasly.lab.tasks.base import Predictions
+from biasly.lab.train.hardware import predict_logits
+from biasly.lab.train.objective import predict_masked
 from biasly.measures.metrics import auroc
 
-Figures = dict[str, Any]
+Metrics = dict[str, Any]
+
+_METRICS = {
+    "accuracy": accuracy_score,
+    "weighted_f1": partial(f1_score, average="weighted", zero_division=0),
+    "macro_f1": partial(f1_score, average="macro", zero_division=0),
+}
 
 
-def flat(corpora: Corpora) -> list[Example]:
-    return [row for rows in corpora.values() for row in rows]
-
-
-def judge(
+def evaluate(
     model: Classifier, corpora: Corpora, hard: bool, weigh: Callable[[Sequence[Example]], Tensor]
-) -> tuple[Figures, list[Question]]:
-    """Where a task asks several questions, each figure is their mean."""
-    rows, task = flat(corpora), model.task
+) -> tuple[Metrics, list[Predictions]]:
+    """Where a task has several classification problems, each metric is their mean."""
+    rows, task = all_rows(corpora), model.task
     texts = [row.text for row in rows]
     if task.name == "mlm":
-        return _masked_figures(model, texts), []
-    raw = raw_scores(model, batches_by_length(texts, model.encoder, SCORING_BATCH))
-    targets = task.targets(rows, [{}] * len(rows), hard).weighed(weigh(rows))
-    questions = list(task.questions(corpora, raw))
-    aurocs = {one.name: _auroc(one) for one in questions if len(set(one.truth)) > 1}
-    figures = {
-        **mean_figures(questions, lambda one: one.probabilities.argmax(axis=1)),
+        return _mlm_metrics(model, texts), []
+    logits = predict_logits(model, batches_by_length(texts, model.encoder, EVAL_BATCH_SIZE))
+    targets = task.targets(rows, [{}] * len(rows), hard).weighted(weigh(rows))
+    predictions = list(task.predictions(corpora, logits))
+    aurocs = {one.name: _auroc(one) for one in predictions if len(set(one.truth)) > 1}
+    metrics = {
+        **mean_metrics((one.truth, one.predicted) for one in predictions),
         "auroc": fmean(aurocs.values()) if aurocs else 0.5,
         "aurocs": aurocs,
-        "loss": task.loss(raw, targets).item(),
+        "loss": task.loss(logits, targets).item(),
     }
-    return figures, questions
+    return metrics, predictions
 
 
-def mean_figures(questions: Sequence[Question], answer: Callable[[Question], Any]) -> Figures:
-    each = [_class_figures(one.truth, answer(one)) for one in questions]
-    names = ("accuracy", "weighted_f1", "macro_f1")
-    return {name: fmean(one[name] for one in each) if each else 0.0 for name in names}
-
-
-def majority_answer(question: Question) -> Any:
-    return np.full_like(question.truth, np.bincount(question.truth).argmax())
-
-
-def _class_figures(truth: Any, answers: Any) -> Figures:
+def mean_metrics(pairs: Iterable[tuple[Any, Any]]) -> Metrics:
+    """Accuracy and F1, averaged over pairs of true and predicted classes."""
+    given = list(pairs)
     return {
-        "accuracy": float((truth == answers).mean()),
-        "weighted_f1": float(f1_score(truth, answers, average="weighted", zero_division=0)),
-        "macro_f1": float(f1_score(truth, answers, average="macro", zero_division=0)),
+        name: fmean([metric(*pair) for pair in given] or [0]) for name, metric in _METRICS.items()
     }
 
 
-def _auroc(question: Question) -> float:
-    """Each class against the rest, and their mean."""
-    present = np.unique(question.truth)
-    kinds = present[1:] if len(question.classes) == 2 else present
-    return fmean(auroc(question.truth == kind, question.probabilities[:, kind]) for kind in kinds)
+def _auroc(predictions: Predictions) -> float:
+    """The mean of each class's one-versus-rest AUROC."""
+    present = np.unique(predictions.truth)
+    classes = present[1:] if len(predictions.classes) == 2 else present
+    return fmean(
+        auroc(predictions.truth == index, predictions.probabilities[:, index]) for index in classes
+    )
 
 
 @torch.no_grad()
-def _masked_figures(model: Classifier, texts: Sequence[str]) -> Figures:
+def _mlm_metrics(model: Classifier, texts: Sequence[str]) -> Metrics:
     model.eval()
-    random = torch.Generator().manual_seed(0)  # every model is asked about the same tokens
-    total, right, asked = 0.0, 0, 0
-    for batch in batches_by_length(texts, model.encoder, SCORING_BATCH // 4):
-        _, logits, truth = guess_masked(model, batch, random)
+    random = torch.Generator().manual_seed(0)  # the same tokens are masked for every model
+    total, correct, count = 0.0, 0, 0
+    for batch in batches_by_length(texts, model.encoder, EVAL_BATCH_SIZE // 4):
+        _, logits, truth = predict_masked(model, batch, random)
         total += cross_entropy(logits, truth, reduction="sum").item()
-        right += int((logits.argmax(dim=1) == truth).sum())
-        asked += len(truth)
-    loss = total / max(1, asked)
-    return {"loss": loss, "perplexity": math.exp(loss), "accuracy": right / max(1, asked)}
+        correct += int((logits.argmax(dim=1) == truth).sum())
+        count += len(truth)
+    loss = total / max(1, count)
+    return {"loss": loss, "perplexity": math.exp(loss), "accuracy": correct / max(1, count)}

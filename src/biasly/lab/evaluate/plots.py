@@ -1,32 +1,31 @@
-"""What one run learnt, drawn by Matplotlib."""
+"""The plots of one run, drawn by Matplotlib."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import TABLEAU_COLORS
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 from sklearn.metrics import confusion_matrix, roc_curve
 
-from biasly.lab.evaluate.final import Answers
-from biasly.lab.evaluate.metrics import Figures
-from biasly.lab.tasks.base import Question
+from biasly.lab.evaluate.metrics import Metrics
+from biasly.lab.tasks.base import Predictions
 from biasly.pages.plotting import ACCENT, DARK, MUTED, svg_data_uri
 
-MOST_CLASSES = 6
-_COLOURS = [MUTED, ACCENT, "#2a7f62", "#d99a00", "#6a4c93", DARK]
+_COLOURS = [MUTED, ACCENT, "#2a7f62", "#d99a00", "#6a4c93", DARK, *TABLEAU_COLORS]
 
 
-def learning_curves(figures: Figures) -> str:
-    epochs = figures["epochs"]
+def learning_curves(metrics: Metrics) -> str:
+    epochs = metrics["epochs"]
     numbers = [epoch["epoch"] for epoch in epochs]
 
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
         curves = [(left, "training_loss", "training", MUTED), (left, "loss", "development", ACCENT)]
-        if "perplexity" in figures:
+        if "perplexity" in metrics:
             curves.append((right, "perplexity", "perplexity", ACCENT))
         else:
             curves += [
@@ -38,7 +37,7 @@ def learning_curves(figures: Figures) -> str:
             values = [epoch[key] for epoch in epochs]
             axes.plot(numbers, values, "o-", color=colour, label=label, markersize=3)
         for axes, title in ((left, "Loss"), (right, "On the development rows")):
-            axes.axvline(figures["epoch"], color=DARK, linestyle=":", label="the epoch kept")
+            axes.axvline(metrics["epoch"], color=DARK, linestyle=":", label="the epoch kept")
             axes.set(title=title, xlabel="Epoch")
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
             axes.grid()
@@ -47,36 +46,32 @@ def learning_curves(figures: Figures) -> str:
     return svg_data_uri(draw, 3.2)
 
 
-def confusion_and_roc(question: Question) -> str:
+def confusion_and_roc(predictions: Predictions) -> str:
     def draw(figure: Figure) -> None:
         left, right = figure.subplots(1, 2)
-        _confusion(left, question)
+        _confusion(left, predictions)
         right.plot([0, 1], [0, 1], ":", color=MUTED)
-        for kind in np.unique(question.truth)[len(question.classes) == 2 :]:
-            if (question.truth != kind).any():
-                curve = roc_curve(question.truth == kind, question.probabilities[:, kind])
-                right.plot(*curve[:2], color=_COLOURS[kind], label=question.classes[kind])
+        for index in np.unique(predictions.truth)[len(predictions.classes) == 2 :]:
+            if (predictions.truth != index).any():
+                curve = roc_curve(predictions.truth == index, predictions.probabilities[:, index])
+                right.plot(*curve[:2], color=_COLOURS[index], label=predictions.classes[index])
                 right.legend(frameon=False, loc="lower right")
         right.set(title="ROC, against the rest", xlabel="False alarms", ylabel="Recall")
 
     return svg_data_uri(draw, 3.1)
 
 
-def text_map(answers: Answers, classes: Sequence[str]) -> str:
-    perplexity = min(30, len(answers.kinds) - 1)
-    places = TSNE(perplexity=perplexity, init="random", random_state=0).fit_transform(
-        answers.vectors
-    )
+def tsne_map(vectors: NDArray[np.float32], truth: NDArray[np.int64], classes: Sequence[str]) -> str:
+    tsne = TSNE(perplexity=min(30, len(truth) - 1), init="random", random_state=0)
+    points = tsne.fit_transform(vectors)
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
-        for name, colour in zip(classes, _COLOURS, strict=False):
-            if (of_it := np.array(answers.kinds) == name).any():
-                axes.scatter(
-                    places[of_it, 0], places[of_it, 1], s=9, color=colour, label=name, linewidths=0
-                )
+        for index in np.unique(truth):
+            x, y = points[truth == index].T
+            axes.scatter(x, y, s=9, color=_COLOURS[index], label=classes[index], linewidths=0)
         axes.set_axis_off()
-        axes.set_title(f"t-SNE of {len(answers.kinds):,} texts' vectors, by true class")
+        axes.set_title(f"t-SNE of {len(truth):,} texts' vectors, by true class")
         figure.legend(frameon=False, loc="outside right center", markerscale=2)
 
     return svg_data_uri(draw, 3.4)
@@ -95,16 +90,15 @@ def heat_map(tokens: Sequence[str], weights: Mapping[str, NDArray[np.float32]]) 
     return svg_data_uri(draw, 1.1 + 0.22 * len(weights))
 
 
-def _confusion(axes: Axes, question: Question) -> None:
-    places = range(len(question.classes))
-    answers = question.probabilities.argmax(axis=1)
-    counts = confusion_matrix(question.truth, answers, labels=places)
+def _confusion(axes: Axes, predictions: Predictions) -> None:
+    indices = range(len(predictions.classes))
+    counts = confusion_matrix(predictions.truth, predictions.predicted, labels=indices)
     shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), count in np.ndenumerate(counts):
         colour = "white" if shares[row, column] > 0.55 else DARK
         axes.text(column + 0.5, row + 0.5, f"{count:,}", ha="center", va="center", color=colour)
     for set_ticks in (axes.set_xticks, axes.set_yticks):
-        set_ticks([place + 0.5 for place in places], question.classes)
+        set_ticks(np.add(indices, 0.5), predictions.classes)
     axes.invert_yaxis()
-    axes.set(title=f"Confusion: {question.name}", xlabel="Predicted", ylabel="True")
+    axes.set(title=f"Confusion: {predictions.name}", xlabel="Predicted", ylabel="True")

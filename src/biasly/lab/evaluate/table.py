@@ -1,4 +1,4 @@
-"""Runs' figures as a table: the mean and deviation over seeds and folds."""
+"""Runs' metrics as a table, with their mean and standard deviation over seeds and folds."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from biasly.lab.evaluate.grid import Entry
-from biasly.lab.evaluate.metrics import Figures
+from biasly.lab.evaluate.metrics import Metrics
 from biasly.lab.train.runs import Run
 
 HEADINGS = {
@@ -21,7 +21,7 @@ HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class Summary:
     name: str
     runs: int
     mean: Mapping[str, float]
@@ -31,29 +31,31 @@ class Line:
     chosen: Mapping[str, int] = field(default_factory=dict)  # runs that a sweep's values won
 
 
-def summarise(entries: Mapping[Entry, Sequence[Run]]) -> list[Line]:
+def summarise(entries: Mapping[Entry, Sequence[Run]]) -> list[Summary]:
     lines = []
-    baselines: dict[tuple[float, ...], Line] = {}
+    baselines: dict[tuple[float, ...], Summary] = {}
     for name, runs in entries.items():
-        figures = [run.figures() for run in runs]
+        metrics = [run.metrics() for run in runs]
         paper = runs[0].experiment.paper.model_dump(exclude_defaults=True)
-        lines.append(Line(str(name), len(runs), *_spread(figures), figures[0]["parameters"], paper))
-        if "majority" in figures[0]:
-            mean, _ = _spread([one["majority"] for one in figures])
+        parameters = metrics[0]["parameters"]
+        lines.append(Summary(str(name), len(runs), *_mean_and_std(metrics), parameters, paper))
+        if "majority" in metrics[0]:
+            mean, _ = _mean_and_std([one["majority"] for one in metrics])
             same = tuple(round(value, 9) for value in mean.values())
-            baselines.setdefault(same, Line(f"majority class, as for {name}", len(runs), mean, {}))
+            baseline = Summary(f"majority class, as for {name}", len(runs), mean, {})
+            baselines.setdefault(same, baseline)
     swept = dict.fromkeys(entry.experiment for entry in entries if entry.swept)
     return [*lines, *baselines.values(), *(_best_of_sweep(name, entries) for name in swept)]
 
 
-def _best_of_sweep(name: str, entries: Mapping[Entry, Sequence[Run]]) -> Line:
+def _best_of_sweep(name: str, entries: Mapping[Entry, Sequence[Run]]) -> Summary:
     """Each seed and fold chooses by its own development rows, as in nested cross-validation."""
     candidates = {entry.swept: runs for entry, runs in entries.items() if entry.experiment == name}
     select = next(iter(candidates.values()))[0].experiment.training.select
 
     def dev_score(run: Run) -> float:
-        figures = run.figures()
-        epoch = figures["epochs"][figures["epoch"] - 1]
+        metrics = run.metrics()
+        epoch = metrics["epochs"][metrics["epoch"] - 1]
         # Settings such as class_weights change the loss's scale, so AUROC stands in for it.
         key = "auroc" if select == "loss" else select
         return float(epoch[key] if "auroc" in epoch else -epoch["perplexity"])
@@ -62,12 +64,12 @@ def _best_of_sweep(name: str, entries: Mapping[Entry, Sequence[Run]]) -> Line:
         max(zip(candidates, runs, strict=True), key=lambda pair: dev_score(pair[1]))
         for runs in zip(*candidates.values(), strict=True)
     ]
-    spread = _spread([run.figures() for _, run in winners])
+    spread = _mean_and_std([run.metrics() for _, run in winners])
     chosen = dict(Counter(swept for swept, _ in winners).most_common())
-    return Line(f"{name}, best on development rows", len(winners), *spread, chosen=chosen)
+    return Summary(f"{name}, best on development rows", len(winners), *spread, chosen=chosen)
 
 
-def notes(lines: Sequence[Line]) -> list[str]:
+def notes(lines: Sequence[Summary]) -> list[str]:
     return [
         *(f"{line.name}: {line.paper['note']}" for line in lines if "note" in line.paper),
         *(
@@ -78,18 +80,18 @@ def notes(lines: Sequence[Line]) -> list[str]:
     ]
 
 
-def cells(lines: Sequence[Line]) -> list[list[str]]:
+def cells(lines: Sequence[Summary]) -> list[list[str]]:
     """The headings, then a row for each line. A column that none of them fills is left out."""
     columns = {"Experiment": [line.name for line in lines]}
     for key, heading in HEADINGS.items():
         columns[heading] = [
             " ± ".join(
-                _shown(key, part[key]) for part in (line.mean, line.deviation) if key in part
+                _format(key, part[key]) for part in (line.mean, line.deviation) if key in part
             )
             for line in lines
         ]
         columns[f"Paper's {heading}"] = [
-            _shown(key, line.paper[key]) if key in line.paper else "" for line in lines
+            _format(key, line.paper[key]) if key in line.paper else "" for line in lines
         ]
     columns["Parameters"] = [f"{line.parameters:,}" if line.parameters else "" for line in lines]
     columns["Runs"] = [str(line.runs) if line.parameters or line.chosen else "" for line in lines]
@@ -97,7 +99,7 @@ def cells(lines: Sequence[Line]) -> list[list[str]]:
     return [list(row) for row in zip(*filled, strict=True)]
 
 
-def as_text(lines: Sequence[Line]) -> str:
+def as_text(lines: Sequence[Summary]) -> str:
     """A Markdown table, which reads well in a terminal too."""
     heading, *rows = cells(lines)
     widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
@@ -106,32 +108,32 @@ def as_text(lines: Sequence[Line]) -> str:
     return "\n\n".join(["\n".join(table), *notes(lines)])
 
 
-def describe(figures: Figures) -> str:
-    """One run, for people."""
-    majority = figures.get("majority", {})
-    best = f"Epoch {figures['epoch']} was best. " if len(figures["epochs"]) > 1 else ""
-    said = [f"{best}On the {figures['rows']['test']:,} held-out rows:"]
-    for key in (key for key in HEADINGS if key in figures):
-        beside = f"   (majority class: {_shown(key, majority[key])})" if key in majority else ""
-        said.append(f"  {HEADINGS[key]:<13}{_shown(key, figures[key]):>6}{beside}")
-    if len(aurocs := figures.get("aurocs", {})) > 1:
-        said.append("Those are means. AUROC for each corpus and label:")
-        said += [f"  {name:<26}{_shown('auroc', value)}" for name, value in aurocs.items()]
-    if figures["duplicates"] and majority:
-        said.append(f"{figures['duplicates']:,} of those rows repeat a training row.")
-        if without := figures.get("without_duplicates"):
-            said.append(f"Without them, weighted F1 is {100 * without['weighted_f1']:.2f}.")
-    return "\n".join(said)
+def describe(metrics: Metrics) -> str:
+    """One run's metrics, as lines to print."""
+    majority = metrics.get("majority", {})
+    best = f"Epoch {metrics['epoch']} was best. " if len(metrics["epochs"]) > 1 else ""
+    lines = [f"{best}On the {metrics['rows']['test']:,} held-out rows:"]
+    for key in (key for key in HEADINGS if key in metrics):
+        beside = f"   (majority class: {_format(key, majority[key])})" if key in majority else ""
+        lines.append(f"  {HEADINGS[key]:<13}{_format(key, metrics[key]):>6}{beside}")
+    if len(aurocs := metrics.get("aurocs", {})) > 1:
+        lines.append("Those are means. AUROC for each corpus and label:")
+        lines += [f"  {name:<26}{_format('auroc', value)}" for name, value in aurocs.items()]
+    if metrics["duplicates"] and majority:
+        lines.append(f"{metrics['duplicates']:,} of those rows repeat a training row.")
+        if without := metrics.get("without_duplicates"):
+            lines.append(f"Without them, weighted F1 is {100 * without['weighted_f1']:.2f}.")
+    return "\n".join(lines)
 
 
-def _spread(figures: Sequence[Figures]) -> tuple[dict[str, float], dict[str, float]]:
-    shared = [key for key in HEADINGS if all(key in one for one in figures)]
-    each = {key: [one[key] for one in figures] for key in shared}
+def _mean_and_std(metrics: Sequence[Metrics]) -> tuple[dict[str, float], dict[str, float]]:
+    shared = [key for key in HEADINGS if all(key in one for one in metrics)]
+    each = {key: [one[key] for one in metrics] for key in shared}
     return (
         {key: fmean(values) for key, values in each.items()},
         {key: stdev(values) for key, values in each.items() if len(values) > 1},
     )
 
 
-def _shown(key: str, value: float) -> str:
+def _format(key: str, value: float) -> str:
     return f"{value if key == 'perplexity' else 100 * value:.2f}"

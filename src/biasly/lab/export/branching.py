@@ -1,107 +1,60 @@
-"""Rearranges a graph so that each text stops at the first exit that finds it plainly harmless."""
+"""Rewrites a graph so that each text stops at the first exit that finds it clearly harmless."""
 
-from collections.abc import Collection, Iterable, Sequence
-from copy import deepcopy
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import numpy as np
-import onnx
-from onnx import NodeProto, TensorProto, helper, numpy_helper
-from onnx.helper import make_node
-
-from biasly.detect.folder import BOUNDS
-
-_FOUND = "found"  # [texts, values]: the whole model's result, from which every output is made
-_GIVEN = ("input_ids", "attention_mask")
+import onnx_ir as ir
+from onnx_ir.passes.common import NameFixPass, RemoveUnusedNodesPass
 
 
-class _Exit(NamedTuple):
-    states: str  # all that the later layers need of the earlier
-    stays: str  # [texts], true for those that go on
-    guess: str  # what stands in for the result
+def add_branches(model: ir.Model, outputs: int) -> None:
+    """The graph's first `outputs` outputs are its own, and the rest are removed here.
 
+    Each exit has three: the hidden states there, which texts go on, and the exit's estimate of the
+    result. The last is the whole model's result, from which the graph's own outputs are computed.
+    """
+    graph, nodes = model.graph, list(model.graph)
+    *exits, result = graph.outputs[outputs:]
+    for value in (*exits, result):
+        graph.outputs.remove(value)
 
-def opened_names(exits: int) -> list[str]:
-    """For the outputs that `branch` needs, after the model's own."""
-    return [*(name for number in range(exits) for name in _exit(number)), _FOUND]
-
-
-def branch(model: onnx.ModelProto, exits: int) -> None:
-    graph, nodes = model.graph, list(model.graph.node)
-
-    def stage(number: int, given: dict[str, str], result: str) -> list[NodeProto]:
-        """From the texts that have come this far, whose values have the names in `given`."""
-        wanted = _exit(number) if number < exits else (_FOUND,)
-        own = _needed(nodes, wanted, given)
-        local = given | {name: f"{name}_in_{number}" for node in own for name in node.output}
-        own = [_renamed(node, local) for node in own]
-        if number == exits:
-            return [*own, make_node("Identity", [local[_FOUND]], [result])]
-        states, stays, guess = _exit(number)
-        places, rows, count, some, deeper, mixed, kept = (
-            f"{name}_at_{number}" for name in "places rows count some deeper mixed kept".split()
-        )
-        staying = {name: f"{name}_past_{number}" for name in (*_GIVEN, states)}
-        going_on = [
-            make_node("Transpose", [places], [rows]),
-            *(make_node("GatherND", [local[name], rows], [new]) for name, new in staying.items()),
-            *stage(number + 1, staying, deeper),
-            make_node("ScatterND", [local[guess], rows, deeper], [mixed]),
-        ]
-        sides = {
-            "then_branch": _subgraph(going_on),
-            "else_branch": _subgraph([make_node("Identity", [local[guess]], [kept])]),
+    def stage(tape: ir.tape.Tape, copies: dict[Any, Any], later: list[ir.Value]) -> ir.Value:
+        """The result for the texts that have come this far, whose values are in `copies`."""
+        for (
+            node
+        ) in nodes:  # all are copied, and those that this stage does not use are pruned below
+            inputs = [copies.get(value, value) for value in node.inputs]
+            made = tape.op_multi_out(
+                node.op_type,
+                inputs,
+                node.attributes,
+                num_outputs=len(node.outputs),
+                domain=node.domain,
+            )
+            for original, copy in zip(node.outputs, made, strict=True):
+                copies.setdefault(original, copy)
+        if not later:
+            return tape.op("Identity", [copies[result]])
+        (states, goes_on, estimate), deeper, done = later[:3], ir.tape.Tape(), ir.tape.Tape()
+        indices = tape.op("NonZero", [copies[goes_on]])
+        rows = deeper.op("Transpose", [indices])
+        gathered = {
+            value: deeper.op("GatherND", [copies.get(value, value), rows])
+            for value in (*graph.inputs[:2], states)
         }
-        return [
-            *own,
-            make_node("NonZero", [local[stays]], [places]),
-            make_node("Size", [places], [count]),
-            make_node("Cast", [count], [some], to=TensorProto.BOOL),
-            make_node("If", [some], [result], **sides),
-        ]
+        deeper.op("ScatterND", [copies[estimate], rows, stage(deeper, gathered, later[3:])])
+        done.op("Identity", [copies[estimate]])
+        any_goes_on = tape.op("Cast", [tape.op("Size", [indices])], {"to": ir.DataType.BOOL})
+        branches = {"then_branch": _subgraph(deeper), "else_branch": _subgraph(done)}
+        return tape.op("If", [any_goes_on], branches)
 
-    del graph.output[-len(opened_names(exits)) :]
-    scoring = _needed(nodes, [output.name for output in graph.output], [_FOUND])
-    branched = [*stage(0, {name: name for name in _GIVEN}, _FOUND), *map(deepcopy, scoring)]
-    del graph.node[:]
-    graph.node.extend(branched)
+    branched = stage(ir.tape.Tape(graph), {}, exits)
+    result.replace_all_uses_with(branched)
+    graph.sort()
+    RemoveUnusedNodesPass()(model)
+    NameFixPass()(model)
 
 
-def set_bounds(path: Path, bounds: Sequence[Sequence[float]]) -> None:
-    """They are the default of an input, which a caller may replace with zeros."""
-    model = onnx.load(path)
-    others = [tensor for tensor in model.graph.initializer if tensor.name != BOUNDS]
-    del model.graph.initializer[:]
-    default = numpy_helper.from_array(np.array(bounds, np.float32), BOUNDS)
-    model.graph.initializer.extend([*others, default])
-    onnx.save(model, path)
-
-
-def _exit(number: int) -> _Exit:
-    return _Exit(*(f"{name}_{number}" for name in _Exit._fields))
-
-
-def _needed(
-    nodes: Sequence[NodeProto], outputs: Iterable[str], known: Collection[str]
-) -> list[NodeProto]:
-    wanted, needed = set(outputs), []
-    for node in reversed(nodes):
-        if wanted.intersection(node.output).difference(known):
-            wanted.update(filter(None, node.input))
-            needed.append(node)
-    return needed[::-1]
-
-
-def _renamed(node: NodeProto, names: dict[str, str]) -> NodeProto:
-    copy = deepcopy(node)
-    copy.name = ""
-    copy.input[:] = [names.get(name, name) for name in node.input]
-    copy.output[:] = [names[name] for name in node.output]
-    return copy
-
-
-def _subgraph(nodes: Sequence[NodeProto]) -> onnx.GraphProto:
-    (name,) = nodes[-1].output
-    result = helper.make_tensor_value_info(name, TensorProto.FLOAT, None)
-    return helper.make_graph(nodes, name, [], [result])
+def _subgraph(tape: ir.tape.Tape) -> ir.Graph:
+    (result,) = tape.nodes[-1].outputs
+    result.dtype = ir.DataType.FLOAT
+    return ir.Graph([], [result], nodes=tape.nodes, name="branch")

@@ -1,10 +1,10 @@
-"""The part of a model card that an export can write: the facts in config.json, for people."""
+"""Writes the top of a model card from the facts in config.json."""
 
 from pathlib import Path
 from typing import Any
 
 CARD = "README.md"
-_FEWEST_TO_TRUST = 30
+_MIN_RELIABLE_ROWS = 30
 _MARK = "<!-- An export rewrites what is above this line, and keeps what is below. -->"
 
 
@@ -45,11 +45,11 @@ def error_table(config: dict[str, Any]) -> list[str]:
     if rough := [
         label
         for label, rates in config["error_rates"].items()
-        if rates["rows"] * config["calibration"]["base_rates"][label] < _FEWEST_TO_TRUST
+        if rates["rows"] * config["calibration"]["base_rates"][label] < _MIN_RELIABLE_ROWS
     ]:
         lines += [
             "",
-            f"Under {_FEWEST_TO_TRUST} of those rows have {' or '.join(rough)}, so the threshold "
+            f"Under {_MIN_RELIABLE_ROWS} of those rows have {' or '.join(rough)}, so the threshold "
             "and the figures are rough. Label more rows before you rely on this model.",
         ]
     return lines

@@ -1,4 +1,4 @@
-"""A model folder in the making, which can be loaded after each change."""
+"""A model folder that is being built, and that can be loaded after each change."""
 
 import json
 from pathlib import Path
@@ -8,22 +8,22 @@ from biasly.detect.detector import Detector
 from biasly.detect.folder import CONFIG, FORMAT, GRAPH, TOKENIZER, sha256
 from biasly.detect.sentences import RULE
 from biasly.lab.data.splits import Corpora
-from biasly.lab.export.thresholds import Scored
+from biasly.lab.export.thresholds import ScoresByCorpus
 
 
-class Draft:
+class DraftFolder:
     def __init__(self, path: Path, name: str) -> None:
         self.path, self._name = path, name
         self.config: dict[str, Any] = {"format": FORMAT, "id": name, "sentence_rule": RULE}
 
     def update(self, **fields: Any) -> None:
-        """Write config.json, for the files as they now are."""
+        """Write config.json, with the checksums of the files as they now are."""
         sums = {name: sha256(self.path / name) for name in (GRAPH, TOKENIZER)}
         self.config |= {"id": f"{self._name}-{sums[GRAPH][:8]}", "sha256": sums, **fields}
         (self.path / CONFIG).write_text(json.dumps(self.config, indent=2) + "\n", "utf-8")
 
-    def score(self, corpora: Corpora) -> Scored:
-        # No spans are wanted, and a low threshold would have them sought.
+    def score(self, corpora: Corpora) -> ScoresByCorpus:
+        # Thresholds of 1 skip the search for spans, which is not needed here.
         labels = self.config["thresholds"]
         detector = Detector(model=self.path, thresholds=dict.fromkeys(labels, 1))
         return {

@@ -1,96 +1,111 @@
-"""Learns to guess a model's scores from its early layers, so that plain text can skip the rest."""
+"""Early exits: probes on early layers estimate the scores, so harmless text can skip the rest."""
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
+import onnx_ir as ir
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
-from biasly.detect.folder import GRAPH
+from biasly.detect.folder import BOUNDS, GRAPH
 from biasly.detect.labels import Label
 from biasly.errors import BiaslyError
-from biasly.lab.config.experiment import Export
-from biasly.lab.data.batches import Chunks
-from biasly.lab.export.branching import set_bounds
-from biasly.lab.export.dev_sets import Judges
-from biasly.lab.export.draft import Draft
-from biasly.lab.export.probes import Pooling, Seen, fit, read_states
-from biasly.lab.export.thresholds import Scored
+from biasly.lab.config.experiment import ExportConfig
+from biasly.lab.data.batches import ChunkDataset
+from biasly.lab.export.dev_sets import DevSets
+from biasly.lab.export.draft import DraftFolder
+from biasly.lab.export.probes import HiddenStates, PoolingProbe, collect_states, fit
+from biasly.lab.export.thresholds import ScoresByCorpus
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.tasks.base import Task
 
-GUARDED: tuple[Label, ...] = ("hate", "toxicity")  # a window leaves only if both are low
 _CHUNKS = 48
 _TRIES = 25
-_HIGHEST_BOUND = 0.5  # of the label's threshold
+_MAX_BOUND = 0.5  # as a share of the label's threshold
 
 Floats = NDArray[np.float64]
 
 
-def fit_exits(model: Classifier, chunks: Chunks, depths: Sequence[int]) -> dict[int, Pooling]:
-    """They learn from the training rows with their variants, so buried and disguised ones too."""
+def fit_exits(
+    model: Classifier, chunks: ChunkDataset, depths: Sequence[int]
+) -> dict[int, PoolingProbe]:
+    """The probes are distilled from the model, on its training rows with their augmentations."""
     if max(depths) >= (layers := len(model.encoder.layers())):
         raise BiaslyError(f"export.exits must be under the model's {layers} layers. Lower them.")
     batches = [batch for at in range(min(_CHUNKS, len(chunks))) for batch in chunks[at].batches]
     exits = {}
-    for depth, seen in zip(depths, read_states(model, batches, depths), strict=True):
+    for depth, states in zip(depths, collect_states(model, batches, depths), strict=True):
         torch.manual_seed(0)
-        exits[depth] = Pooling(model.encoder.width, model.task.outputs)
-        fit(exits[depth], seen, partial(_loss, exits[depth], model.task))
+        exits[depth] = PoolingProbe(model.encoder.width, model.task.outputs)
+        fit(exits[depth], states, partial(_loss, exits[depth], model.task))
     return exits
 
 
-def _loss(probe: Pooling, task: Task, batch: Seen) -> Tensor:
-    raw = probe(batch.states, batch.mask)
-    wanted = task.label_logits(batch.raw).sigmoid()
-    labels = binary_cross_entropy_with_logits(task.label_logits(raw), wanted)
-    return labels + 0.03 * smooth_l1_loss(raw, batch.raw)  # which keeps low scores in order
+def _loss(probe: PoolingProbe, task: Task, batch: HiddenStates) -> Tensor:
+    logits = probe(batch.states, batch.mask)
+    wanted = task.label_logits(batch.logits).sigmoid()
+    labels = binary_cross_entropy_with_logits(task.label_logits(logits), wanted)
+    return labels + 0.03 * smooth_l1_loss(logits, batch.logits)  # which keeps low scores in order
 
 
-def open_exits(draft: Draft, judges: Judges, full: Scored, settings: Export) -> None:
-    """Set how low each exit's guesses must be."""
+def set_bounds(model: ir.Model, bounds: Sequence[Sequence[float]]) -> None:
+    """The bounds are the default of an input, which a caller may replace with zeros."""
+    value = next(value for value in model.graph.inputs if value.name == BOUNDS)
+    value.const_value = ir.tensor(np.array(bounds, np.float32))
+    model.graph.register_initializer(value)
+
+
+def calibrate_exits(
+    draft: DraftFolder,
+    dev: DevSets,
+    full: ScoresByCorpus,
+    guarded: Sequence[Label],
+    config: ExportConfig,
+) -> None:
+    """Set how low each exit's estimates must be. `full` has the scores of the whole model."""
 
     def write(bounds: Sequence[Sequence[float]]) -> None:
-        set_bounds(draft.path / GRAPH, bounds)
-        draft.update(exits=dict(zip(map(str, settings.exits), bounds, strict=True)))
+        model = ir.load(draft.path / GRAPH)
+        set_bounds(model, bounds)
+        ir.save(model, draft.path / GRAPH)
+        exits = dict(zip(map(str, config.exits), bounds, strict=True))
+        draft.update(exits=exits, exit_thresholds=draft.config["thresholds"])
 
-    guesses = []
-    for depth in settings.exits:
-        write([[2 * (other == depth)] * len(GUARDED) for other in settings.exits])
-        guesses.append(_guarded(draft.score(judges.corpora)))
-    thresholds = np.array([draft.config["thresholds"][label] for label in GUARDED])
-    bounds = highest_bounds(
-        np.stack(guesses), _guarded(full) >= thresholds, thresholds, settings.exits_lose
-    )
-    write(bounds.tolist())
+    def as_array(scored: ScoresByCorpus) -> Floats:
+        return np.array([[one[label] for label in guarded] for one in chain(*scored.values())])
+
+    estimates = []
+    for depth in config.exits:  # every text leaves at a bound of 2, and none at 0
+        write([[2 * (other == depth)] * len(guarded) for other in config.exits])
+        estimates.append(as_array(draft.score(dev.corpora)))
+    thresholds = np.array([draft.config["thresholds"][label] for label in guarded])
+    flagged = as_array(full) >= thresholds
+    write(fit_bounds(np.stack(estimates), flagged, thresholds, config.exits_lose).tolist())
 
 
-def highest_bounds(
-    guesses: Floats, labelled: NDArray[np.bool_], thresholds: Floats, lose: float
+def fit_bounds(
+    estimates: Floats, flagged: NDArray[np.bool_], thresholds: Floats, max_loss: float
 ) -> Floats:
-    """[exits, labels], from [exits, texts, labels]. Each label loses at most `lose` of its texts.
+    """[exits, labels], from [exits, texts, labels]. No label loses over `max_loss` of its flags.
 
     The exits tend to miss the same texts, so each may have more than an equal part of the loss.
     """
-    bounds = np.zeros((len(guesses), len(thresholds)))
-    if not labelled.any(axis=0).all():
+    bounds = np.zeros((len(estimates), len(thresholds)))
+    if not flagged.any(axis=0).all():
         return bounds
-    for share in np.linspace(0, lose, _TRIES):
+    for share in np.linspace(0, max_loss, _TRIES):
         reached = [
-            np.quantile(guesses[:, own, at], share, axis=1, method="lower")
-            for at, own in enumerate(labelled.T)
+            np.quantile(estimates[:, own, at], share, axis=1, method="lower")
+            for at, own in enumerate(flagged.T)
         ]
         # Scores are rounded, and the graph compares them before that.
-        tried = np.minimum(np.transpose(reached) - 1e-4, _HIGHEST_BOUND * thresholds).clip(0)
-        leaves = (guesses < tried[:, None]).all(axis=2).any(axis=0)
-        if any(leaves[own].mean() > lose for own in labelled.T):
+        tried = np.minimum(np.transpose(reached) - 1e-4, _MAX_BOUND * thresholds).clip(0)
+        leaves = (estimates < tried[:, None]).all(axis=2).any(axis=0)
+        if any(leaves[own].mean() > max_loss for own in flagged.T):
             break
         bounds = tried.round(4)
     return bounds
-
-
-def _guarded(scored: Scored) -> Floats:
-    return np.array([[one[label] for label in GUARDED] for own in scored.values() for one in own])

@@ -8,19 +8,19 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits as yes_or_no
+from torch.nn.functional import binary_cross_entropy_with_logits as binary_cross_entropy
 
 from biasly.errors import BiaslyError
 from biasly.lab.augment.variants import retargeted
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.data.example import Example
-from biasly.lab.data.groups import TARGETED
+from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.lab.data.splits import Corpora
-from biasly.lab.export.probes import Pooling, Seen, fit, read_states
+from biasly.lab.export.probes import HiddenStates, PoolingProbe, collect_states, fit
 from biasly.lab.models.classifier import Classifier
 
 _BATCH, _WIDTH = 64, 64
-_FEWEST_ROWS = 50  # for a group to be named at all
+_MIN_ROWS = 50  # for a group to be named at all
 _RETARGETED_COPIES = 3
 _UNKNOWN = -1
 
@@ -31,15 +31,15 @@ class Explainer(nn.Module):
     def __init__(self, width: int, groups: Sequence[str]) -> None:
         super().__init__()
         self.groups = groups
-        self.carrying = nn.Sequential(nn.Linear(width, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, 1))
-        self.aimed_at = Pooling(width, len(groups))
+        self.word_head = nn.Sequential(nn.Linear(width, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, 1))
+        self.group_head = PoolingProbe(width, len(groups))
 
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Logits: [texts, tokens] and [texts, groups]."""
-        return self.carrying(states)[:, :, 0], self.aimed_at(states, mask)
+        return self.word_head(states)[:, :, 0], self.group_head(states, mask)
 
 
-class _Truth(NamedTuple):
+class _Targets(NamedTuple):
     tokens: list[int]  # each 1, 0 or unknown
     groups: list[int]
 
@@ -50,8 +50,8 @@ def fit_explainer(model: Classifier, train: Corpora) -> Explainer:
     ]
     groups = [
         group
-        for group in TARGETED
-        if sum(group in (row.groups or ()) for row in rows) >= _FEWEST_ROWS
+        for group in TARGET_GROUPS
+        if sum(group in (row.groups or ()) for row in rows) >= _MIN_ROWS
     ]
     if not (groups and any(row.rationale for row in rows)):
         raise BiaslyError(
@@ -62,22 +62,22 @@ def fit_explainer(model: Classifier, train: Corpora) -> Explainer:
     random = Random(0)
     rows += filter(None, [retargeted(row, random) for row in rows * _RETARGETED_COPIES])
     batches = batches_by_length([row.text for row in rows], model.encoder, _BATCH)
-    truths = [_truth(model, row, groups) for row in rows]
+    truths = [_targets(model, row, groups) for row in rows]
     torch.manual_seed(0)
     explainer = Explainer(model.encoder.width, groups)
 
-    def loss(batch: Seen) -> Tensor:
+    def loss(batch: HiddenStates) -> Tensor:
         known, length = [truths[row] for row in batch.rows], batch.mask.shape[1]
         tokens = [one.tokens + [_UNKNOWN] * (length - len(one.tokens)) for one in known]
-        carrying, aimed_at = explainer(batch.states, batch.mask)
-        return _loss(carrying, tokens) + _loss(aimed_at, [one.groups for one in known])
+        word_head, group_head = explainer(batch.states, batch.mask)
+        return _loss(word_head, tokens) + _loss(group_head, [one.groups for one in known])
 
-    (seen,) = read_states(model, batches, [-1])
-    fit(explainer, seen, loss)
+    (collected,) = collect_states(model, batches, [-1])
+    fit(explainer, collected, loss)
     return explainer
 
 
-def _truth(model: Classifier, row: Example, groups: Sequence[str]) -> _Truth:
+def _targets(model: Classifier, row: Example, groups: Sequence[str]) -> _Targets:
     starts = [word.start() for word in re.finditer(r"\S+", row.text)]
     tokens = [
         int(bisect_right(starts, end - 1) - 1 in row.rationale)
@@ -85,10 +85,12 @@ def _truth(model: Classifier, row: Example, groups: Sequence[str]) -> _Truth:
         else _UNKNOWN
         for _, end in model.encoder.tokenizer.encode(row.text).offsets
     ]
-    return _Truth(tokens, [_UNKNOWN if row.groups is None else g in row.groups for g in groups])
+    return _Targets(tokens, [_UNKNOWN if row.groups is None else g in row.groups for g in groups])
 
 
 def _loss(logits: Tensor, truth: list[list[int]]) -> Tensor:
     wanted = torch.tensor(truth, dtype=torch.float32)
     known = wanted != _UNKNOWN
-    return yes_or_no(logits[known], wanted[known], reduction="sum") / known.sum().clamp(min=1)
+    return binary_cross_entropy(logits[known], wanted[known], reduction="sum") / known.sum().clamp(
+        min=1
+    )

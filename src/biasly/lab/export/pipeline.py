@@ -1,10 +1,10 @@
-"""From a finished run to a model folder."""
+"""The steps from a finished run to a model folder."""
 
 import os
 import shutil
 import stat
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -18,167 +18,148 @@ from biasly.detect.folder import GRADES, GRAPH, TOKENIZER, open_model
 from biasly.detect.runtime import Runtime
 from biasly.errors import BiaslyError
 from biasly.files import atomic_write
-from biasly.lab.config.experiment import Experiment
-from biasly.lab.data.batches import Chunks
-from biasly.lab.data.splits import Splits, load_splits
-from biasly.lab.export.calibration import Calibration, calibrate
+from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment
+from biasly.lab.data.batches import ChunkDataset
+from biasly.lab.data.splits import Splits, all_rows, load_splits, prepared
+from biasly.lab.export.calibration import calibrate
 from biasly.lab.export.card import CARD, error_table, updated_card
-from biasly.lab.export.dev_sets import Judges, choose_judges
-from biasly.lab.export.draft import Draft
-from biasly.lab.export.exits import GUARDED, fit_exits, open_exits
+from biasly.lab.export.dev_sets import DevSets, choose_dev_sets
+from biasly.lab.export.draft import DraftFolder
+from biasly.lab.export.exits import calibrate_exits, fit_exits
 from biasly.lab.export.explainer import fit_explainer
-from biasly.lab.export.graph import NamedScores, write_graph
+from biasly.lab.export.graph import ExportedModel, write_graph
 from biasly.lab.export.thresholds import choose_thresholds, error_rates
-from biasly.lab.models.encoders.base import preparing
+from biasly.lab.models.encoders.base import preprocessor
 from biasly.lab.tasks.base import Task
+from biasly.lab.tasks.multilabel import SEVERITY_LABELS
 from biasly.lab.train.runs import Run
 
 _PARITY_TEXTS = 500
-_MOST_MEAN_GAP = 0.02  # between an int8 score and PyTorch's
-# The better of those tried on development rows, by F1.
-_EXPLAINING = {"word_threshold": 0.3, "group_threshold": 0.5}
 
 
 def export(experiment: Experiment, output: Path, console: Console) -> str:
-    """Write the model folder, and give its id."""
-    output = output.resolve()
+    """Write the model folder, and return its id. A failure leaves `output` as it was."""
+    output, run = output.resolve(), Run(experiment)
     if output.exists() and any(output.iterdir()) and not (output / GRAPH).exists():
         raise BiaslyError(f"{output} holds other files. Name a new folder, or a model's.")
     if output == Path.cwd() or os.path.ismount(output):  # neither can be swapped for a new folder
         raise BiaslyError(f"{output} is in use, and cannot be replaced. Name a folder inside it.")
-    if experiment.task in ("mlm", "hashtags"):
+    if experiment.task in PRETRAINING_TASKS:
         raise BiaslyError(
             "This experiment only pre-trains, so its model scores no label.\n"
             "Name it as start.experiment in another, and export that."
         )
-    run = Run(experiment)
-    run.require_finished()
+    if not run.finished:
+        raise BiaslyError(
+            f"This experiment has no finished run in {run.folder}.\n"
+            "Train it first, with biasly lab train and the same --data and --set."
+        )
     console.print("Reading the corpora")
-    splits = load_splits(experiment)
-    return write_folder(run, splits, output, console)
-
-
-def write_folder(run: Run, splits: Splits, output: Path, console: Console) -> str:
-    settings, judges = run.experiment.export, choose_judges(run.experiment, run.task(), splits.dev)
-    test = {
-        name: list(filter(None, map(run.task().admit, splits.test.get(name, ()))))
-        for name in judges.corpora
-    }
-    scorer, calibration = _scorer(run, splits, judges, console)
-    encoder = scorer.model.encoder
-    tokenizer = Tokenizer.from_str(encoder.tokenizer.to_str())
-    tokenizer.no_truncation()
-    texts = [row.text for rows in judges.corpora.values() for row in rows]
-    sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
-
     output.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(output) as path:
         path.mkdir()
-        console.print("Writing the graph")
-        draft = Draft(path, settings.name)
-        int8 = settings.int8 and encoder.is_transformer
-        write_graph(scorer, draft.path / GRAPH, int8, sample[::2])
-        tokenizer.save(str(draft.path / TOKENIZER), pretty=False)
-        draft.update(
-            heads=scorer.heads,
-            thresholds=dict.fromkeys(judges.by_label, 1.0),  # until chosen below
-            window=_window(tokenizer, run.experiment),
-            batches=int8 and encoder.is_bert,
-            calibration=calibration.described(judges),
-            recipe=run.experiment.recipe,
-            **({"preparation": encoder.steps} if encoder.steps else {}),
-        )
-        draft.update(gap_from_pytorch=check_parity(scorer, tokenizer, draft.path, sample))
-
-        console.print("Choosing thresholds with that graph")
-        scored = draft.score(judges.corpora)
-        draft.update(thresholds=choose_thresholds(judges, scored))
-        if scorer.exits:
-            open_exits(draft, judges, scored, settings)
-        if scorer.explainer:
-            draft.update(explaining={"groups": scorer.explainer.groups, **_EXPLAINING})
-        rates = error_rates(
-            replace(judges, corpora=test), draft.score(test), draft.config["thresholds"]
-        )
-        draft.update(error_rates=rates)
-        (draft.path / CARD).write_text(updated_card(draft.config, output / CARD), "utf-8")
+        draft = DraftFolder(path, experiment.export.name)
+        _build(draft, run, load_splits(experiment), console)
+        (path / CARD).write_text(updated_card(draft.config, output / CARD), "utf-8")
         if output.exists():
             _copy_other_files(output, path)
     console.print("\n".join(["On held-out rows:", *error_table(draft.config)]))
     return str(draft.config["id"])
 
 
-def _copy_other_files(old: Path, new: Path) -> None:
-    def copy(source: str, target: str) -> None:  # writable, so that it can be flushed to disk
-        Path(shutil.copy2(source, target)).chmod(Path(source).stat().st_mode | stat.S_IWUSR)
+def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> None:
+    experiment, config, model = run.experiment, run.experiment.export, run.trained_model()
+    task, encoder, explainer, exits = model.task, model.encoder, None, None
+    dev = choose_dev_sets(experiment, task, splits.dev)
+    if config.explain:
+        console.print("Fitting the explainer")
+        explainer = fit_explainer(model, splits.train)
+    if config.exits:
+        console.print("Fitting the early exits")
+        exits = fit_exits(
+            model, ChunkDataset(experiment, task, splits.train, encoder), config.exits
+        )
+    console.print("Calibrating on the development splits")
+    calibration = calibrate(model, dev)
+    scorer = ExportedModel(model, _heads(task, dev), calibration, explainer, exits)
 
-    exported = [file.name for file in new.iterdir()]
-    shutil.copytree(
-        old,
-        new,
-        symlinks=True,
-        ignore=lambda folder, _: exported if Path(folder) == old else (),
-        copy_function=copy,
-        dirs_exist_ok=True,
+    console.print("Writing the graph")
+    texts = [row.text for row in all_rows(dev.corpora)]
+    sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
+    int8 = config.int8 and encoder.is_transformer
+    write_graph(scorer, draft.path / GRAPH, int8, sample[::2])
+    tokenizer = Tokenizer.from_str(encoder.tokenizer.to_str())
+    tokenizer.no_truncation()
+    tokenizer.save(str(draft.path / TOKENIZER), pretty=False)
+    table = experiment.label_table
+    named = {name for label in dev.by_label for name in (label, table[label].parent)}
+    optional = {
+        "preparation": encoder.steps,
+        "rereading": config.rereading.model_dump(exclude_none=True),
+    }
+    draft.update(
+        heads=scorer.heads,
+        labels={label: asdict(spec) for label, spec in table.items() if label in named},
+        thresholds=dict.fromkeys(dev.by_label, 1.0),  # until they are chosen below
+        window=_window(tokenizer, experiment),
+        batches=int8 and encoder.is_bert,
+        calibration=calibration.to_config(dev),
+        recipe=experiment.recipe,
+        **{name: value for name, value in optional.items() if value},
+    )
+    draft.update(
+        gap_from_pytorch=check_parity(scorer, tokenizer, draft.path, sample, config.max_gap)
     )
 
-
-def _scorer(
-    run: Run, splits: Splits, judges: Judges, console: Console
-) -> tuple[NamedScores, Calibration]:
-    settings, model = run.experiment.export, run.trained_model()
-    heads, explainer, exits = [*judges.by_label, *_grades(model.task, judges)], None, None
-    if settings.exits and not set(GUARDED) <= set(heads):
-        raise BiaslyError("export.exits needs a model that scores hate and toxicity. Take it out.")
-    if settings.explain:
-        console.print("Learning to explain")
-        explainer = fit_explainer(model, splits.train)
-    if settings.exits:
-        console.print("Fitting the early exits")
-        chunks = Chunks(run.experiment, model.task, splits.train, model.encoder)
-        exits = fit_exits(model, chunks, settings.exits)
-    console.print("Calibrating on the development splits")
-    calibration = calibrate(model, judges)
-    return NamedScores(model, heads, calibration, explainer, exits), calibration
+    console.print("Choosing thresholds with that graph")
+    scored = draft.score(dev.corpora)
+    thresholds = choose_thresholds(dev, scored, experiment.label_parents, config.max_flagged)
+    draft.update(thresholds=thresholds)
+    if exits:
+        calibrate_exits(draft, dev, scored, scorer.guarded, config)
+    if explainer:
+        cutoffs = config.model_dump(include={"word_threshold", "group_threshold"})
+        draft.update(explaining={"groups": explainer.groups, **cutoffs})
+    test = prepared(splits.test, dev.corpora, task.prepare)
+    draft.update(error_rates=error_rates(dev, test, draft.score(test), thresholds))
 
 
 @torch.no_grad()
 def check_parity(
-    scorer: NamedScores, tokenizer: Tokenizer, draft: Path, texts: Sequence[str]
+    scorer: ExportedModel, tokenizer: Tokenizer, path: Path, texts: Sequence[str], max_gap: float
 ) -> dict[str, float]:
     """How far the graph's label scores are from PyTorch's. Too far is an error."""
-    folder = open_model(draft)
+    folder = open_model(path)
     runtime, window = Runtime(folder, threads=1), folder.window
-    gaps, prepare = [], preparing(folder.preparation)
+    gaps, prepare = [], preprocessor(folder.preparation)
     for text in texts:
         tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.capacity]
         tokens = tokens or [0] * scorer.model.encoder.stride
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
         exact = dict(zip(scorer.names, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
-        reading = runtime.score([tuple(tokens)], short_cut=False)[0].scores
-        gaps += [abs(reading[label] - exact[label].item()) for label in folder.thresholds]
+        scores = runtime.score([tuple(tokens)], short_cut=False)[0].scores
+        gaps += [abs(scores[label] - exact[label].item()) for label in folder.labels]
     mean, largest = float(np.mean(gaps)), float(np.max(gaps))
-    if not mean <= _MOST_MEAN_GAP:
+    if not mean <= max_gap:
         raise BiaslyError(
             f"The graph's scores differ from PyTorch's by {mean:.3f} on average, and the limit is "
-            f"{_MOST_MEAN_GAP}.\nNothing was written. If the encoder does not survive int8, give: "
+            f"{max_gap}.\nNothing was written. If the encoder does not survive int8, give: "
             "--set export.int8=false"
         )
     return {"mean": round(mean, 4), "largest": round(largest, 4), "texts": len(texts)}
 
 
-def _grades(task: Task, judges: Judges) -> list[str]:
-    if task.name == "labels" and not {"hate", "toxicity"} <= set(judges.by_label):
-        return []  # its severity is built on those two heads
-    if task.name == "labels" and not any(
-        row.severity for rows in judges.corpora.values() for row in rows
-    ):
-        return []
-    return [head for head in GRADES if head in task.scores(torch.zeros(1, task.outputs))]
+def _heads(task: Task, dev: DevSets) -> list[str]:
+    """The labels that have a development set, and severity if it could be calibrated too."""
+    has_severity = task.name != "labels" or (
+        dev.by_label.keys() >= set(SEVERITY_LABELS)
+        and any(row.severity for row in all_rows(dev.corpora))
+    )
+    return [*dev.by_label, *(head for head in GRADES if has_severity and head in task.heads)]
 
 
 def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
-    """Its size, and the special tokens that the tokenizer puts around a text."""
+    """The window's size, and the special tokens that the tokenizer puts around a text."""
     model = experiment.model
     words = min(experiment.export.window, model.max_tokens)
     # A long sentence is cut in thirds of a window, and no cut may part a word from its letters.
@@ -186,3 +167,11 @@ def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
     probe = tokenizer.encode("a")
     own = [index for index, sequence in enumerate(probe.sequence_ids) if sequence is not None]
     return {"tokens": tokens, "prefix": probe.ids[: own[0]], "suffix": probe.ids[own[-1] + 1 :]}
+
+
+def _copy_other_files(old: Path, new: Path) -> None:
+    def copy(source: str, target: str) -> None:  # writable, so that it can be flushed to disk
+        Path(shutil.copy2(source, target)).chmod(Path(source).stat().st_mode | stat.S_IWUSR)
+
+    exported = {os.fspath(old): [file.name for file in new.iterdir()]}
+    shutil.copytree(old, new, True, lambda at, _: exported.get(at, ()), copy, dirs_exist_ok=True)

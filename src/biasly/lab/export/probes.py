@@ -1,4 +1,4 @@
-"""What the probes share: an encoder's states, read once, and a short loop over them."""
+"""Probes: small networks that are fitted on the hidden states of a frozen encoder."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -9,36 +9,36 @@ from torch import Tensor, nn
 
 from biasly.lab.data.batches import Batch
 from biasly.lab.models.classifier import Classifier
-from biasly.lab.train.hardware import on_device, precision
+from biasly.lab.train.hardware import precision, to_device
 
 _WIDTH, _RATE = 128, 3e-3
-_EPOCHS, _FEWEST_STEPS = 6, 200
+_EPOCHS, _MIN_STEPS = 6, 200
 
 
-class Seen(NamedTuple):
-    rows: Tensor  # which of the texts these are
+class HiddenStates(NamedTuple):
+    rows: Tensor  # the indices of its texts
     states: Tensor  # [texts, tokens, width], in half precision to spare memory
     mask: Tensor
-    raw: Tensor  # the whole model's logits
+    logits: Tensor  # from the whole model
 
 
 @torch.no_grad()
-def read_states(
+def collect_states(
     model: Classifier, batches: Sequence[Batch], depths: Sequence[int]
-) -> list[list[Seen]]:
+) -> list[list[HiddenStates]]:
     """For each of `depths`, every token's state after that many layers."""
-    seen: list[list[Seen]] = [[] for _ in depths]
+    collected: list[list[HiddenStates]] = [[] for _ in depths]
     for batch in batches:
         with precision(model):
-            raw, states = model.with_states(*on_device(batch.input_ids, batch.attention_mask))
+            logits, states = model.hidden_states(*to_device(batch.input_ids, batch.attention_mask))
         rows, mask = map(torch.from_numpy, (batch.rows, batch.attention_mask))
-        for depth, found in zip(depths, seen, strict=True):
-            found.append(Seen(rows, states[depth].half().cpu(), mask, raw.cpu()))
-    return seen
+        for depth, found in zip(depths, collected, strict=True):
+            found.append(HiddenStates(rows, states[depth].half().cpu(), mask, logits.cpu()))
+    return collected
 
 
-class Pooling(nn.Module):
-    """Logits for a text, from the strongest and the mean of its tokens' features."""
+class PoolingProbe(nn.Module):
+    """Logits for a text, from the max-pooled and mean-pooled features of its tokens."""
 
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__()
@@ -50,15 +50,21 @@ class Pooling(nn.Module):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         real = mask[:, :, None].float()
         features = self.features(states) * real
-        # A product, since ONNX Runtime adds up a batch in another order than one text.
+        # A matrix product, since ONNX Runtime's sum runs in another order for a batch.
         mean = (real.mT @ features)[:, 0] / real.sum(1)
         logits: Tensor = self.head(torch.cat([features.amax(1), mean], 1))
         return logits
 
 
-def fit(probe: nn.Module, seen: Sequence[Seen], loss: Callable[[Seen], Tensor]) -> None:
-    epochs = max(_EPOCHS, _FEWEST_STEPS // len(seen))
-    order = [batch for epoch in range(epochs) for batch in Random(epoch).sample(seen, len(seen))]
+def fit(
+    probe: nn.Module, collected: Sequence[HiddenStates], loss: Callable[[HiddenStates], Tensor]
+) -> None:
+    epochs = max(_EPOCHS, _MIN_STEPS // len(collected))
+    order = [
+        batch
+        for epoch in range(epochs)
+        for batch in Random(epoch).sample(collected, len(collected))
+    ]
     optimizer = torch.optim.AdamW(probe.parameters(), _RATE, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(order))
     probe.train()

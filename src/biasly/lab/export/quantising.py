@@ -1,162 +1,124 @@
-"""Turns a graph's weights to int8, with a fixed scale for each product's input.
+"""Static int8 quantisation of a graph's linear layers and embedding tables.
 
-A scale taken from the input itself, as dynamic quantisation does, would let a batch's other texts
-change a score. One scale serves a whole matrix, so its channels are evened out first, as
-SmoothQuant does (Xiao et al. 2023). Otherwise a few large ones would leave the rest a few steps.
+A scale taken from the input itself, as in dynamic quantisation, would let a batch's other texts
+change a score. One scale serves a whole input, so its channels are smoothed first, as in
+SmoothQuant (Xiao et al. 2023). Otherwise a few large channels would leave the rest few levels.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
+import onnx_ir as ir
 import onnxruntime
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx_ir.passes.common import RemoveUnusedNodesPass
 
 Floats = NDArray[np.float32]
 
-_SHARE = 0.9  # of a channel's excess that moves into the weights
-_WEIGHT_STEPS = 64  # each way. The full 127 would overflow on processors without VNNI.
-_BYTE = 255
+_MIGRATION_STRENGTH = 0.9  # SmoothQuant's alpha
+_WEIGHT_LEVELS = 64  # on each side of zero. The full 127 would overflow on processors without VNNI.
+_INPUT_LEVELS = 255
 
 
-def quantise(model: onnx.ModelProto, texts: Iterable[Sequence[int]]) -> None:
-    """`texts` show how large each input gets. Anything larger is clipped."""
-    _spell_out_gemms(model.graph)
-    editor = _Editor(model.graph)
-    products = [node for node in model.graph.node if editor.has_matrix(node, "MatMul", 1)]
-    ranges = _ranges(model, list(dict.fromkeys(node.input[0] for node in products)), texts)
-    for name, (lows, highs) in ranges.items():
-        editor.multiply_in_int8([node for node in products if node.input[0] == name], lows, highs)
-    for node in model.graph.node:
-        if editor.has_matrix(node, "Gather", 0):
-            editor.look_up_in_int8(node)
-    editor.finish()
-    if not any(opset.domain == "com.microsoft" for opset in model.opset_import):
-        model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+class _Linear(NamedTuple):
+    weights: Floats  # [inputs, outputs]
+    bias: ir.Value | None
+    output: ir.Value
 
 
-def _spell_out_gemms(graph: onnx.GraphProto) -> None:
-    """PyTorch writes a linear layer over plain rows as one Gemm, with its weights transposed."""
-    constants, nodes = {tensor.name: tensor for tensor in graph.initializer}, []
-    for node in graph.node:
-        options = {option.name: helper.get_attribute_value(option) for option in node.attribute}
-        is_linear = options == {"alpha": 1, "beta": 1, "transA": 0, "transB": 1}
-        if node.op_type == "Gemm" and is_linear and len(node.input) == 3:
-            (rows, weights, bias), (name,) = node.input, node.output
-            if weights in constants:
-                turned = numpy_helper.to_array(constants[weights]).T
-                graph.initializer.append(numpy_helper.from_array(turned, f"{name}_turned"))
-                nodes += [
-                    helper.make_node("MatMul", [rows, f"{name}_turned"], [f"{name}_unbiased"]),
-                    helper.make_node("Add", [f"{name}_unbiased", bias], [name]),
-                ]
-                continue
-        nodes.append(node)
-    del graph.node[:]
-    graph.node.extend(nodes)
+def quantise(model: ir.Model, texts: Iterable[Sequence[int]]) -> None:
+    """`texts` calibrate the range of each layer's input. Anything larger is clipped."""
+    by_input: dict[Any, list[_Linear]] = defaultdict(list)
+    for node in model.graph:
+        if layer := _as_linear(node):
+            by_input[node.inputs[0]].append(layer)
+    ranges = _ranges(model, [value.name for value in by_input], texts) if by_input else {}
+    tape = ir.tape.Tape(model.graph)
+    for value in reversed(by_input):  # so that an input is read before it is itself replaced
+        _quantise_layers(tape, value, by_input[value], *ranges[value.name])
+    for node in list(model.graph):
+        if node.op_type == "Gather" and (table := _constant(node.inputs[0], 2)) is not None:
+            stored = _int8(tape, node.outputs[0].name, table, axis=1, levels=127)
+            rows, scales = (tape.op("Gather", [part, node.inputs[1]]) for part in stored)
+            rows = tape.op("Cast", [rows], {"to": ir.DataType.FLOAT})
+            _replace(node.outputs[0], tape.op("Mul", [rows, scales]))
+    RemoveUnusedNodesPass()(model)
+    model.graph.sort()
+    model.opset_imports.setdefault("com.microsoft", 1)
 
 
-class _Editor:
-    def __init__(self, graph: onnx.GraphProto) -> None:
-        self._graph = graph
-        self._constants = {tensor.name: tensor for tensor in graph.initializer}
-        self._readers: defaultdict[str, list[NodeProto]] = defaultdict(list)
-        for node in graph.node:
-            for name in node.input:
-                self._readers[name].append(node)
-        self._instead: dict[str, list[NodeProto]] = {}  # by the output of the node that they oust
-
-    def has_matrix(self, node: NodeProto, kind: str, place: int) -> bool:
-        tensor = self._constants.get(node.input[place]) if node.op_type == kind else None
-        return (
-            tensor is not None and tensor.data_type == TensorProto.FLOAT and len(tensor.dims) == 2
-        )
-
-    def multiply_in_int8(self, products: Sequence[NodeProto], lows: Floats, highs: Floats) -> None:
-        """These products share their input."""
-        name = products[0].input[0]
-        matrices = [numpy_helper.to_array(self._constants[node.input[1]]) for node in products]
-        peaks, weight_peaks = np.maximum(highs, -lows), np.abs(np.hstack(matrices)).max(axis=1)
-        excess = peaks.clip(1e-3) ** _SHARE / weight_peaks.clip(1e-3) ** (1 - _SHARE)
-        low, high = min(0, (lows / excess).min()), max(1e-3, (highs / excess).max())
-        step = self._add(f"{name}_step", np.float32((high - low) / _BYTE))
-        zero = self._add(f"{name}_zero", np.uint8(round(-low / (high - low) * _BYTE)))
-        evener = self._add(f"{name}_evener", 1 / excess)
-        before = [
-            helper.make_node("Mul", [name, evener], [f"{name}_even"]),
-            helper.make_node("QuantizeLinear", [f"{name}_even", step, zero], [f"{name}_bytes"]),
-        ]
-        for node, matrix in zip(products, matrices, strict=True):
-            weights, steps = self._bytes(node.output[0], matrix * excess[:, None], 0, _WEIGHT_STEPS)
-            inputs, outputs = [f"{name}_bytes", weights, step, steps, zero], node.output
-            if adding := self._bias_after(node, matrix.shape[1]):
-                inputs, outputs = [*inputs, "", adding.input[1]], adding.output
-                self._instead[adding.output[0]] = []
-            fused = helper.make_node(
-                "MatMulIntegerToFloat", inputs, outputs, domain="com.microsoft"
-            )
-            self._instead[node.output[0]], before = [*before, fused], []
-
-    def look_up_in_int8(self, node: NodeProto) -> None:
-        """Each row of the table has its own scale."""
-        (name,), rows = node.output, node.input[1]
-        table = numpy_helper.to_array(self._constants[node.input[0]])
-        weights, steps = self._bytes(name, table, 1, 127)
-        self._instead[name] = [
-            helper.make_node("Gather", [weights, rows], [f"{name}_rounded"]),
-            helper.make_node("Gather", [steps, rows], [f"{name}_scales"]),
-            helper.make_node("Cast", [f"{name}_rounded"], [f"{name}_cast"], to=TensorProto.FLOAT),
-            helper.make_node("Mul", [f"{name}_cast", f"{name}_scales"], [name]),
-        ]
-
-    def finish(self) -> None:
-        nodes = [new for old in self._graph.node for new in self._instead.get(old.output[0], [old])]
-        used = {name for node in nodes for name in node.input}
-        constants = [tensor for name, tensor in self._constants.items() if name in used]
-        del self._graph.node[:], self._graph.initializer[:]
-        self._graph.node.extend(nodes)
-        self._graph.initializer.extend(constants)
-
-    def _bias_after(self, product: NodeProto, width: int) -> NodeProto | None:
-        readers = self._readers[product.output[0]]
-        if [reader.op_type for reader in readers] != ["Add"]:
-            return None
-        bias = self._constants.get(readers[0].input[1])
-        return readers[0] if bias and list(bias.dims) == [width] else None
-
-    def _bytes(self, name: str, matrix: Floats, axis: int, most: int) -> tuple[str, str]:
-        steps = np.abs(matrix).max(axis=axis, keepdims=axis == 1).clip(1e-9) / most
-        rounded = np.rint(matrix / steps).astype(np.int8)
-        return self._add(f"{name}_weights", rounded), self._add(f"{name}_weight_steps", steps)
-
-    def _add(self, name: str, value: np.generic | NDArray[np.generic]) -> str:
-        self._constants[name] = numpy_helper.from_array(np.asarray(value), name)
-        return name
+def _as_linear(node: ir.Node) -> _Linear | None:
+    if node.op_type not in ("MatMul", "Gemm") or (weights := _constant(node.inputs[1], 2)) is None:
+        return None
+    (output,) = node.outputs
+    if node.op_type == "Gemm":  # how PyTorch exports a linear layer whose input has two dimensions
+        options = {name: option.value for name, option in node.attributes.items()}
+        is_plain = options == {"alpha": 1, "beta": 1, "transA": 0, "transB": 1}
+        return _Linear(weights.T, node.inputs[2], output) if is_plain and node.inputs[2:] else None
+    if [user.op_type for user in output.consumers()] == ["Add"]:
+        (add,) = output.consumers()
+        if np.shape(_constant(add.inputs[1], 1)) == weights.shape[1:]:
+            return _Linear(weights, add.inputs[1], add.outputs[0])
+    return _Linear(weights, None, output)
 
 
-def _ranges(
-    model: onnx.ModelProto, names: Sequence[str], texts: Iterable[Sequence[int]]
-) -> dict[str, tuple[Floats, Floats]]:
-    """The lowest and the highest value in each channel."""
-    ranges: dict[str, tuple[Floats, Floats]] = {}
-    for name, value in _values(model, names, texts) if names else ():
-        rows = np.vstack([value.reshape(-1, value.shape[-1]), *ranges.get(name, ())])
-        ranges[name] = rows.min(axis=0), rows.max(axis=0)
-    return ranges
+def _quantise_layers(
+    tape: ir.tape.Tape, x: ir.Value, layers: Sequence[_Linear], lows: Floats, highs: Floats
+) -> None:
+    """These layers share the input `x`, whose channels run from `lows` to `highs`."""
+    peaks = np.maximum(highs, -lows).clip(1e-3)
+    weight_peaks = np.abs(np.hstack([layer.weights for layer in layers])).max(axis=1).clip(1e-3)
+    smoothing = peaks**_MIGRATION_STRENGTH / weight_peaks ** (1 - _MIGRATION_STRENGTH)
+    low, high = min(0, (lows / smoothing).min()), max(1e-3, (highs / smoothing).max())
+    scale = _store(tape, f"{x.name}_scale", np.float32((high - low) / _INPUT_LEVELS))
+    zero = _store(tape, f"{x.name}_zero", np.uint8(round(-low / (high - low) * _INPUT_LEVELS)))
+    smoothed = tape.op("Mul", [x, _store(tape, f"{x.name}_smoothing", 1 / smoothing)])
+    quantised = tape.op("QuantizeLinear", [smoothed, scale, zero])
+    for matrix, bias, output in layers:
+        weights, scales = _int8(tape, output.name, matrix * smoothing[:, None], 0, _WEIGHT_LEVELS)
+        inputs = [quantised, weights, scale, scales, zero, None, bias]
+        _replace(output, tape.op("MatMulIntegerToFloat", inputs, domain="com.microsoft"))
 
 
-def _values(
-    model: onnx.ModelProto, names: Sequence[str], texts: Iterable[Sequence[int]]
-) -> Iterator[tuple[str, Floats]]:
-    opened = deepcopy(model)
-    opened.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+def _int8(
+    tape: ir.tape.Tape, name: str | None, matrix: Floats, axis: int, levels: int
+) -> list[ir.Value]:
+    """The rounded matrix, and a scale for each of its columns (axis 0) or rows (axis 1)."""
+    scales = np.abs(matrix).max(axis=axis, keepdims=axis == 1).clip(1e-9) / levels
+    rounded = np.rint(matrix / scales).astype(np.int8)
+    return [_store(tape, f"{name}_int8", rounded), _store(tape, f"{name}_int8_scales", scales)]
+
+
+def _constant(value: ir.Value | None, dimensions: int) -> Any:
+    tensor = value.const_value if value else None
+    is_wanted = tensor and tensor.dtype == ir.DataType.FLOAT and len(tensor.shape) == dimensions
+    return tensor.numpy() if tensor and is_wanted else None
+
+
+def _store(tape: ir.tape.Tape, name: str, array: Any) -> ir.Value:
+    return tape.initializer(ir.tensor(np.asarray(array)), name)
+
+
+def _replace(old: ir.Value, new: ir.Value) -> None:
+    new.name, new.type, new.shape = old.name, old.type, old.shape
+    old.replace_all_uses_with(new, replace_graph_outputs=True)
+
+
+def _ranges(model: ir.Model, names: list[str], texts: Iterable[Sequence[int]]) -> dict[str, Any]:
+    """The lowest and the highest value in each channel of the named values."""
+    proto = ir.to_proto(model)
+    proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3  # it warns of an input that has a default
-    session = onnxruntime.InferenceSession(opened.SerializeToString(), options)
+    session = onnxruntime.InferenceSession(proto.SerializeToString(), options)
+    ranges: dict[str, tuple[Floats, Floats]] = {}
     for tokens in texts:
         ids = np.array([tokens], np.int64)
         values = session.run(names, {"input_ids": ids, "attention_mask": np.ones_like(ids)})
-        yield from zip(names, values, strict=True)
+        for name, value in zip(names, values, strict=True):
+            rows = np.vstack([value.reshape(-1, value.shape[-1]), *ranges.get(name, ())])
+            ranges[name] = rows.min(axis=0), rows.max(axis=0)
+    return ranges

@@ -1,4 +1,4 @@
-"""Chooses each label's threshold on development splits, and measures its errors there."""
+"""Chooses each label's threshold on development rows, and measures its errors on other rows."""
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
@@ -7,83 +7,70 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasly.detect.labels import FLAGGING_LABELS, Label
+from biasly.detect.labels import FLAGGING_LABEL, Label
 from biasly.detect.verdict import Scores
 from biasly.errors import BiaslyError
-from biasly.lab.export.dev_sets import Judges
+from biasly.lab.data.example import Example, annotated
+from biasly.lab.data.splits import Corpora
+from biasly.lab.export.dev_sets import DevSets
+from biasly.lab.tasks.base import Parents
 from biasly.measures.metrics import ConfusionMatrix, calibration_error
 
-Scored = Mapping[str, Sequence[Scores]]  # by corpus, in the order of its rows
+ScoresByCorpus = Mapping[str, Sequence[Scores]]  # in the order of each corpus's rows
 
-# Coarse on purpose: a finer grid would fit the noise of a few thousand rows.
-# Of equally good ones, as a small split gives, the first is taken: the nearest to a half.
+# The grid is coarse, because a finer one would fit the noise of a few thousand rows.
+# A tie, which a small split often gives, goes to the threshold nearest to a half.
 _CANDIDATES = sorted((step / 20 for step in range(2, 20)), key=lambda value: abs(value - 0.5))
 
 
-def choose_thresholds(judges: Judges, scored: Scored) -> dict[Label, float]:
+def choose_thresholds(
+    dev: DevSets, scored: ScoresByCorpus, parents: Parents, max_flagged: Mapping[str, float]
+) -> dict[Label, float]:
     """The best mean macro F1 over a label's corpora, within the caps on harmless text."""
     thresholds: dict[Label, float] = {}
-    for label in sorted(judges.by_label, key=lambda label: label != "hate"):
-        allowed = _CANDIDATES
-        if label in FLAGGING_LABELS:
-            # Racism and sexism stay at or above hate, so that hate's score alone decides a flag.
-            allowed = [
-                threshold
-                for threshold in allowed
-                if threshold >= thresholds.get("hate", 0)
-                and _within_caps(judges, scored, label, threshold)
-            ]
+    for label in sorted(dev.by_label, key=lambda label: bool(parents[label])):
+        # A child's threshold is no lower than its parent's, so that one score decides a flag.
+        root = parents[label] or label
+        allowed = [at for at in _CANDIDATES if at >= thresholds.get(root, 0)]
+        for name, cap in max_flagged.items() if root == FLAGGING_LABEL else ():
+            harmless = np.array([scores[label] for scores in scored[name]])
+            allowed = [at for at in allowed if (harmless >= at).mean() <= cap]
         if not allowed:
             raise BiaslyError(
                 f"No {label} threshold keeps within export.max_flagged. Train on, or raise a cap."
             )
-        pairs = [_known(judges, scored, name, label) for name in judges.by_label[label]]
-        # By its rarer class, so that a corpus with a handful of positives cannot tip the choice.
+        pairs = [_labelled(dev.corpora[name], scored[name], label) for name in dev.by_label[label]]
+        # A corpus weighs as much as its rarer class, so a few positives cannot tip the choice.
         weights = [min(truth.sum(), (~truth).sum()) for truth, _ in pairs]
-        merits = [
-            fmean(
-                (ConfusionMatrix.of(truth, scores >= at).macro_f1 for truth, scores in pairs),
-                weights,
-            )
-            for at in allowed
-        ]
-        thresholds[label] = allowed[int(np.argmax(merits))]
-    return {label: thresholds[label] for label in judges.by_label}
+        f1 = [[ConfusionMatrix.of(truth, p >= at).macro_f1 for truth, p in pairs] for at in allowed]
+        thresholds[label] = allowed[int(np.argmax([fmean(each, weights) for each in f1]))]
+    return {label: thresholds[label] for label in dev.by_label}
 
 
 def error_rates(
-    judges: Judges, scored: Scored, thresholds: Mapping[Label, float]
+    dev: DevSets, test: Corpora, scored: ScoresByCorpus, thresholds: Mapping[Label, float]
 ) -> dict[Label, dict[str, Any]]:
+    """Each label's errors on the test rows of the corpora that set its threshold."""
     rates: dict[Label, dict[str, Any]] = {}
-    for label, names in judges.by_label.items():
-        pairs = [_known(judges, scored, name, label) for name in names]
+    for label, names in dev.by_label.items():
+        pairs = [_labelled(test.get(name, ()), scored.get(name, ()), label) for name in names]
         truth, scores = map(np.concatenate, zip(*pairs, strict=True))
-        if not len(truth):
-            continue
-        confusion = ConfusionMatrix.of(truth, scores >= thresholds[label])
-        rates[label] = {
-            "precision": round(confusion.precision, 4),
-            "recall": round(confusion.recall, 4),
-            "false_alarm_rate": round(confusion.false_alarm_rate, 4),
-            "calibration_error": round(calibration_error(truth, scores), 4),
-            "rows": len(truth),
-            "corpora": list(names),
-        }
+        if len(truth):
+            confusion = ConfusionMatrix.of(truth, scores >= thresholds[label])
+            rates[label] = {
+                "precision": round(confusion.precision, 4),
+                "recall": round(confusion.recall, 4),
+                "false_alarm_rate": round(confusion.false_alarm_rate, 4),
+                "calibration_error": round(calibration_error(truth, scores), 4),
+                "rows": len(truth),
+                "corpora": list(names),
+            }
     return rates
 
 
-def _within_caps(judges: Judges, scored: Scored, label: Label, threshold: float) -> bool:
-    return all(
-        fmean((scores[label] or 0) >= threshold for scores in scored[name]) <= cap
-        for name, cap in judges.max_flagged.items()
-    )
-
-
-def _known(
-    judges: Judges, scored: Scored, name: str, label: Label
+def _labelled(
+    rows: Sequence[Example], scores: Sequence[Scores], label: Label
 ) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
-    """Truth and score, for the rows of one corpus that have the label."""
-    shares = np.array([getattr(row, label) for row in judges.corpora[name]], dtype=float)
-    scores = np.array([scores[label] for scores in scored[name]], dtype=float)
-    known = ~np.isnan(shares)
-    return shares[known] >= 0.5, scores[known]
+    """The truth and the score of each row that is annotated for the label."""
+    known, truth = annotated(rows, label)
+    return truth, np.array([one[label] for one in scores], float)[known]

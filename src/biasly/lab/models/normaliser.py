@@ -58,7 +58,7 @@ _BOXED_ALPHABETS = (0x1F150, 0x1F170, 0x1F1E6)  # the last also spells flags
 _LEET = {"0": "o", "1": "i", "3": "e", "4": "a", "5": "s", "7": "t", "$": "s", "@": "a"}
 
 _LETTER = "[a-z]"
-_STAND_INS = "[013457$@]{0,2}"
+_LEET_RUN = "[013457$@]{0,2}"
 _GAP = "[ .*_-]"
 _LONE_NEXT = "[a-z](?![a-z'])"
 # A gap within three or more lone letters: "w o r d", "w.o.r.d".
@@ -68,7 +68,7 @@ _SPACING = (
 )
 
 
-def undisguising(original: Tokenizer) -> Tokenizer:
+def with_normaliser(original: Tokenizer) -> Tokenizer:
     """A copy that sees through disguises and has a token for each emoji."""
     spec = json.loads(original.to_str())
     if spec["model"]["type"] != "WordPiece" or original.normalizer.normalize_str("A") != "a":
@@ -85,7 +85,7 @@ def undisguising(original: Tokenizer) -> Tokenizer:
         [
             normalizers.NFKD(),
             _replace("[\u115f\u1160\u2800]", ""),  # invisible, though not control characters
-            *(_replace(f"[{twins}]", letter) for letter, twins in _look_alikes().items()),
+            *(_replace(f"[{homoglyphs}]", letter) for letter, homoglyphs in _homoglyphs().items()),
             _replace("Σ", "σ"),  # JavaScript would lower a word's last one to ς
             normalizers.BertNormalizer(strip_accents=True, lowercase=True),
             _replace("[‘’`]", "'"),
@@ -115,20 +115,20 @@ def _replace(pattern: str, content: str) -> normalizers.Replace:
     return normalizers.Replace(Regex(pattern), content)
 
 
-def _look_alikes() -> dict[str, str]:
-    twins = defaultdict(str, _OTHER_SCRIPTS)
+def _homoglyphs() -> dict[str, str]:
+    homoglyphs = defaultdict(str, _OTHER_SCRIPTS)
     for index, letter in enumerate(ascii_lowercase):
-        twins[letter] += _SMALL_CAPITALS[index]
-        twins[letter] += "".join(chr(first + index) for first in _BOXED_ALPHABETS)
-    return twins
+        homoglyphs[letter] += _SMALL_CAPITALS[index]
+        homoglyphs[letter] += "".join(chr(first + index) for first in _BOXED_ALPHABETS)
+    return homoglyphs
 
 
 def _leet(sign: str) -> str:
     """The sign where it stands for a letter, and not in "1st", "covid19" or "@name"."""
-    mark = f"[{sign}]"
-    inside = f"(?<={_LETTER}{_STAND_INS}{mark})(?={_STAND_INS}{_LETTER})"
+    pattern = f"[{sign}]"
+    inside = f"(?<={_LETTER}{_LEET_RUN}{pattern})(?={_LEET_RUN}{_LETTER})"
     if sign == "@":
-        return mark + inside
-    first = f"(?<![0-9]{mark})(?={_STAND_INS}{_LETTER}{{3}})"
-    last = f"(?<={_LETTER}{{2}}{mark})(?![0-9])"
-    return f"{mark}(?:{inside}|{first}|{last})"
+        return pattern + inside
+    first = f"(?<![0-9]{pattern})(?={_LEET_RUN}{_LETTER}{{3}})"
+    last = f"(?<={_LETTER}{{2}}{pattern})(?![0-9])"
+    return f"{pattern}(?:{inside}|{first}|{last})"

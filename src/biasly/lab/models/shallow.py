@@ -15,55 +15,55 @@ from sklearn.svm import LinearSVC
 from torch import nn
 
 from biasly.errors import BiaslyError
-from biasly.lab.config.models import Bag
+from biasly.lab.config.models import BagConfig
 from biasly.lab.data.batches import Chunk
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.models.encoders.bag import BagEncoder
 from biasly.lab.models.forest import Forest
 
-_NEVER = -30.0  # the logit of a class that no row has
+_ABSENT_LOGIT = -30.0  # the logit of a class that no row has
 
 
 @torch.no_grad()
-def fit_shallow(model: Classifier, settings: Bag, chunks: Iterable[Chunk], seed: int) -> None:
+def fit_shallow(model: Classifier, settings: BagConfig, chunks: Iterable[Chunk], seed: int) -> None:
     assert isinstance(model.encoder, BagEncoder)
-    features, kinds, weights = _counted(model.encoder, chunks)
+    features, classes, weights = _count_matrix(model.encoder, chunks)
     word_weights = model.encoder.word_weights.cpu().clone()
     if settings.weighting == "tf-idf":
         weighting = TfidfTransformer().fit(features)
         features = weighting.transform(features)
         word_weights *= torch.tensor(weighting.idf_)
-    everyone, abusive = weights > 0, (weights > 0) & (kinds > 0)
-    in_two = [(everyone, np.minimum(kinds, 1)), (abusive, kinds - 1)]
-    lessons = in_two if len(model.stages) == 2 else [(everyone, kinds)]
-    for stage, (rows, truth) in zip(model.stages, lessons, strict=True):
+    labelled, abusive = weights > 0, (weights > 0) & (classes > 0)
+    two_stage = [(labelled, np.minimum(classes, 1)), (abusive, classes - 1)]
+    datasets = two_stage if len(model.networks) == 2 else [(labelled, classes)]
+    for network, (rows, truth) in zip(model.networks, datasets, strict=True):
         if len(set(truth[rows])) < 2:
             raise BiaslyError("The training rows are all of one class. Add rows of the others.")
-        stage.encoder.load_state_dict({"word_weights": word_weights})
+        network.encoder.load_state_dict({"word_weights": word_weights})
         fitted = _estimator(settings, seed).fit(features[rows], truth[rows], weights[rows])
-        if isinstance(last := stage.head[-1], Forest):
-            last.copy(fitted)
+        if isinstance(last := network.head[-1], Forest):
+            last.load_sklearn(fitted)
         else:
             assert isinstance(last, nn.Linear)
             _copy_linear(fitted, last)
 
 
-def _counted(
+def _count_matrix(
     encoder: BagEncoder, chunks: Iterable[Chunk]
 ) -> tuple[Any, NDArray[np.int64], NDArray[np.float32]]:
-    counts, kinds, weights = [], [], []
+    counts, classes, weights = [], [], []
     for chunk in chunks:
         for batch in chunk.batches:
             is_word = batch.attention_mask & (batch.input_ids != encoder.unknown_id)
-            places = is_word.nonzero()[0], batch.input_ids[is_word]
+            positions = is_word.nonzero()[0], batch.input_ids[is_word]
             shape = len(batch.rows), encoder.width
-            counts.append(sparse.csr_matrix((np.ones(is_word.sum()), places), shape))
-            kinds.append(chunk.targets.classes.argmax(dim=1).numpy()[batch.rows])
+            counts.append(sparse.csr_matrix((np.ones(is_word.sum()), positions), shape))
+            classes.append(chunk.targets.classes.argmax(dim=1).numpy()[batch.rows])
             weights.append((chunk.targets.class_weights * chunk.weights).numpy()[batch.rows])
-    return sparse.vstack(counts), np.concatenate(kinds), np.concatenate(weights)
+    return sparse.vstack(counts), np.concatenate(classes), np.concatenate(weights)
 
 
-def _estimator(settings: Bag, seed: int) -> Any:
+def _estimator(settings: BagConfig, seed: int) -> Any:
     return {
         "logistic": LogisticRegression(C=settings.c, max_iter=1000),
         "svm": LinearSVC(C=settings.c, max_iter=20_000, random_state=seed),
@@ -74,16 +74,16 @@ def _estimator(settings: Bag, seed: int) -> Any:
 
 def _copy_linear(fitted: Any, layer: nn.Linear) -> None:
     if isinstance(fitted, MultinomialNB):
-        learnt = np.column_stack([fitted.feature_log_prob_, fitted.class_log_prior_])
+        coefficients = np.column_stack([fitted.feature_log_prob_, fitted.class_log_prior_])
     else:
-        learnt = np.column_stack([fitted.coef_, fitted.intercept_])
-    if len(learnt) == 1:  # of two classes, it scores the second against the first
-        learnt = np.vstack([-learnt, learnt]) / 2
-    whole = np.zeros((max(2, layer.out_features), learnt.shape[1]))
-    whole[:, -1] = _NEVER
+        coefficients = np.column_stack([fitted.coef_, fitted.intercept_])
+    if len(coefficients) == 1:  # of two classes, it scores the second against the first
+        coefficients = np.vstack([-coefficients, coefficients]) / 2
+    parameters = np.zeros((max(2, layer.out_features), coefficients.shape[1]))
+    parameters[:, -1] = _ABSENT_LOGIT
     # Only differences count, and naive Bayes's totals would be far below what export allows.
-    whole[fitted.classes_] = learnt - learnt.mean(axis=0)
+    parameters[fitted.classes_] = coefficients - coefficients.mean(axis=0)
     if layer.out_features == 1:
-        whole = whole[1:] - whole[:1]
-    layer.weight.copy_(torch.tensor(whole[:, :-1]))
-    layer.bias.copy_(torch.tensor(whole[:, -1]))
+        parameters = parameters[1:] - parameters[:1]
+    layer.weight.copy_(torch.tensor(parameters[:, :-1]))
+    layer.bias.copy_(torch.tensor(parameters[:, -1]))

@@ -1,4 +1,4 @@
-"""Masked-language modelling: guess the tokens that were hidden."""
+"""Masked-language modelling: predict the tokens that were masked."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -8,28 +8,28 @@ from torch import Tensor
 
 from biasly.lab.config.experiment import TaskName
 from biasly.lab.data.example import Example
-from biasly.lab.tasks.base import Task
+from biasly.lab.tasks.base import Parents, Task
 
 _CHOSEN, _MASKED, _RANDOMISED = 0.15, 0.8, 0.1
 
 
-class MaskedWords(Task):
+class MaskedLanguageModelling(Task):
     """It has no labels, so all rows are of one class."""
 
     @classmethod
-    def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
+    def from_rows(cls, name: TaskName, rows: Sequence[Example], labels: Parents) -> Self:
         return cls(name, ["text"])
 
-    def kind(self, row: Example) -> int | None:
+    def class_index(self, row: Example) -> int | None:
         return 0 if len(row.text.split()) >= 2 else None
 
 
-def hide(
-    input_ids: Tensor, eligible: Tensor, mask_id: int, vocabulary: int, random: torch.Generator
+def mask_tokens(
+    input_ids: Tensor, eligible: Tensor, mask_id: int, vocab_size: int, random: torch.Generator
 ) -> tuple[Tensor, Tensor]:
-    """The ids with some of them hidden, and which were chosen."""
-    choice, fate = torch.rand(2, *input_ids.shape, generator=random)
+    """The ids with some masked as BERT does it, and which positions are to be predicted."""
+    choice, action = torch.rand(2, *input_ids.shape, generator=random)
     chosen = eligible & (choice < _CHOSEN)
-    others = torch.randint(vocabulary, input_ids.shape, generator=random)
-    hidden = torch.where(fate < _MASKED, mask_id, others)
-    return torch.where(chosen & (fate < _MASKED + _RANDOMISED), hidden, input_ids), chosen
+    others = torch.randint(vocab_size, input_ids.shape, generator=random)
+    masked = torch.where(action < _MASKED, mask_id, others)
+    return torch.where(chosen & (action < _MASKED + _RANDOMISED), masked, input_ids), chosen

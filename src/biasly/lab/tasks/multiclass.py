@@ -1,43 +1,45 @@
-"""ERASeD's task: none, racism or sexism, or whichever kinds a table has."""
+"""ERASeD's task: one class for each row, such as none, racism or sexism."""
 
 from collections.abc import Sequence
 from typing import Self
 
 from torch import Tensor
 
-from biasly.detect.labels import LABELS, Label
+from biasly.detect.labels import FLAGGING_LABEL
 from biasly.lab.config.experiment import TaskName
 from biasly.lab.data.example import Example
-from biasly.lab.tasks.base import Task
-
-NONE = "none"
+from biasly.lab.tasks.base import NONE, Parents, Task, primary_label
 
 
-def kind_of(row: Example, labels: Sequence[Label] = tuple(LABELS)) -> str | None:
-    """The first of `labels` that the row has."""
-    known = {label: share for label in labels if (share := getattr(row, label)) is not None}
-    return next((label for label in known if known[label] >= 0.5), NONE) if known else None
-
-
-class Kinds(Task):
+class Multiclass(Task):
     @classmethod
-    def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
-        known = [label for label in LABELS if any(kind_of(row, [label]) == label for row in rows)]
-        # Hate is often rude too, so toxicity is no class beside it.
-        labels: list[Label] = [label for label in known if label != "toxicity"] or known
+    def from_rows(cls, name: TaskName, rows: Sequence[Example], labels: Parents) -> Self:
+        given = [label for label in labels if any(row.has(label) for row in rows)]
+        # Hate is often rude too, so no unrelated label can be a class beside it.
+        given = [label for label in given if FLAGGING_LABEL in (label, labels[label])] or given
         if name == "binary":
-            labels = ["hate"] if "hate" in labels else labels[:1]
-        found = {kind_of(row, labels) for row in rows}
+            given = [FLAGGING_LABEL] if FLAGGING_LABEL in given else given[:1]
+        labels = {label: labels[label] for label in given}
+        found = {primary_label(row, labels) for row in rows}
         return cls(name, [NONE, *(label for label in labels if label in found)], labels)
 
-    def kind(self, row: Example) -> int | None:
-        kind = kind_of(row, self.labels)
-        is_settled = kind in ("racism", "sexism") or (kind == NONE and row.hate is not None)
-        if not is_settled and any(getattr(row, label) is None for label in self.classes[1:]):
-            return None  # the blank could hide another class
-        return self.classes.index(kind) if kind in self.classes else None
+    def class_index(self, row: Example) -> int | None:
+        primary = primary_label(row, self.labels)
+        if primary is None or primary not in self.classes:
+            return None
+        # Unless the row has a child label, a blank could hide another class.
+        is_settled = self.labels.get(primary) or all(
+            label in row.labels or row.has(self.labels[label] or label) is False
+            for label in self.classes[1:]
+        )
+        return self.classes.index(primary) if is_settled else None
 
-    def scores(self, raw: Tensor) -> dict[str, Tensor]:
-        none, *others = self.log_classes(raw).exp().unbind(1)
-        scores = dict(zip(self.classes[1:], others, strict=True))
-        return scores | ({"hate": 1 - none} if "hate" in self.labels else {})
+    def scores(self, logits: Tensor) -> dict[str, Tensor]:
+        """A label's score is the probability of its own class and its children's."""
+        q, scores = self.class_log_probs(logits).exp(), {}
+        for label in self.labels:
+            if own := [
+                at for at, name in enumerate(self.classes) if label in (name, self.labels.get(name))
+            ]:
+                scores[label] = q[:, own].sum(dim=1)
+        return scores

@@ -1,14 +1,9 @@
-"""The product's task: four labels and a severity, from corpora that each give a few of them.
+"""The bundled model's task: every label and a severity, from corpora that each give only a few.
 
-The last layer gives eight raw logits:
-
-    0, 1   the target is a race, is a sex, given that the text is hateful
-    2      hate
-    3      toxicity
-    4-7    severity 2, 3, 4 or 5, given that the text is hateful
-
-Racism and sexism are hate times their target, so they never exceed it, and a corpus that
-labels only hate still helps both. Severity 0 and 1 share what hate leaves, split by toxicity.
+The last layer gives one logit for each label, in the order of the table of labels, and then four
+for the severities 2 to 5 of a hateful text. A child's logit is conditional on its parent, so its
+probability is the product of the two. It can never exceed its parent's, and a corpus that labels
+only the parent still helps it. Severities 0 and 1 share what hate leaves, split by toxicity.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,40 +14,49 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from biasly.detect.labels import LABELS
 from biasly.lab.config.experiment import TaskName
-from biasly.lab.data.example import Example
+from biasly.lab.data.example import Example, annotated
 from biasly.lab.data.splits import Corpora
-from biasly.lab.tasks.base import Question, Task, expected_severity, log_sigmoid
-from biasly.lab.tasks.multiclass import NONE, kind_of
+from biasly.lab.tasks.base import (
+    NONE,
+    Parents,
+    Predictions,
+    Task,
+    expected_severity,
+    log_sigmoid,
+    primary_label,
+)
 from biasly.lab.tasks.targets import Targets, Trust
 
-_SEVERITIES = 6
+SEVERITY_LABELS = ("hate", "toxicity")  # severity is built on these two
+_SEVERITIES, _HATEFUL_SEVERITIES = 6, 4
 
 
-class Labels(Task):
-    """Its `classes` serve only to balance and to colour rows."""
+class Multilabel(Task):
+    """Its `classes` serve only to balance rows, and to colour them in plots."""
 
     class_loss_share = 0.5
 
     @classmethod
-    def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
-        return cls(name, [NONE, *LABELS], tuple(LABELS))
+    def from_rows(cls, name: TaskName, rows: Sequence[Example], labels: Parents) -> Self:
+        return cls(name, [NONE, *labels], labels)
 
     @property
     def outputs(self) -> int:
-        return 8
+        return len(self.labels) + _HATEFUL_SEVERITIES
 
-    def admit(self, row: Example) -> Example | None:
+    def prepare(self, row: Example) -> Example | None:
         return row  # a teacher may label it
 
-    def kind(self, row: Example) -> int | None:
-        return self.classes.index(kind) if (kind := kind_of(row)) else None
+    def class_index(self, row: Example) -> int | None:
+        return self.classes.index(label) if (label := primary_label(row, self.labels)) else None
 
     def targets(self, rows: Sequence[Example], trusts: Sequence[Trust], hard: bool) -> Targets:
-        labels = torch.tensor([[getattr(row, label) or 0.0 for label in LABELS] for row in rows])
+        labels = torch.tensor(
+            [[row.labels.get(name, 0) for name in self.labels] for row in rows]
+        ).float()
         weights = [
-            [trust.get(name, 1.0) * (getattr(row, name) is not None) for name in LABELS]
+            [trust.get(name, 1.0) * (name in row.labels) for name in self.labels]
             for row, trust in zip(rows, trusts, strict=True)
         ]
         severities = torch.tensor([row.severity or (0,) * _SEVERITIES for row in rows]).float()
@@ -62,37 +66,46 @@ class Labels(Task):
             severities = one_hot(severities.argmax(dim=1), _SEVERITIES).float()
         return Targets(labels, torch.tensor(weights).float(), severities, confidences)
 
-    def label_logits(self, raw: Tensor) -> Tensor:
-        """[texts, 4]: racism, sexism, hate and toxicity."""
-        target, hate = raw[:, :2], raw[:, 2:3]
-        both = log_sigmoid(hate) + log_sigmoid(target)
-        not_both = torch.logaddexp(log_sigmoid(-hate), log_sigmoid(hate) + log_sigmoid(-target))
-        return torch.cat([both - not_both, raw[:, 2:4]], dim=1)
+    def label_logits(self, logits: Tensor) -> Tensor:
+        """[texts, labels]: the logit of each label's unconditional probability."""
+        columns = self._by_label(logits)
+        for label, parent in self.labels.items():
+            if parent:
+                own, has_parent = columns[label], log_sigmoid(columns[parent])
+                absent = log_sigmoid(-columns[parent]), has_parent + log_sigmoid(-own)
+                columns[label] = has_parent + log_sigmoid(own) - torch.logaddexp(*absent)
+        return torch.cat(list(columns.values()), dim=1)
 
-    def log_classes(self, raw: Tensor) -> Tensor:
+    def class_log_probs(self, logits: Tensor) -> Tensor:
         """[texts, 6]: the log probability of each severity."""
         # Some corpora grade their hateful rows alone, which must not count as more votes for hate.
-        hate, toxicity = raw[:, 2:3].detach(), raw[:, 3:4].detach()
+        hate, toxicity = map(self._by_label(logits.detach()).__getitem__, SEVERITY_LABELS)
         harmless = log_sigmoid(-hate) + log_sigmoid(torch.cat([-toxicity, toxicity], dim=1))
-        return torch.cat([harmless, log_sigmoid(hate) + raw[:, 4:].log_softmax(dim=1)], dim=1)
+        hateful = log_sigmoid(hate) + logits[:, len(self.labels) :].log_softmax(dim=1)
+        return torch.cat([harmless, hateful], dim=1)
 
-    def scores(self, raw: Tensor) -> dict[str, Tensor]:
-        """`label_logits` and `log_classes` as probabilities, which take fewer steps in a graph."""
-        race, sex, hate, toxicity = raw[:, :4].sigmoid().split(1, dim=1)
+    def scores(self, logits: Tensor) -> dict[str, Tensor]:
+        """The two methods above as probabilities, which take fewer operations in a graph."""
+        own = self._by_label(logits.sigmoid())
+        hate, toxicity = (own[label] for label in SEVERITY_LABELS)
         harmless = (1 - hate) * torch.cat([1 - toxicity, toxicity], dim=1)
-        q = torch.cat([harmless, hate * raw[:, 4:].softmax(dim=1)], dim=1)
-        labels = zip(LABELS, (race * hate, sex * hate, hate, toxicity), strict=True)
-        return {**{name: score.squeeze(1) for name, score in labels}, **expected_severity(q)}
+        q = torch.cat([harmless, hate * logits[:, len(self.labels) :].softmax(dim=1)], dim=1)
+        return {
+            label: (own[label] * own[parent] if parent else own[label]).squeeze(1)
+            for label, parent in self.labels.items()
+        } | expected_severity(q)
 
-    def questions(self, corpora: Corpora, raw: Tensor) -> Iterator[Question]:
-        """One for each corpus and label that has both classes."""
-        scores, first = self.label_logits(raw).sigmoid().numpy(), 0
+    def predictions(self, corpora: Corpora, logits: Tensor) -> Iterator[Predictions]:
+        """One binary problem for each corpus and label that has both classes."""
+        scores, first = self.label_logits(logits).sigmoid().numpy(), 0
         for name, rows in corpora.items():
-            for column, label in enumerate(LABELS):
-                shares = np.array([getattr(row, label) for row in rows], dtype=float)
-                known = np.flatnonzero(~np.isnan(shares))
-                truth, yes = (shares[known] >= 0.5).astype(int), scores[first + known, column]
+            for column, label in enumerate(self.labels):
+                known, truth = annotated(rows, label)
+                yes, truth = scores[first + known, column], truth.astype(int)
                 if 0 < truth.sum() < len(truth):
                     both = np.stack([1 - yes, yes], axis=1)
-                    yield Question(f"{name}/{label}", [NONE, label], first + known, truth, both)
+                    yield Predictions(f"{name}/{label}", [NONE, label], first + known, truth, both)
             first += len(rows)
+
+    def _by_label(self, outputs: Tensor) -> dict[str, Tensor]:
+        return dict(zip(self.labels, outputs[:, : len(self.labels)].split(1, dim=1), strict=True))

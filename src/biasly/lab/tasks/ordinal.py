@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from biasly.detect.labels import Label
 from biasly.lab.config.experiment import TaskName
 from biasly.lab.data.example import Example
-from biasly.lab.tasks.base import Task, expected_severity
+from biasly.lab.tasks.base import Parents, Task, expected_severity
 from biasly.lab.tasks.targets import Targets, Trust
 from biasly.measures.votes import merge
 
@@ -29,20 +28,21 @@ _NAMES = {
 _FIRST_RACIST_SCORE = 3
 
 
-class Graded(Task):
+class Ordinal(Task):
     @classmethod
-    def of(cls, name: TaskName, rows: Sequence[Example]) -> Self:
+    def from_rows(cls, name: TaskName, rows: Sequence[Example], labels: Parents) -> Self:
         is_any_bias = any(row.votes and row.voted_on == "hate" for row in rows)
-        label: Label = "hate" if is_any_bias else "racism"
-        return cls(name, ["none", label] if name == "binary" else _NAMES[name], [label])
+        label = "hate" if is_any_bias else "racism"
+        return cls(name, ["none", label] if name == "binary" else _NAMES[name], {label: None})
 
-    def admit(self, row: Example) -> Example | None:
-        if self.kind(row) is None:
+    def prepare(self, row: Example) -> Example | None:
+        if self.class_index(row) is None:
             return None
-        truth: dict[str, Any] = {self.labels[0]: float(merge(row.votes).racist)}
-        return replace(row, **truth)
+        return replace(
+            row, labels={**row.labels, **dict.fromkeys(self.labels, float(merge(row.votes).racist))}
+        )
 
-    def kind(self, row: Example) -> int | None:
+    def class_index(self, row: Example) -> int | None:
         score = merge(row.votes).rounded if row.votes else None
         if score is None or (self.name == "four dropped" and score in (0, 5)):
             return None
@@ -59,8 +59,8 @@ class Graded(Task):
             class_weights=torch.tensor([votes.weight if votes else 0.0 for votes in merged]),
         )
 
-    def scores(self, raw: Tensor) -> dict[str, Tensor]:
-        q = self.log_classes(raw).exp()
+    def scores(self, logits: Tensor) -> dict[str, Tensor]:
+        q = self.class_log_probs(logits).exp()
         biased = q[:, CLASS_OF_SCORE[self.name][_FIRST_RACIST_SCORE] :].sum(dim=1)
         grades = {} if self.name == "binary" else expected_severity(q, int(self.name != "six"))
-        return {self.labels[0]: biased.clamp(max=1), **grades}
+        return dict.fromkeys(self.labels, biased.clamp(max=1)) | grades

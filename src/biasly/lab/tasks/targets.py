@@ -1,4 +1,4 @@
-"""What each row should be scored as, and how much each of its labels counts."""
+"""Each row's training targets, and the weight of each in the loss."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Self
@@ -12,7 +12,7 @@ Trust = Mapping[Label, float]
 
 
 class Targets(NamedTuple):
-    labels: Tensor  # [rows, labels], each a yes or no of its own
+    labels: Tensor  # [rows, labels], independent probabilities
     label_weights: Tensor  # [rows, labels], 0 where the corpus is silent
     classes: Tensor  # [rows, classes], which sum to 1
     class_weights: Tensor  # [rows]
@@ -23,14 +23,14 @@ class Targets(NamedTuple):
     def to(self, device: torch.device) -> Self:
         return type(self)(*(part.to(device) for part in self))
 
-    def weighed(self, weights: Tensor) -> Self:
+    def weighted(self, weights: Tensor) -> Self:
         return self._replace(
             label_weights=self.label_weights * weights[:, None],
             class_weights=self.class_weights * weights,
         )
 
-    def taught(self, labels: Tensor, classes: Tensor, share: float) -> Self:
-        """Mix in a teacher's probabilities, which alone fill whatever the corpus left blank."""
+    def distilled(self, labels: Tensor, classes: Tensor, share: float) -> Self:
+        """Mix in a teacher's probabilities, which also fill in whatever the corpus left blank."""
         return type(self)(
             labels.lerp(self.labels, (1 - share) * self.label_weights),
             torch.ones_like(self.label_weights),

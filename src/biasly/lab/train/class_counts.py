@@ -1,63 +1,47 @@
-"""Counts a run's rows by class: to refuse too few, and to say what is about to be learnt."""
+"""Counts a run's rows by class, to refuse too few and to say what is about to be learnt."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-import torch
-
-from biasly.detect.labels import LABELS
 from biasly.errors import BiaslyError
-from biasly.lab.data.example import Example
-from biasly.lab.data.splits import Splits
-from biasly.lab.evaluate.metrics import flat
+from biasly.lab.data.splits import Corpora, Splits, all_rows
 from biasly.lab.tasks.base import Task
-from biasly.lab.tasks.multiclass import Kinds
+from biasly.lab.tasks.multiclass import Multiclass
 
-_PRE_TRAINING = ("mlm", "hashtags")
-_FEWEST_TO_TRUST = 10  # reported rows of a class
+_MIN_RELIABLE_ROWS = 10  # test rows of a class
 
 
 def check_classes(task: Task, splits: Splits) -> None:
     """With one class alone, F1 and AUROC have no meaning."""
-    for part, corpora in (("development", splits.dev), ("test", splits.test)):
-        counts = _counts(task, flat(corpora))
-        if task.name not in _PRE_TRAINING and len(counts) < 2:
+    for split, corpora in (("development", splits.dev), ("test", splits.test)):
+        if len(counts := _counts(task, corpora)) < 2:
             raise BiaslyError(
-                f"The {part} rows need two classes or more, and have: {_listed(counts)}.\n"
+                f"The {split} rows need two classes or more, and have: {_listed(counts)}.\n"
                 "Give more rows of the rarer classes, or fewer folds."
             )
 
 
-def census(task: Task, splits: Splits) -> Iterator[str]:
-    if task.name in _PRE_TRAINING:
-        return
-    rows = flat(splits.train)
-    trained, reported = _counts(task, rows), _counts(task, flat(splits.test))
-    yield f"Training rows by class: {_listed(trained)}."
-    if few := {name: reported[name] for name in trained if reported[name] < _FEWEST_TO_TRUST}:
-        yield f"The figures will be rough, with so few rows to report on: {_listed(few)}."
-    if isinstance(task, Kinds):
-        scored = task.scores(torch.zeros(1, task.outputs))
-        lost = [
-            f"{label} in {count:,} rows"
-            for label in LABELS
-            if label != "hate" or label not in scored
-            if (count := sum(_is_overruled(task, row, label) for row in rows))
-        ]
-        if lost:
-            yield (
-                f"This task gives each row one class, so it leaves out {' and '.join(lost)}. "
-                "experiments/own-data.toml learns each label."
-            )
+def describe_classes(task: Task, splits: Splits) -> Iterator[str]:
+    train, test = _counts(task, splits.train), _counts(task, splits.test)
+    yield f"Training rows by class: {_listed(train)}."
+    if few := {name: test[name] for name in train if test[name] < _MIN_RELIABLE_ROWS}:
+        yield f"The metrics will be rough, with so few rows to report on: {_listed(few)}."
+    lost: Counter[str] = Counter()
+    for row in all_rows(splits.train) if isinstance(task, Multiclass) else ():
+        own = task.classes[task.class_index(row) or 0]
+        learnt = {own, task.labels.get(own)} & set(task.labels)
+        lost.update(set(filter(row.has, row.labels)) - learnt)
+    if lost:
+        listed = " and ".join(f"{label} in {lost[label]:,} rows" for label in sorted(lost))
+        yield (
+            f"This task gives each row one class, so it leaves out {listed}. "
+            "experiments/own-data.toml learns each label."
+        )
 
 
-def _is_overruled(task: Task, row: Example, label: str) -> bool:
-    return (getattr(row, label) or 0) >= 0.5 and task.classes[task.kind(row) or 0] != label
-
-
-def _counts(task: Task, rows: Sequence[Example]) -> Counter[str]:
-    kinds = sorted(kind for row in rows if (kind := task.kind(row)) is not None)
-    return Counter(task.classes[kind] for kind in kinds)
+def _counts(task: Task, corpora: Corpora) -> Counter[str]:
+    indices = sorted(at for at in map(task.class_index, all_rows(corpora)) if at is not None)
+    return Counter(task.classes[at] for at in indices)
 
 
 def _listed(counts: dict[str, int]) -> str:

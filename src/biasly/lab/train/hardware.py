@@ -13,7 +13,7 @@ from biasly.lab.models.classifier import Classifier
 
 
 @cache
-def best_device() -> torch.device:
+def default_device() -> torch.device:
     if not torch.cuda.is_available():
         return torch.device("cpu")
     # cuDNN plans attention afresh for every batch shape, and ours all differ.
@@ -24,28 +24,28 @@ def best_device() -> torch.device:
 @cache
 def has_fast_bf16() -> bool:
     """Without the instructions for it, bf16 is over a hundred times slower than fp32."""
-    if best_device().type == "cuda":
+    if default_device().type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def uses_bf16(model: Classifier) -> bool:
-    return model.encoder.is_heavy and has_fast_bf16()
+    return model.encoder.gains_from_bf16 and has_fast_bf16()
 
 
 def precision(model: Classifier) -> torch.autocast:
-    return torch.autocast(best_device().type, torch.bfloat16, enabled=uses_bf16(model))
+    return torch.autocast(default_device().type, torch.bfloat16, enabled=uses_bf16(model))
 
 
-def on_device(*parts: Tensor | NDArray[Any]) -> list[Tensor]:
-    return [torch.as_tensor(part).to(best_device(), non_blocking=True) for part in parts]
+def to_device(*parts: Tensor | NDArray[Any]) -> list[Tensor]:
+    return [torch.as_tensor(part).to(default_device(), non_blocking=True) for part in parts]
 
 
 @torch.no_grad()
-def raw_scores(model: Classifier, batches: Sequence[Batch]) -> Tensor:
+def predict_logits(model: Classifier, batches: Sequence[Batch]) -> Tensor:
     """[texts, outputs] on the CPU, in the order of the texts that the batches were made from."""
     model.eval()
     with precision(model):
-        scored = [model(*on_device(batch.input_ids, batch.attention_mask)) for batch in batches]
+        scored = [model(*to_device(batch.input_ids, batch.attention_mask)) for batch in batches]
     rows = torch.cat([torch.from_numpy(batch.rows) for batch in batches])
     return torch.cat(scored).cpu()[rows.argsort()]

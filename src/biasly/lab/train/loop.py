@@ -13,15 +13,15 @@ from rich.progress import Progress
 from torch.utils.data import DataLoader
 
 from biasly.errors import BiaslyError
-from biasly.lab.config.experiment import Experiment
-from biasly.lab.config.models import Bag
-from biasly.lab.data.batches import Chunk, Chunks
-from biasly.lab.evaluate.final import conclude
-from biasly.lab.evaluate.metrics import Figures, judge
+from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment
+from biasly.lab.config.models import BagConfig
+from biasly.lab.data.batches import Chunk, ChunkDataset
+from biasly.lab.evaluate.final import final_metrics
+from biasly.lab.evaluate.metrics import Metrics, evaluate
 from biasly.lab.models.shallow import fit_shallow
-from biasly.lab.train.class_counts import census
-from biasly.lab.train.hardware import best_device, on_device, uses_bf16
-from biasly.lab.train.initialisation import new_model, read_rows
+from biasly.lab.train.class_counts import describe_classes
+from biasly.lab.train.hardware import default_device, to_device, uses_bf16
+from biasly.lab.train.initialisation import init_model, load_data
 from biasly.lab.train.objective import losses
 from biasly.lab.train.runs import Run
 from biasly.lab.train.teacher import CachedTeacher
@@ -30,13 +30,12 @@ CHECKPOINT_SECONDS = 120
 
 
 def train(experiment: Experiment, console: Console) -> Run:
-    """Train the experiment, after any that it needs, going on from wherever each stopped."""
+    """Train the experiment, after any that it needs, resuming each from its checkpoint."""
     run = Run(experiment)
     if not run.finished:
-        if experiment.start:
-            train(experiment.start.experiment, console)
-        if experiment.teacher:
-            train(experiment.teacher.experiment, console)
+        for needed in (experiment.start, experiment.teacher):
+            if needed:
+                train(needed.experiment, console)
         console.print("Reading the corpora")
         Trainer(run).fit(console)
     return run
@@ -46,11 +45,11 @@ class Trainer:
     def __init__(self, run: Run) -> None:
         self.run, self.experiment = run, run.experiment
         self.settings, teacher = self.experiment.training, self.experiment.teacher
-        task, self.splits = read_rows(self.experiment)
+        task, self.splits = load_data(self.experiment)
         self.teacher = CachedTeacher(Run(teacher.experiment)) if teacher else None
-        self.model = new_model(self.experiment, task, self.splits.train).to(best_device())
+        self.model = init_model(self.experiment, task, self.splits.train).to(default_device())
         run.begin(task, self.model.encoder.tokenizer)
-        self.chunks = Chunks(
+        self.chunks = ChunkDataset(
             self.experiment,
             task,
             self.splits.train,
@@ -62,111 +61,99 @@ class Trainer:
             {"params": [weight for weight in trainable if weight.dim() > 1]},
             {"params": [weight for weight in trainable if weight.dim() < 2], "weight_decay": 0},
         ]
-        kind = torch.optim.AdamW if self.settings.decay == "decoupled" else torch.optim.Adam
-        self.optimizer = kind(groups, weight_decay=self.settings.weight_decay, fused=True)
-        self.done = 0  # chunks
+        optimizer_type = (
+            torch.optim.AdamW if self.settings.decay == "decoupled" else torch.optim.Adam
+        )
+        self.optimizer = optimizer_type(groups, weight_decay=self.settings.weight_decay, fused=True)
+        self.position = 0  # the index of the next chunk
         self.losses: list[float] = []  # of this epoch's chunks
-        self.epochs: list[Figures] = []
+        self.epochs: list[Metrics] = []
         if state := run.checkpoint():
             self.model.load_state_dict(state["model"])
             self.optimizer.load_state_dict(state["optimizer"])
-            self.done, self.losses, self.epochs = state["done"], state["losses"], state["epochs"]
+            self.position, self.losses, self.epochs = state["progress"]
 
     def fit(self, console: Console) -> None:
-        for line in census(self.model.task, self.splits):
-            console.print(line)
+        if self.experiment.task not in PRETRAINING_TASKS:
+            console.print("\n".join(describe_classes(self.model.task, self.splits)))
         precision = "bf16" if uses_bf16(self.model) else "fp32"
         console.print(
-            f"{'Resuming' if self.done else 'Training'} {self.experiment.title} "
-            f"on {best_device().type} in {precision}. Checkpoints: {self.run.folder}"
+            f"{'Resuming' if self.position else 'Training'} {self.experiment.title} "
+            f"on {default_device().type} in {precision}. Checkpoints: {self.run.folder}"
         )
-        if isinstance(self.experiment.model, Bag):
+        if isinstance(self.experiment.model, BagConfig):
             one_epoch = map(self.chunks.__getitem__, range(self.chunks.per_epoch))
             fit_shallow(self.model.cpu(), self.experiment.model, one_epoch, self.settings.seed)
-            self.model.to(best_device())
-            self._judge()
+            self.model.to(default_device())
+            self._validate()
         else:
-            self._descend(console)
-        self.run.finish(
-            {
-                **conclude(self.run, self.splits, self.chunks),
-                "epoch": self._best_epoch()["epoch"],
-                "epochs": self.epochs,
-                "auroc_by_epoch": [epoch.get("auroc") for epoch in self.epochs],
-                "device": f"{best_device().type} {precision}",
-            }
-        )
+            self._train_epochs(console)
+        metrics = final_metrics(self.run, self.splits, self.chunks)
+        history = {"epoch": self._best_epoch()["epoch"], "epochs": self.epochs}
+        self.run.finish(metrics | history | {"device": f"{default_device().type} {precision}"})
 
-    def learn(self, chunk: Chunk) -> float:
-        """Take a step for each batch of the next chunk, and give their mean loss."""
+    def train_chunk(self, chunk: Chunk) -> float:
+        """Take an optimiser step for each batch of the next chunk, and return the mean loss."""
         targets = chunk.targets
         if self.teacher and self.experiment.teacher:
-            targets = self.teacher.teach(chunk, self.experiment.teacher.share)
-        targets = targets.weighed(chunk.weights).to(best_device())
-        torch.manual_seed(hash((self.settings.seed, self.done)))  # a resumed run drops out alike
+            targets = self.teacher.soft_targets(chunk, self.experiment.teacher.share)
+        targets = targets.weighted(chunk.weights).to(default_device())
+        torch.manual_seed(hash((self.settings.seed, self.position)))  # the same dropout on resuming
         self.model.train()
         last_losses = []
         for step, batch in enumerate(chunk.batches):
-            self._set_rate((self.done + (step + 0.5) / len(chunk.batches)) / len(self.chunks))
-            wanted = targets.select(*on_device(batch.rows))
-            for loss in losses(self.model, batch, wanted, self.experiment):
-                if loss.requires_grad:  # a masked step has nothing to move in a frozen encoder
+            self._set_learning_rate(self.position + (step + 0.5) / len(chunk.batches))
+            batch_targets = targets.select(*to_device(batch.rows))
+            for loss in losses(self.model, batch, batch_targets, self.experiment):
+                if loss.requires_grad:  # an MLM step has no gradient in a frozen encoder
                     torch.autograd.backward(loss)
                 torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
                 self.optimizer.step()
                 self.optimizer.zero_grad()
             last_losses.append(loss.detach())
-        self.done += 1
+        self.position += 1
         return torch.stack(last_losses).mean().item()
 
     def save(self) -> None:
-        self.run.save_checkpoint(
-            {
-                "model": self.model.state_dict(),
-                "optimizer": self.optimizer.state_dict(),
-                "done": self.done,
-                "losses": self.losses,
-                "epochs": self.epochs,
-            }
-        )
+        state = {"model": self.model.state_dict(), "optimizer": self.optimizer.state_dict()}
+        self.run.save_checkpoint(state | {"progress": (self.position, self.losses, self.epochs)})
 
-    def _descend(self, console: Console) -> None:
+    def _train_epochs(self, console: Console) -> None:
         saved = time.monotonic()
         with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-            task = progress.add_task("Training", total=len(self.chunks), completed=self.done)
+            task = progress.add_task("Training", total=len(self.chunks), completed=self.position)
             for chunk in self._remaining_chunks():
-                self.losses.append(loss := self.learn(chunk))
+                self.losses.append(loss := self.train_chunk(chunk))
                 if not math.isfinite(loss):
-                    raise BiaslyError("The loss grew without end. Lower training.learning_rate.")
-                progress.update(task, completed=self.done, description=f"Loss {loss:.3f}")
-                if self.done % self.chunks.per_epoch == 0:
-                    epoch, name = self._judge(), self.experiment.chosen_by
+                    raise BiaslyError("The loss diverged. Lower training.learning_rate.")
+                progress.update(task, completed=self.position, description=f"Loss {loss:.3f}")
+                if self.position % self.chunks.per_epoch == 0:
+                    epoch, name = self._validate(), self.experiment.selection_metric
                     console.log(f"Epoch {epoch['epoch']}: dev {name} {epoch[name]:.4f}")
                     if epoch["epoch"] - self._best_epoch()["epoch"] == self.settings.patience:
                         break
                 if time.monotonic() - saved >= CHECKPOINT_SECONDS:
                     self.save()
                     saved = time.monotonic()
-                    console.log(f"Saved at {self.done / len(self.chunks):.1%}, loss {loss:.3f}")
+                    console.log(f"Saved at {self.position / len(self.chunks):.1%}, loss {loss:.3f}")
 
     def _remaining_chunks(self) -> Iterable[Chunk]:
         # A GPU outruns one process making variants; a CPU has no cores to spare for more.
-        workers = min(8, (os.cpu_count() or 1) // 2) if best_device().type == "cuda" else 0
-        numbers = range(self.done, len(self.chunks))
+        workers = min(8, (os.cpu_count() or 1) // 2) if default_device().type == "cuda" else 0
+        numbers = range(self.position, len(self.chunks))
         return DataLoader(self.chunks, batch_size=None, sampler=numbers, num_workers=workers)
 
-    def _set_rate(self, elapsed: float) -> None:
-        """Up from zero over the warm-up, then level, or straight down to zero."""
-        warmup = self.settings.warmup
-        later = (1 - elapsed) / (1 - warmup) if self.settings.schedule == "linear" else 1
+    def _set_learning_rate(self, position: float) -> None:
+        """A linear warm-up, followed by a constant rate or a linear decay to zero."""
+        warmup, elapsed = self.settings.warmup, position / len(self.chunks)
+        decay = (1 - elapsed) / (1 - warmup) if self.settings.schedule == "linear" else 1
+        factor = elapsed / warmup if elapsed < warmup else decay
         for group in self.optimizer.param_groups:
-            group["lr"] = self.settings.learning_rate * (
-                elapsed / warmup if elapsed < warmup else later
-            )
+            group["lr"] = self.settings.learning_rate * factor
 
-    def _judge(self) -> Figures:
+    def _validate(self) -> Metrics:
         hard = self.experiment.has_hard_labels
-        epoch, _ = judge(self.model, self.splits.dev, hard, self.chunks.weights)
+        epoch, _ = evaluate(self.model, self.splits.dev, hard, self.chunks.weights)
         epoch["epoch"] = len(self.epochs) + 1
         epoch["training_loss"] = fmean(self.losses) if self.losses else None
         self.epochs.append(epoch)
@@ -175,9 +162,9 @@ class Trainer:
             self.run.save_weights(self.model)
         return epoch
 
-    def _best_epoch(self) -> Figures:
-        name = self.experiment.chosen_by
+    def _best_epoch(self) -> Metrics:
+        name = self.experiment.selection_metric
         sign = -1 if name == "loss" else 1
-        # Of equals the later has learnt more, but with patience it would put off the stop.
+        # A tie goes to the later epoch, unless that would delay early stopping.
         order = self.epochs if self.settings.patience else reversed(self.epochs)
         return max(order, key=lambda epoch: sign * epoch[name])

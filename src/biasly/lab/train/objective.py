@@ -1,4 +1,4 @@
-"""The losses of one batch. Each is worked out only when the step before it has been taken."""
+"""The losses of one batch. Each is computed only after the optimiser step for the one before."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,38 +11,42 @@ from torch.nn.functional import cross_entropy
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.batches import Batch
 from biasly.lab.models.classifier import Classifier
-from biasly.lab.tasks.mlm import hide
+from biasly.lab.tasks.mlm import mask_tokens
 from biasly.lab.tasks.targets import Targets
-from biasly.lab.train.hardware import on_device, precision
+from biasly.lab.train.hardware import precision, to_device
 
 
 def losses(
     model: Classifier, batch: Batch, targets: Targets, experiment: Experiment
 ) -> Iterator[Tensor]:
-    input_ids, mask = on_device(batch.input_ids, batch.attention_mask)
+    input_ids, mask = to_device(batch.input_ids, batch.attention_mask)
     mode, masked_loss = experiment.training.mlm, torch.zeros(())
-    if experiment.masks:
-        hidden, logits, truth = guess_masked(model, batch, torch.default_generator)
+    if experiment.uses_mlm:
+        masked_ids, logits, truth = predict_masked(model, batch, torch.default_generator)
         masked_loss = cross_entropy(logits, truth, reduction="sum") / max(1, len(truth))
         if mode == "joint" and experiment.task != "mlm":
-            input_ids = hidden
+            input_ids = masked_ids
         else:
             yield masked_loss
             masked_loss = torch.zeros(())
     if experiment.task != "mlm":
         with precision(model):
-            raw = model(input_ids, mask)
-        yield model.task.loss(raw, targets, experiment.training.focal) + masked_loss
+            logits = model(input_ids, mask)
+        yield model.task.loss(logits, targets, experiment.training.focal) + masked_loss
 
 
-def guess_masked(
+def predict_masked(
     model: Classifier, batch: Batch, random: torch.Generator
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """The ids with some hidden, the model's logits for those, and what they were."""
+    """The ids with some masked, the model's logits for the masked ones, and their true ids."""
     encoder: Any = model.encoder
     eligible = batch.attention_mask & ~np.isin(batch.input_ids, encoder.special_ids)
     input_ids, size = torch.from_numpy(batch.input_ids), encoder.tokenizer.get_vocab_size()
-    hidden, chosen = hide(input_ids, torch.from_numpy(eligible), encoder.mask_id, size, random)
-    hidden, chosen, mask, truth = on_device(hidden, chosen, batch.attention_mask, input_ids[chosen])
+    masked_ids, chosen = mask_tokens(
+        input_ids, torch.from_numpy(eligible), encoder.mask_id, size, random
+    )
+    masked_ids, chosen, mask, truth = to_device(
+        masked_ids, chosen, batch.attention_mask, input_ids[chosen]
+    )
     with precision(model):
-        return hidden, encoder.token_logits(hidden, mask, chosen).float(), truth
+        return masked_ids, encoder.token_logits(masked_ids, mask, chosen).float(), truth

@@ -1,55 +1,28 @@
-"""The public corpora, one loader each, all read into the same kind of row."""
-
-from collections.abc import Callable, Iterator
-from pathlib import Path
+"""The public corpora. Each has a loader function of its name, and its files in manifest.tsv."""
 
 from biasly.lab.data.corpora import (
-    aave_pairs,
-    cad,
-    civil_comments,
-    davidson,
-    dynahate,
-    edos,
-    fox_news_comments,
-    ghc,
-    goemotions,
-    guest_misogyny,
-    hatecheck,
-    hatemoji_build,
+    dynabench,
+    evaluation,
+    harmless,
+    hate,
     hatexplain,
-    mhs,
-    sbic,
-    toxic_spans,
-    waseem_hovy,
-    wiki_toxic,
-    wikitext,
+    sexism,
+    toxicity,
 )
 from biasly.lab.data.corpora.manifest import checked_folder
 from biasly.lab.data.example import Example
 
-LOADERS: dict[str, Callable[[Path], Iterator[Example]]] = {
-    "aave_pairs": aave_pairs.load,
-    "cad": cad.load,
-    "civil_comments": civil_comments.load,
-    "davidson": davidson.load,
-    "dynahate": dynahate.load,
-    "edos": edos.load,
-    "fox_news_comments": fox_news_comments.load,
-    "ghc": ghc.load,
-    "goemotions": goemotions.load,
-    "guest_misogyny": guest_misogyny.load,
-    "hatecheck": hatecheck.load,
-    "hatemoji_build": hatemoji_build.load,
-    "hatexplain": hatexplain.load,
-    "mhs": mhs.load,
-    "sbic": sbic.load,
-    "toxic_spans": toxic_spans.load,
-    "waseem_hovy": waseem_hovy.load,
-    "wiki_toxic": wiki_toxic.load,
-    "wikitext": wikitext.load,
-}
+_LOADERS = [
+    *(dynabench.dynahate, dynabench.hatemoji_build, hatexplain.hatexplain),
+    *(hate.cad, hate.davidson, hate.ghc, hate.mhs, hate.sbic, hate.waseem_hovy),
+    *(sexism.edos, sexism.guest_misogyny),
+    *(toxicity.civil_comments, toxicity.toxic_spans, toxicity.wiki_toxic),
+    *(harmless.aave_pairs, harmless.goemotions, harmless.wikitext),
+    *(evaluation.fox_news_comments, evaluation.hatecheck),
+]
+LOADERS = dict(sorted((loader.__name__, loader) for loader in _LOADERS))
 NEVER_TRAINED_ON = frozenset({"aave_pairs", "fox_news_comments", "hatecheck", "wikitext"})
-WITHOUT_A_TEST_SET = frozenset({"waseem_hovy"})  # no figure of the bundled model comes from it
+WITHOUT_A_TEST_SET = frozenset({"waseem_hovy"})  # the bundled model is not measured on it
 
 
 def load_corpus(name: str) -> list[Example]:

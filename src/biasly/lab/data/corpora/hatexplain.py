@@ -8,7 +8,6 @@ from itertools import permutations
 from pathlib import Path
 from statistics import fmean
 
-from biasly.lab.data.corpora.rationales import read_rationales
 from biasly.lab.data.example import Example, Split, named_split, read_rows
 from biasly.lab.data.groups import groups_named
 from biasly.measures.votes import Vote
@@ -22,7 +21,7 @@ _PROTECTED = _RACE | _SEX | {"Homosexual", "Disability", "Minority"}
 _UNKNOWN_CONFIDENCE = 5
 
 
-def load(folder: Path) -> Iterator[Example]:
+def hatexplain(folder: Path) -> Iterator[Example]:
     divisions = json.loads((folder / "post_id_divisions.json").read_bytes())
     splits = {post: named_split(name) for name, posts in divisions.items() for post in posts}
     votes = defaultdict(list)
@@ -32,7 +31,7 @@ def load(folder: Path) -> Iterator[Example]:
     confidences = _confidences(
         [rows for post, rows in votes.items() if splits.get(post, "train") == "train"]
     )
-    rationales = read_rationales(folder)
+    rationales = _rationales(folder)
     for post, rows in votes.items():
         scored = tuple(
             Vote(_racism_score(row), confidences.get(row["annotator_id"], _UNKNOWN_CONFIDENCE))
@@ -49,7 +48,7 @@ def _racism_score(row: dict[str, str]) -> int:
 
 
 def _confidences(posts: list[list[dict[str, str]]]) -> dict[str, int]:
-    """None were recorded. In their place: how often, in ten, the others gave the same label."""
+    """Each annotator's agreement with the others, out of ten, stands in for a confidence."""
     agreements = defaultdict(list)
     for rows in posts:
         for row, other in permutations(rows, 2):
@@ -68,10 +67,12 @@ def _example(rows: list[dict[str, str]], split: Split) -> Example:
     return Example(
         rows[0]["post_tokens"].replace("<user>", "@user").replace("<number>", "12"),
         split,
-        hate=fmean(weight for weight, _ in votes),
-        racism=fmean(weight * bool(named & _RACE) for weight, named in votes),
-        sexism=fmean(weight * bool(named & _SEX) for weight, named in votes),
-        toxicity=fmean(label != "normal" for label in labels),
+        {
+            "hate": fmean(weight for weight, _ in votes),
+            "racism": fmean(weight * bool(named & _RACE) for weight, named in votes),
+            "sexism": fmean(weight * bool(named & _SEX) for weight, named in votes),
+            "toxicity": fmean(label != "normal" for label in labels),
+        },
         severity=(0, 0, 0.1, 0.6, 0.2, 0.1) if "hatespeech" in labels else None,
         severity_weight=0.1 * labels.count("hatespeech") / len(labels),
         groups=groups_named(agreed) if labels.count("normal") < 2 else None,
@@ -87,3 +88,26 @@ def _hatefulness(label: str, targets: set[str]) -> float:
     if label == "offensive" and targets & _PROTECTED:
         return 0.5
     return float(label == "hatespeech")
+
+
+def _rationales(folder: Path) -> dict[str, frozenset[int] | None]:
+    """The indices of the words that annotators marked in each post, from the MAGPIE copy."""
+    return {
+        row["text"]: _word_indices(row["text"].split(), row["rationale_pos"].split(";"))
+        for row in read_rows(folder / "magpie_rationales_preprocessed.csv")
+    }
+
+
+def _word_indices(words: list[str], phrases: list[str]) -> frozenset[int] | None:
+    """That copy cuts each phrase one word too early, so a phrase that opens a post is blank.
+
+    A post gets None if one of its phrases is blank, or fits in several places.
+    """
+    indices: set[int] = set()
+    for phrase in map(str.split, phrases):
+        size = len(phrase)
+        starts = [at + 1 for at in range(len(words) - size) if words[at : at + size] == phrase]
+        if not phrase or len(starts) != 1:
+            return None
+        indices.update(range(starts[0], starts[0] + size))
+    return frozenset(indices)

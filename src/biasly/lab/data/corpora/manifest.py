@@ -1,12 +1,12 @@
 """Each corpus file's size, hash and pinned address."""
 
 import csv
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from biasly.detect.folder import sha256
 from biasly.errors import BiaslyError
 from biasly.lab.config.paths import corpora_folder
 
@@ -24,13 +24,8 @@ class PinnedFile:
     def corpus(self) -> str:
         return self.name.partition("/")[0]
 
-    def matches(self, path: Path) -> bool:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
-
     def is_in(self, folder: Path) -> bool:
-        path = folder / self.name
-        return path.is_file() and self.matches(path)
+        return (folder / self.name).is_file() and sha256(folder / self.name) == self.sha256
 
 
 def pinned_files(corpora: Collection[str] = ()) -> list[PinnedFile]:

@@ -9,22 +9,22 @@ from torch.nn.functional import normalize
 
 from biasly.detect.preparation.expansions import with_bigrams
 from biasly.errors import BiaslyError
-from biasly.lab.config.models import Bag
+from biasly.lab.config.models import BagConfig
 from biasly.lab.models.encoders.base import Encoder
-from biasly.lab.models.encoders.vocabulary import of_words
+from biasly.lab.models.encoders.vocabulary import word_tokenizer
 
 
 class BagEncoder(Encoder):
     word_weights: Tensor
 
-    def __init__(self, settings: Bag, tokenizer: Tokenizer) -> None:
+    def __init__(self, settings: BagConfig, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         self.width, self._is_tf_idf = tokenizer.get_vocab_size(), settings.weighting == "tf-idf"
         self.register_buffer("word_weights", torch.ones(self.width))
         self.word_weights[[self.padding_id, self.unknown_id]] = 0
 
     @staticmethod
-    def vocabulary(settings: Bag, texts: Sequence[str]) -> Tokenizer:
+    def build_tokenizer(settings: BagConfig, texts: Sequence[str]) -> Tokenizer:
         from sklearn.feature_extraction.text import CountVectorizer
 
         counter = CountVectorizer(
@@ -37,7 +37,7 @@ class BagEncoder(Encoder):
             counter.fit(map(with_bigrams, texts) if settings.bigrams else texts)
         except ValueError:
             raise BiaslyError("No word is left. Lower model.min_df, or raise max_df.") from None
-        return of_words(counter.get_feature_names_out())
+        return word_tokenizer(counter.get_feature_names_out())
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         empty = self.word_weights.new_zeros(input_ids.shape[0], self.width)

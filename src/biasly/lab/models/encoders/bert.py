@@ -25,13 +25,13 @@ def layer_states(bert: nn.Module, input_ids: Tensor, attention_mask: Tensor) -> 
     return [*states, _layer(last, states[-1][:, :1], states[-1], attention_mask)]
 
 
-def _layer(layer: BertLayer, askers: Tensor, states: Tensor, mask: Tensor) -> Tensor:
-    """New states for `askers`, each of which attends to all of `states`."""
+def _layer(layer: BertLayer, queries: Tensor, states: Tensor, mask: Tensor) -> Tensor:
+    """New states for `queries`, each of which attends to all of `states`."""
     attention = layer.attention.self
-    projected = attention.query(askers), attention.key(states), attention.value(states)
+    projected = attention.query(queries), attention.key(states), attention.value(states)
     dropout = attention.dropout.p if layer.training else 0.0
     context = _attend(projected, mask, attention.num_attention_heads, dropout)
-    attended = layer.attention.output(context, askers)
+    attended = layer.attention.output(context, queries)
     output: Tensor = layer.output(layer.intermediate(attended), attended)
     return output
 

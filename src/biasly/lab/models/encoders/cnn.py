@@ -1,16 +1,16 @@
-"""Convolutions over word vectors, each at its highest point in the text (Kim 2014)."""
+"""Convolutions over word vectors, with max-over-time pooling (Kim 2014)."""
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from biasly.lab.config.models import Cnn
+from biasly.lab.config.models import CnnConfig
 from biasly.lab.models.encoders.words import WordEncoder
 
 
 class CnnEncoder(WordEncoder):
-    def __init__(self, settings: Cnn, tokenizer: Tokenizer) -> None:
+    def __init__(self, settings: CnnConfig, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         self.kernels, self.width = settings.kernels, settings.filters * len(settings.kernels)
         self.convolutions = nn.ModuleList(
@@ -22,9 +22,9 @@ class CnnEncoder(WordEncoder):
         widest = max(self.kernels)
         x = pad(vectors.transpose(1, 2), (0, widest))
         lengths = mask.sum(1).clamp(min=widest)[:, None, None]  # a short text is padded that far
-        peaks = []
+        pooled = []
         for kernel, convolution in zip(self.kernels, self.convolutions, strict=True):
             features = convolution(x).relu()
             ends = torch.arange(features.shape[2], device=x.device) + kernel
-            peaks.append((features * (ends <= lengths)).amax(2))
-        return torch.cat(peaks, 1)
+            pooled.append((features * (ends <= lengths)).amax(2))
+        return torch.cat(pooled, 1)

@@ -3,12 +3,12 @@
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from biasly.lab.config.models import Mean
+from biasly.lab.config.models import MeanConfig
 from biasly.lab.models.encoders.words import WordEncoder
 
 
 class MeanEncoder(WordEncoder):
-    def __init__(self, settings: Mean, tokenizer: Tokenizer) -> None:
+    def __init__(self, settings: MeanConfig, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
         self.width = self.vector_width
 

@@ -1,4 +1,4 @@
-"""A Hugging Face encoder, read at its classification token."""
+"""A Hugging Face encoder, pooled at its classification token."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,10 +10,10 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
 from biasly.errors import BiaslyError
-from biasly.lab.config.models import Pretrained
+from biasly.lab.config.models import PretrainedConfig
 from biasly.lab.models.encoders.base import Encoder
 from biasly.lab.models.encoders.bert import BERT_LIKE, layer_states
-from biasly.lab.models.normaliser import EMOJI, emoji_name, undisguising
+from biasly.lab.models.normaliser import EMOJI, emoji_name, with_normaliser
 
 
 @contextmanager
@@ -31,21 +31,23 @@ def _loading(name: str) -> Iterator[None]:
 
 
 class PretrainedEncoder(Encoder):
-    is_transformer = is_heavy = True
+    is_transformer = gains_from_bf16 = True
 
-    def __init__(self, settings: Pretrained, tokenizer: Tokenizer, masks: bool = False) -> None:
+    def __init__(
+        self, settings: PretrainedConfig, tokenizer: Tokenizer, uses_mlm: bool = False
+    ) -> None:
         super().__init__(settings, tokenizer)
         with _loading(settings.name):
-            theirs = AutoTokenizer.from_pretrained(settings.name)
-            kind = AutoModelForMaskedLM if masks else AutoModel
-            loaded = kind.from_pretrained(settings.name, dtype=torch.float32)
-        self.network, self.predictor = loaded.base_model, loaded if masks else None
+            hf_tokenizer = AutoTokenizer.from_pretrained(settings.name)
+            auto_class = AutoModelForMaskedLM if uses_mlm else AutoModel
+            loaded = auto_class.from_pretrained(settings.name, dtype=torch.float32)
+        self.network, self.predictor = loaded.base_model, loaded if uses_mlm else None
         self.network.pooler = None
         self.is_bert = isinstance(self.network, BERT_LIKE)
         self.width = self.network.config.hidden_size
-        self.padding_id, self.mask_id = theirs.pad_token_id or 0, theirs.mask_token_id
+        self.padding_id, self.mask_id = hf_tokenizer.pad_token_id or 0, hf_tokenizer.mask_token_id
         # XLNet puts that token last, and a decoder knows the whole text only there.
-        self._reads_first = tokenizer.encode("a").ids[0] == theirs.cls_token_id
+        self._reads_first = tokenizer.encode("a").ids[0] == hf_tokenizer.cls_token_id
         if settings.undisguise:
             known = self.network.get_input_embeddings().num_embeddings
             loaded.resize_token_embeddings(tokenizer.get_vocab_size(), mean_resizing=False)
@@ -53,25 +55,27 @@ class PretrainedEncoder(Encoder):
         self.network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
 
     @staticmethod
-    def vocabulary(settings: Pretrained, texts: Sequence[str]) -> Tokenizer:
+    def build_tokenizer(settings: PretrainedConfig, texts: Sequence[str]) -> Tokenizer:
         with _loading(settings.name):
-            theirs = AutoTokenizer.from_pretrained(settings.name)
-        tokenizer = Tokenizer.from_str(theirs.backend_tokenizer.to_str())
+            hf_tokenizer = AutoTokenizer.from_pretrained(settings.name)
+        tokenizer = Tokenizer.from_str(hf_tokenizer.backend_tokenizer.to_str())
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        return undisguising(tokenizer) if settings.undisguise else tokenizer
+        return with_normaliser(tokenizer) if settings.undisguise else tokenizer
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.with_states(input_ids, attention_mask)[0]
+        return self.hidden_states(input_ids, attention_mask)[0]
 
-    def with_states(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def hidden_states(
+        self, input_ids: Tensor, attention_mask: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
         if self.is_bert:
             *before, after = layer_states(self.network, input_ids, attention_mask)
         else:
-            read = self.network(
+            output = self.network(
                 input_ids, attention_mask=attention_mask.long(), output_hidden_states=True
             )
-            before, after = list(read.hidden_states[:-1]), read[0]
+            before, after = list(output.hidden_states[:-1]), output[0]
         if self._reads_first or self.is_bert:
             return after[:, 0], before
         last = attention_mask.sum(1)[:, None, None] - 1

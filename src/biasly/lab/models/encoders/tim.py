@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, layer_norm, scaled_dot_product_attention
 
-_GATE_START = 0.05
+_GATE_INIT = 0.05
 
 
 class GroupLinear(nn.ModuleList):
@@ -17,7 +17,9 @@ class GroupLinear(nn.ModuleList):
         super().__init__(nn.Linear(inputs, outputs) for _ in range(mechanisms))
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.stack([own(part) for own, part in zip(self, x.unbind(-2), strict=True)], -2)
+        return torch.stack(
+            [linear(part) for linear, part in zip(self, x.unbind(-2), strict=True)], -2
+        )
 
 
 class GroupNorm(nn.Module):
@@ -52,16 +54,19 @@ class TimLayer(nn.Module):
         self.dropout = nn.Dropout()
         self.gate = GroupLinear(n, m, 1) if competition else None
         for weight in self.gate.parameters() if self.gate else ():
-            nn.init.uniform_(weight, -_GATE_START, _GATE_START)
+            nn.init.uniform_(weight, -_GATE_INIT, _GATE_INIT)
         # One attention block, which all the mechanisms share.
-        self.project, self.gather = nn.Linear(m, 3 * m), nn.Linear(m, m)
+        self.qkv, self.out_proj = nn.Linear(m, 3 * m), nn.Linear(m, m)
         self.attention_norm = GroupNorm(n, m)
-        self.widen = GroupLinear(n, m, feed_forward // n)
-        self.narrow = GroupLinear(n, feed_forward // n, m)
+        self.linear1 = GroupLinear(n, m, feed_forward // n)
+        self.linear2 = GroupLinear(n, feed_forward // n, m)
         self.feed_forward_norm = GroupNorm(n, m)
         self.communicates = communication
         if communication:
-            self.ask, self.hear = GroupLinear(n, m, 3 * m), GroupLinear(n, m, m)
+            self.communication_qkv, self.communication_out = (
+                GroupLinear(n, m, 3 * m),
+                GroupLinear(n, m, m),
+            )
             self.communication_norm = GroupNorm(n, m)
 
     def gates(self, states: Tensor) -> Tensor:
@@ -73,13 +78,13 @@ class TimLayer(nn.Module):
     def forward(self, states: Tensor, padding: Tensor) -> Tensor:
         """`states` is [texts, tokens, width], and `padding` is added to attention's scores."""
         x = states.unflatten(2, (self.mechanisms, -1))
-        attended = [_attend(part, self.heads, padding) for part in self.project(x).unbind(2)]
-        change = self.dropout(self.gather(torch.stack(attended, 2)))
-        x = self.attention_norm(x + (self.gates(states) * change if self.gate else change))
-        change = self.narrow(self.dropout(gelu(self.widen(x))))
-        x = self.feed_forward_norm(x + self.dropout(change))
+        attended = [_attend(part, self.heads, padding) for part in self.qkv(x).unbind(2)]
+        update = self.dropout(self.out_proj(torch.stack(attended, 2)))
+        x = self.attention_norm(x + (self.gates(states) * update if self.gate else update))
+        update = self.linear2(self.dropout(gelu(self.linear1(x))))
+        x = self.feed_forward_norm(x + self.dropout(update))
         if self.communicates:  # among the mechanisms of one position
-            heard = _attend(self.ask(x).flatten(0, 1), self.heads).view_as(x)
-            x = self.communication_norm(x + self.dropout(self.hear(heard)))
+            messages = _attend(self.communication_qkv(x).flatten(0, 1), self.heads).view_as(x)
+            x = self.communication_norm(x + self.dropout(self.communication_out(messages)))
         output: Tensor = x.flatten(2)
         return output

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from biasly.lab.config.models import Speller, Tweet2Vec
-from biasly.lab.models.encoders.base import HEAVY_WIDTH, Encoder
+from biasly.lab.config.models import CharacterConfig, Tweet2VecConfig
+from biasly.lab.models.encoders.base import MIN_BF16_WIDTH, Encoder
 from biasly.lab.models.encoders.recurrent_layer import RecurrentLayer
-from biasly.lab.models.encoders.vocabulary import LETTER_IDS, of_letters
+from biasly.lab.models.encoders.vocabulary import CHARACTER_IDS, character_tokenizer
 
 
-class LetterReader(nn.Module):
-    """Reads both ways, and joins the two last states through one linear map."""
+class CharacterEncoder(nn.Module):
+    """A bidirectional RNN, whose two final states are joined by one linear layer."""
 
-    def __init__(self, settings: Speller, cell: str) -> None:
+    def __init__(self, settings: CharacterConfig, cell: str) -> None:
         super().__init__()
-        self.letters = nn.Embedding(LETTER_IDS, settings.letter_width)
+        self.letters = nn.Embedding(CHARACTER_IDS, settings.letter_width)
         self.layer = RecurrentLayer(cell, settings.letter_width, settings.spelling_width, True)
         self.join = nn.Linear(self.layer.width, settings.spelling_width)
 
@@ -26,15 +26,18 @@ class LetterReader(nn.Module):
 
 
 class Tweet2VecEncoder(Encoder):
-    def __init__(self, settings: Tweet2Vec, tokenizer: Tokenizer) -> None:
+    def __init__(self, settings: Tweet2VecConfig, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        self.speller, self.width = LetterReader(settings, "gru"), settings.spelling_width
-        self.is_heavy = self.width >= HEAVY_WIDTH
+        self.character_encoder, self.width = (
+            CharacterEncoder(settings, "gru"),
+            settings.spelling_width,
+        )
+        self.gains_from_bf16 = self.width >= MIN_BF16_WIDTH
 
     @staticmethod
-    def vocabulary(settings: Tweet2Vec, texts: Sequence[str]) -> Tokenizer:
-        return of_letters()
+    def build_tokenizer(settings: Tweet2VecConfig, texts: Sequence[str]) -> Tokenizer:
+        return character_tokenizer()
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        vectors: Tensor = self.speller(input_ids, attention_mask)
+        vectors: Tensor = self.character_encoder(input_ids, attention_mask)
         return vectors

@@ -1,4 +1,4 @@
-"""Tokenizers for the models that are trained from nothing."""
+"""Tokenizers for the models that are trained from scratch."""
 
 import string
 from collections.abc import Iterable, Sequence
@@ -10,25 +10,25 @@ from biasly.detect.preparation.expansions import LETTER_MARK, PADDING
 UNKNOWN = "[UNK]"
 # Fixed, so that a letter has the same id in Tweet2Vec and in a word model that spells with it.
 _ALPHABET = f" {string.ascii_letters}{string.digits}{string.punctuation}"
-LETTER_IDS = len(_ALPHABET) + 2
+CHARACTER_IDS = len(_ALPHABET) + 2
 MASK_ID = 3
 
 
-def of_words(words: Iterable[str], *, spelled: bool = False) -> Tokenizer:
+def word_tokenizer(words: Iterable[str], *, spelled: bool = False) -> Tokenizer:
     letters = [LETTER_MARK + letter for letter in _ALPHABET] if spelled else []
-    tokenizer = _looking_up([*letters, *words])
+    tokenizer = _word_level([*letters, *words])
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     return tokenizer
 
 
-def of_letters() -> Tokenizer:
-    tokenizer = _looking_up(_ALPHABET)
+def character_tokenizer() -> Tokenizer:
+    tokenizer = _word_level(_ALPHABET)
     tokenizer.normalizer = normalizers.Prepend(" ")  # so that joined sentences stay apart
     tokenizer.pre_tokenizer = pre_tokenizers.FixedLength(1)
     return tokenizer
 
 
-def of_byte_pairs(texts: Sequence[str], merges: int) -> Tokenizer:
+def bpe_tokenizer(texts: Sequence[str], merges: int) -> Tokenizer:
     special = [PADDING, UNKNOWN, "[CLS]", "[MASK]"]
     tokenizer = Tokenizer(models.BPE(unk_token=UNKNOWN))
     # A mark before each word, as a suffix would make the trainer's result vary from run to run.
@@ -46,6 +46,6 @@ def of_byte_pairs(texts: Sequence[str], merges: int) -> Tokenizer:
     return tokenizer
 
 
-def _looking_up(tokens: Iterable[str]) -> Tokenizer:
-    distinct = dict.fromkeys([PADDING, UNKNOWN, *tokens])
-    return Tokenizer(models.WordLevel({token: at for at, token in enumerate(distinct)}, UNKNOWN))
+def _word_level(tokens: Iterable[str]) -> Tokenizer:
+    unique = dict.fromkeys([PADDING, UNKNOWN, *tokens])
+    return Tokenizer(models.WordLevel({token: at for at, token in enumerate(unique)}, UNKNOWN))
