@@ -7,27 +7,9 @@ import pandas as pd
 import pytest
 
 from biasly import BiaslyError
-from biasly.lab.data.corpora import LOADERS
 from biasly.lab.data.example import SEVERITIES
 from biasly.lab.data.groups import groups_named
 from biasly.lab.data.vectors import VectorFile
-
-
-@pytest.fixture
-def load(tmp_path):
-    """Save `files` as a corpus, and give the named fields of each row that is read back."""
-
-    def load(corpus, files, fields):
-        for name, content in files.items():
-            (tmp_path / name).parent.mkdir(exist_ok=True)
-            (tmp_path / name).write_bytes(content.encode())
-        rows = LOADERS[corpus](tmp_path)
-        return [
-            tuple(getattr(row, name, row.labels.get(name)) for name in fields.split())
-            for row in rows
-        ]
-
-    return load
 
 
 def test_dynahate_dedupes_samples_and_joins_targets(load):
@@ -51,9 +33,9 @@ def test_hatemoji_keeps_emoji_and_counts_sexuality_as_hate_alone(load):
         "validation.csv": header + "Two,1,animosity,\"['gay.wom']\"\n",
         "test.csv": header,
     }
-    assert load("hatemoji_build", files, "text split racism sexism severity") == [
-        ("One 😀", "train", 1, 0, SEVERITIES["threatening"]),
-        ("Two", "dev", 0, 0, SEVERITIES["animosity"]),
+    assert load("hatemoji_build", files, "text split racism sexism threat severity") == [
+        ("One 😀", "train", 1, 0, 1, SEVERITIES["threatening"]),
+        ("Two", "dev", 0, 0, 0, SEVERITIES["animosity"]),
     ]
 
 
@@ -86,25 +68,25 @@ def test_hatexplain_rationales_are_moved_to_their_words(load, tmp_path, phrases,
 
 
 def test_a_target_code_can_name_two_groups():
-    assert groups_named(["bla.wom", "trav"]) == {"Black people", "women"}
+    assert groups_named(["bla.wom", "trav"]) == {"Black people", "women", "Roma"}
 
 
 def test_edos_is_silent_on_other_hate(load):
     table = "text,label_sexist,label_vector,split\nNA,not sexist,none,dev\nB,sexist,2.3 x,test\n"
     assert load("edos", {"edos_labelled_aggregated.csv": table}, "text sexism hate severity") == [
         ("NA", 0, None, None),
-        ("B", 1, None, SEVERITIES["dehumanization"]),
+        ("B", 1, 1, SEVERITIES["dehumanization"]),
     ]
 
 
 def test_sbic_drops_the_unlicensed_tweets(load):
-    header = "post,dataSource,offensiveYN,targetCategory,targetMinority\n"
+    header = "post,sexYN,dataSource,offensiveYN,targetCategory,targetMinority\n"
     files = {
-        "SBIC.v2.agg.dev.csv": header + 'A &amp; B,Gab,0.5,"[""gender""]","[""Women""]"\n',
-        "SBIC.v2.agg.tst.csv": header + "C,t/waseem,1,[],[]\nD,Gab,1,[],[]\n",
+        "SBIC.v2.agg.dev.csv": header + 'A &amp; B,1,Gab,0.5,"[""gender""]","[""Women""]"\n',
+        "SBIC.v2.agg.tst.csv": header + "C,0,t/waseem,1,[],[]\nD,0,Gab,1,[],[]\n",
     }
-    expected = [("A & B", 0.5, 0, 0.5), ("D", 0, 0, 0)]
-    assert load("sbic", files, "text hate racism sexism") == expected
+    expected = [("A & B", 0.5, 0, 0.5, 1), ("D", 0, 0, 0, 0)]
+    assert load("sbic", files, "text hate racism sexism sexually_explicit") == expected
 
 
 def test_cad_tells_hate_from_other_abuse(load):
@@ -133,27 +115,44 @@ def test_civil_comments_holds_out_its_validation_sample_from_the_others(load):
     post = {"comment_text": "Three", "toxicity": 1, "identity_any": 1}
     files = {
         "civil_comments_validation_subsample.csv": "text,toxicity_score\nOne more,0.5\n",
-        "benchmark_sample_4900.csv": "text,toxicity,identity_attack\nOne  more,0,0\n",
+        "benchmark_sample_4900.csv": "text,toxicity,identity_attack,obscene,sexual_explicit,insult,"
+        "threat,severe_toxicity\nOne  more,0,0,0,0,0,0,0\nTwo,0.9,0,0.1,0,0.8,0,0\n",
         "train_sample_majority.json": json.dumps({"examples": [post]}),
         "train_sample_minority.json": '{"examples": []}',
         "by_identity/women_neutral.txt": "Four\x85five\n",
     }
-    rows = load("civil_comments", files, "text toxicity hate split")
-    assert [row[:3] for row in rows] == [
-        ("One more", 1, None),
-        ("Three", 1, None),
-        ("Four\x85five", 0, None),
+    rows = load("civil_comments", files, "text toxicity hate insult profanity split")
+    assert [row[:5] for row in rows] == [
+        ("One more", 1, None, None, None),
+        ("Two", 1, 0, 0.8, 0.1),
+        ("Three", 1, None, None, None),
+        ("Four\x85five", 0, None, 0, None),
     ]
-    assert rows[0][3] == "test"
+    assert rows[0][5] == "test"
 
 
-def test_toxic_spans_keeps_its_test_texts_out_of_training(load):
+def test_toxic_spans_holds_out_its_test_texts_and_needs_a_majority_for_a_label(load):
     files = {
-        "comments.csv": "comment_text\nOne\nTwo\n",
+        "comments.csv": "comment_id,comment_text\n1,One\n2,Two\n",
+        "annotations.csv": "annotation,comment_id\na,1\nb,1\nc,1\nd,2\n",
+        "spans.csv": "annotation,type\na,Insult\nb,Insult\nc,Threat\nc,Threat\n",
         "tsd_trial.csv": "text\n",
         "tsd_test.csv": "text\nTwo\n",
     }
-    assert load("toxic_spans", files, "text split") == [("One", "train"), ("Two", "test")]
+    assert load("toxic_spans", files, "text split insult threat") == [
+        ("One", "train", 1, None),
+        ("Two", "test", None, 0),
+    ]
+
+
+def test_a_class_that_is_broader_than_threats_needs_a_violent_word(load):
+    rows = "Shoot them\t0\t1\t0\nDeport them\t0\t1\t0\nDie\t0\t0\t1\nKill time\t0\t0\t0\n"
+    files = {"ghc_train.tsv": "text\thd\tcv\tvo\n" + rows, "ghc_test.tsv": "text\n"}
+    files |= {"with_targets/dev.jsonl": "", "with_targets/test.jsonl": ""}
+    assert load("ghc", files, "threat") == [(1,), (None,), (None,), (0,)]
+    rows = "Slap her,sexist,1.2,dev\nShun her,sexist,1.2,dev\nA,sexist,1.1,dev\nB,sexist,2.1,dev\n"
+    files = {"edos_labelled_aggregated.csv": "text,label_sexist,label_vector,split\n" + rows}
+    assert load("edos", files, "threat") == [(1,), (None,), (1,), (0,)]
 
 
 def test_davidson_never_teaches_toxicity(load):
@@ -201,9 +200,10 @@ def test_mhs_keeps_its_published_split(load):
 
 
 def test_wiki_toxic_reads_parquet(load, tmp_path):
-    row = {"comment_text": "A", "toxic": 1, "identity_hate": 0}
+    row = {"comment_text": "A", "toxic": 1, "identity_hate": 0, "threat": 1}
+    row |= {"severe_toxic": 0, "obscene": 0, "insult": 0}
     pd.DataFrame([row]).to_parquet(tmp_path / "validation.parquet")
-    assert load("wiki_toxic", {}, "text toxicity hate") == [("A", 1, 0)]
+    assert load("wiki_toxic", {}, "text toxicity hate threat") == [("A", 1, 0, 1)]
 
 
 def test_evaluation_corpora_are_all_test(load):

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from biasly import BiaslyError
 from biasly.cli import main
-from biasly.lab.data.corpora import LOADERS, load_corpus
+from biasly.lab.data.corpora import LOADERS, PROJECT_CORPORA, load_corpus
 from biasly.lab.data.corpora.download import download
 from biasly.lab.data.corpora.manifest import PinnedFile, pinned_files
 
@@ -71,7 +71,7 @@ def test_a_refusing_proxy_is_one_message(server, tmp_path, monkeypatch):
 
 def test_every_corpus_is_pinned_to_a_commit():
     files = pinned_files()
-    assert {file.corpus for file in files} == {*LOADERS, "vectors"}
+    assert {file.corpus for file in files} == {*LOADERS, "vectors"} - PROJECT_CORPORA
     assert all(re.fullmatch(r"https://\S+/[0-9a-f]{40}/\S+", file.url) for file in files)
 
 

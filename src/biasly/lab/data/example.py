@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from biasly.measures.votes import Vote
 
 Split = Literal["train", "dev", "test"]
 _SPLIT_NAMES: dict[str, Split] = {"train": "train", "test": "test"}
-_SPLIT_NAMES |= dict.fromkeys(("dev", "val", "validation", "trial"), "dev")
+_SPLIT_NAMES |= dict.fromkeys(("dev", "val", "valid", "validation", "trial"), "dev")
 
 # How a hateful row's weight is spread over severities 0 to 5.
 Severity = tuple[float, ...]
@@ -53,7 +53,7 @@ def annotated(rows: Sequence[Example], label: Label) -> tuple[NDArray[Any], NDAr
     return np.array(known, int), np.array([rows[at].has(label) for at in known], bool)
 
 
-def read_rows(path: Path, **options: Any) -> list[dict[Any, str]]:
+def read_rows(path: Path | IO[bytes], **options: Any) -> list[dict[Any, str]]:
     """A delimited file's rows with every cell as text, so that "None" and "NA" survive."""
     table: pd.DataFrame = pd.read_csv(path, dtype=str, keep_default_na=False, **options)
     return table.to_dict("records")
@@ -65,6 +65,12 @@ def split_by_hash(text: str, *, with_test: bool) -> Split:
     if digit == "0" and with_test:
         return "test"
     return "dev" if digit == "1" else "train"
+
+
+def split_small(text: str) -> Split:
+    """For a small corpus: an eighth of the texts is for development, and another for testing."""
+    digit = hashlib.sha256(text.encode()).hexdigest()[0]
+    return "test" if digit in "02" else "dev" if digit in "13" else "train"
 
 
 def named_split(name: str) -> Split:

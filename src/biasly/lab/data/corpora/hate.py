@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from biasly.lab.data.corpora.implied import mentions_violence
 from biasly.lab.data.duplicates import text_key
 from biasly.lab.data.example import (
     SEVERITIES,
@@ -27,7 +28,10 @@ def cad(folder: Path) -> Iterator[Example]:
             text, given = row["text"].replace("[linebreak]", "\n"), row["labels"]
             hate, toxicity = float("IdentityDirectedAbuse" in given), float("Abuse" in given)
             tags = {"kind": "counter-speech"} if given == "CounterSpeech" else {}
-            yield Example(text, named_split(name), {"hate": hate, "toxicity": toxicity}, tags=tags)
+            labels = {"hate": hate, "toxicity": toxicity}
+            if not toxicity:
+                labels |= {"threat": 0.0, "severe_toxicity": 0.0}
+            yield Example(text, named_split(name), labels, tags=tags)
 
 
 def davidson(folder: Path) -> Iterator[Example]:
@@ -72,6 +76,11 @@ def _ghc_example(row: dict[str, str], split: Split, targets: dict[str, int] | No
     violent, degrading, vulgar = (row[column] == "1" for column in ("cv", "hd", "vo"))
     hate = float(violent or degrading)
     labels = {"hate": hate, "toxicity": float(hate or vulgar)}
+    # A call for violence may be one for deportation, and a threat to a person is merely "vulgar".
+    if not labels["toxicity"]:
+        labels |= {"threat": 0.0, "severe_toxicity": 0.0}
+    elif violent == mentions_violence(row["text"]):
+        labels["threat"] = float(violent)
     if targets:
         labels["racism"] = hate * any(targets[code] for code in ("rae", "rel", "nat"))
         labels["sexism"] = hate * bool(targets["gen"])
@@ -92,10 +101,11 @@ def sbic(folder: Path) -> Iterator[Example]:
 def _sbic_example(row: dict[str, str]) -> Example:
     text = html.unescape(row["post"])
     split = split_by_hash(text, with_test=False)
+    labels = {"sexually_explicit": float(row["sexYN"])}
     categories = set(json.loads(row["targetCategory"]))
     if categories and not categories & _SBIC_PROTECTED:
         # Jokes about victims or bodies: some are hate and some are not.
-        return Example(text, split)
+        return Example(text, split, labels)
     groups = {
         group.strip().lower()
         for answer in json.loads(row["targetMinority"])
@@ -103,4 +113,4 @@ def _sbic_example(row: dict[str, str]) -> Example:
     }
     hate = float(row["offensiveYN"]) if categories else 0.0
     racism, sexism = hate * bool(categories & _SBIC_RACE), hate * bool(groups & _SBIC_SEX)
-    return Example(text, split, {"hate": hate, "racism": racism, "sexism": sexism})
+    return Example(text, split, labels | {"hate": hate, "racism": racism, "sexism": sexism})

@@ -22,7 +22,13 @@ class PinnedFile:
 
     @property
     def corpus(self) -> str:
-        return self.name.partition("/")[0]
+        return self.folder.rpartition("/")[2]
+
+    @property
+    def folder(self) -> str:
+        """Its corpus's folder. Those of other languages lie deeper, and have no subfolders."""
+        is_nested = self.name.startswith("multilingual/")
+        return self.name.rpartition("/")[0] if is_nested else self.name.partition("/")[0]
 
     def is_in(self, folder: Path) -> bool:
         return (folder / self.name).is_file() and sha256(folder / self.name) == self.sha256
@@ -44,13 +50,13 @@ def pinned_files(corpora: Collection[str] = ()) -> list[PinnedFile]:
 
 
 def checked_folder(corpus: str) -> Path:
-    folder = corpora_folder()
+    folder, files = corpora_folder(), pinned_files([corpus])
     # Some loaders take whichever files they find, and would quietly read part of a corpus.
-    for pinned in pinned_files([corpus]):
+    for pinned in files:
         if not pinned.is_in(folder):
             raise BiaslyError(
                 f"{folder / pinned.name} is missing or is not the published file.\n"
                 "Fetch the corpora with: biasly lab download\n"
                 "Or set BIASLY_CORPORA to the folder that holds them."
             )
-    return folder / corpus
+    return folder / files[0].folder

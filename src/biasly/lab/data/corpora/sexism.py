@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+from biasly.lab.data.corpora.cleaning import clean_tweet
+from biasly.lab.data.corpora.implied import kind_of_hate, mentions_violence
+from biasly.lab.data.duplicates import text_key
 from biasly.lab.data.example import (
     SEVERITIES,
     Example,
@@ -28,12 +31,16 @@ _EDOS_SEVERITIES: dict[str, Severity] = {
 def edos(folder: Path) -> Iterator[Example]:
     """Explainable Detection of Online Sexism (Kirk et al. 2023)."""
     for row in read_rows(folder / "edos_labelled_aggregated.csv"):
-        subtype = row["label_vector"]
+        subtype, sexist = row["label_vector"], row["label_sexist"] == "sexist"
+        labels = kind_of_hate("sexism", float(sexist))
+        # Subtype 1.2, incitement, also covers harms that are not violent.
+        if sexist and (not subtype.startswith("1.2") or mentions_violence(row["text"])):
+            labels["threat"] = float(subtype.startswith("1"))
         yield Example(
             row["text"].replace("[USER]", "@user").replace("[URL]", "https://example.com"),
             named_split(row["split"]),
-            {"sexism": float(row["label_sexist"] == "sexist")},
-            groups=frozenset({"women"}) if row["label_sexist"] == "sexist" else None,
+            labels,
+            groups=frozenset({"women"}) if sexist else None,
             severity=_EDOS_SEVERITIES.get(subtype[:3], _EDOS_SEVERITIES.get(subtype[:1])),
         )
 
@@ -48,5 +55,26 @@ def guest_misogyny(folder: Path) -> Iterator[Example]:
         yield Example(
             text,
             "test" if rows[0]["split"] == "test" else split_by_hash(text, with_test=False),
-            {"sexism": fmean(row["level_1"] == "Misogynistic" for row in rows)},
+            kind_of_hate("sexism", fmean(row["level_1"] == "Misogynistic" for row in rows)),
         )
+
+
+def uli(folder: Path) -> Iterator[Example]:
+    """The Uli dataset (Arora et al. 2023): tweets in Indian English, most with one annotator."""
+    for name in ("train", "test"):
+        questions = [read_rows(folder / f"{name}_en_l{number}.csv") for number in (1, 2, 3)]
+        for rows in zip(*questions, strict=True):
+            gendered, gendered_if_aimed, aggressive = map(_uli_share, rows)
+            labels = {} if aggressive is None else {"toxicity": aggressive}
+            # A tweet that is abuse only when aimed at certain people cannot be judged alone.
+            if gendered is not None and (gendered >= 0.5 or not gendered_if_aimed):
+                labels |= kind_of_hate("sexism", gendered)
+            text = clean_tweet(rows[0]["text"])
+            split = "test" if name == "test" else split_by_hash(text_key(text), with_test=False)
+            yield Example(text, split, labels)
+
+
+def _uli_share(row: dict[str, str]) -> float | None:
+    votes = [vote for column, vote in row.items() if column.startswith("en_a")]
+    given = [float(vote) for vote in votes if vote not in ("", "NL")]
+    return fmean(given) if given else None
