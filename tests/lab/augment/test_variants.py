@@ -45,7 +45,7 @@ def test_a_retargeted_row_has_the_group_that_it_now_names():
     groups = {row.text.removesuffix(" came after the men."): row.groups for row in rows}
     assert groups["latinos"] == {"Hispanic people"}
     assert groups["black women"] == {"Black people", "women"}
-    assert groups["hindus"] == set()
+    assert groups["mormons"] == set()
     assert set().union(*groups.values()) == set(TARGET_GROUPS)
 
 
