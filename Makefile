@@ -9,7 +9,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality fairness speed load thresholds bulk browser workbench ablation lock
+.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality fairness speed load thresholds bulk browser workbench ablation release lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -51,7 +51,7 @@ browser: extension
 quality fairness speed load thresholds bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
 
-workbench ablation: corpora
+workbench ablation release: corpora
 	$(BIN)/python -m benchmarks.$@
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand. ONNX Runtime's

@@ -27,7 +27,7 @@ from benchmarks.command import run_command
 from biasly import BiaslyError, Detector
 from biasly.lab.data.corpora import load_corpus
 
-_ROUTE = "/v1alpha1/comments:analyze"
+_CHECK, _ANALYZE = "/v1/check", "/v1alpha1/comments:analyze"
 _CLIENTS = 64
 _LONE_TEXTS = 500
 _HUGE_TEXT_CHARACTERS = 3_000_000
@@ -54,7 +54,7 @@ def main(model: str | None, seconds: int, workers: int) -> None:
     list(detector.check_many(texts[:8]))
     flags = ["--workers", str(workers), *(["--model", model] if model else [])]
     with _serving(flags) as (url, server):
-        click.echo(f"{detector!r}, {workers} worker(s), {_ROUTE}\n")
+        click.echo(f"{detector!r}, {workers} worker(s)\n")
         asyncio.run(_compare(detector, texts, url, server, seconds))
 
 
@@ -66,12 +66,17 @@ async def _compare(
         served, direct = await _lone_milliseconds(session, detector, texts[:_LONE_TEXTS])
         click.echo(f"A lone request: {served:.2f} ms. Detector.check: {direct:.2f} ms.")
         before = _bulk_rate(detector, texts)
-        trials = {f"{_CLIENTS} clients": await _trial(session, server, texts, _CLIENTS, seconds)}
+        trials = {
+            f"{_CLIENTS} clients, `{route}`": await _trial(
+                session, server, texts, _CLIENTS, seconds, route=route
+            )
+            for route in (_CHECK, _ANALYZE)
+        }
         bulk = (before + _bulk_rate(detector, texts)) / 2
         click.echo(f"Detector.check_many: {bulk:.0f} texts a second.\n")
 
         huge = " ".join(texts * 20)[:_HUGE_TEXT_CHARACTERS]
-        beside = asyncio.create_task(_post(session, "/v1/check", json.dumps({"text": huge})))
+        beside = asyncio.create_task(_post(session, _CHECK, json.dumps({"text": huge})))
         name = f"{_CLIENTS} clients and a 3 MB text"
         trials[name] = await _trial(session, server, texts, _CLIENTS, seconds)
         beside.cancel()
@@ -100,15 +105,16 @@ async def _trial(
     clients: int,
     seconds: int,
     waits: bool = False,
+    route: str = _ANALYZE,
 ) -> Trial:
     """Each client sends its next comment as soon as the last is answered."""
-    trial, bodies = Trial(seconds), cycle(map(_as_coral_sends, texts))
+    trial, bodies = Trial(seconds), cycle(_body(route, text) for text in texts)
     end = time.perf_counter() + seconds
 
     async def client(number: int) -> None:
         await asyncio.sleep(number / clients)  # they arrive over the first second
         while time.perf_counter() < end:
-            status, milliseconds = await _post(session, _ROUTE, next(bodies))
+            status, milliseconds = await _post(session, route, next(bodies))
             trial.milliseconds[status].append(milliseconds)
             if waits and status == 503:
                 await asyncio.sleep(min(1, end - time.perf_counter()))
@@ -130,7 +136,7 @@ async def _trial(
 async def _lone_milliseconds(
     session: aiohttp.ClientSession, detector: Detector, texts: Sequence[str]
 ) -> tuple[float, float]:
-    served = [(await _post(session, _ROUTE, _as_coral_sends(text)))[1] for text in texts]
+    served = [(await _post(session, _ANALYZE, _body(_ANALYZE, text)))[1] for text in texts]
     await asyncio.sleep(1)
     start = time.perf_counter()
     for text in texts:
@@ -149,7 +155,10 @@ async def _post(session: aiohttp.ClientSession, route: str, body: str) -> tuple[
     return status, 1000 * (time.perf_counter() - start)
 
 
-def _as_coral_sends(text: str) -> str:
+def _body(route: str, text: str) -> str:
+    """On Perspective's route, as Coral sends it."""
+    if route == _CHECK:
+        return json.dumps({"text": text})
     fields = {"requestedAttributes": {"TOXICITY": {}}, "languages": ["en"], "doNotStore": True}
     return json.dumps({"comment": {"text": text}, **fields})
 

@@ -153,10 +153,13 @@ def test_the_text_and_verdict_columns_can_be_dropped(comments, scan):
     assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:-3], *FLAT_COLUMNS[-2:]]
 
 
-def test_the_count_of_rows_scanned_belongs_to_the_latest_scan(comments, scan):
+def test_the_count_of_rows_scanned_survives_a_second_scan(comments, scan):
     flagged = scan(comments, ".jsonl", only_flagged=True)
     assert json.loads(flagged.read_text())["biasly_rows_scanned"] == 4
-    assert "biasly_rows_scanned" not in json.loads(scan(flagged, ".jsonl").read_text())
+    for options in ({}, {"only_flagged": True, "keep": ["text"]}):
+        assert (
+            json.loads(scan(flagged, ".jsonl", **options).read_text())["biasly_rows_scanned"] == 4
+        )
 
 
 @pytest.fixture(scope="module")

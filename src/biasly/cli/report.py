@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from biasly.cli.exits import needing_extra
-from biasly.cli.reading import ANY_PATH, reading_options
+from biasly.cli.reading import ANY_PATH, other_inputs, reading_options
 from biasly.cli.terminal import printable
 from biasly.errors import BiaslyError
 
@@ -69,7 +69,8 @@ def report(
         from biasly.scan.report.content import Report
         from biasly.scan.report.page import interval, percent, write_page
 
-    check_output(output, sources=(scanned, *labelled))
+    folder = open_model(model)
+    check_output(output, sources=(scanned, *labelled, *other_inputs(folder)))
     if output.suffix.lower() not in (".html", ".htm"):
         raise BiaslyError(f"A report is a web page. Name it {output.stem}.html.")
     # A scan writes UTF-8, so with --labelled, --encoding is for the samples, which people save.
@@ -77,7 +78,7 @@ def report(
     with open_scanned(scanned, replace(read, encoding="utf-8") if labelled else read) as rows:
         content = Report(
             rows,
-            open_model(model),
+            folder,
             by=by,
             date_column=date_column,
             date_order=date_order,

@@ -12,8 +12,8 @@ Label = str
 FLAGGING_LABEL = "hate"  # it sets a verdict's `flagged`, and so do its children
 
 # A label is an attribute of Scores and part of a column's name, so it cannot share these names.
-_RESERVED = """confidence file flagged get groups items keys labels model none notes severity spans
-    thresholds values words""".split()
+_RESERVED = """confidence file flagged get groups items keys labels model none notes rows_scanned
+    severity spans thresholds values words""".split()
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,15 +41,15 @@ class OutputFields:
         kinds |= {OBJECT_KEY: ColumnType.NESTED} if nested else flat
         self._constants: dict[str, Cell] = {}
         if changed := [f"{label}={value}" for label, value in scorer.changed_thresholds.items()]:
-            kinds[THRESHOLDS_KEY], self._constants[THRESHOLDS_KEY] = (
-                ColumnType.TEXT,
-                ",".join(changed),
-            )
-        if job.only_flagged:
+            kinds[THRESHOLDS_KEY] = ColumnType.TEXT
+            self._constants[THRESHOLDS_KEY] = ",".join(changed)
+        # Rows that an earlier scan filtered are still a part of the rows that it counted.
+        was_filtered = any(column.key == ROWS_SCANNED_KEY for column in source.layout.columns)
+        if job.only_flagged and not was_filtered:
             kinds[ROWS_SCANNED_KEY] = ColumnType.INTEGER
             self._constants[ROWS_SCANNED_KEY] = source.layout.row_count
 
-        stale = {*flat, *kinds, THRESHOLDS_KEY, ROWS_SCANNED_KEY}
+        stale = {*flat, *kinds, THRESHOLDS_KEY}
         stale.update(*map(_earlier_score_keys, source.tables))
         self._replaced = {
             column.key
@@ -68,6 +68,7 @@ class OutputFields:
         added = [Column(key, key, kind, is_added=True) for key, kind in kinds.items()]
         keys = [column.key for column in (*own, *added)]
         kept = {column_key("The table", keys, name, "--keep") for name in job.keep}
+        kept |= {ROWS_SCANNED_KEY} if kept else set()
         self._dropped = {column_key("The table", keys, name, "--drop") for name in job.drop}
         self._dropped |= {column.key for column in own if kept and column.key not in kept}
         columns = tuple(column for column in (*own, *added) if column.key not in self._dropped)
