@@ -81,6 +81,13 @@ _DETECTOR_OPTIONS = [
         callback=_parse_thresholds,
         help="The score, 0 to 1, at which a label such as hate or toxicity is set. Repeatable.",
     ),
+    click.option(
+        "--flag-on",
+        metavar="LABEL",
+        multiple=True,
+        callback=lambda _, __, labels: [label.strip().lower() for label in labels] or None,
+        help="A label that flags a text, in place of hate and threat. Repeatable.",
+    ),
     click.option("--threads", type=int, metavar="N", help="How many processor threads to use."),
     _terms_option("--always-flag", "that flag any sentence they are in"),
     _terms_option("--never-count", "that the model does not read"),

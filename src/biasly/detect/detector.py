@@ -25,6 +25,7 @@ class Detector:
     `threads` is how many cores to use, and all of them if left out.
     `thresholds` replaces the model's own for the labels that it names: {"hate": 0.7}.
     Raising hate's raises those of racism and sexism too, unless they are named.
+    `flag_on` is the labels that flag a text: hate and threat, if left out.
     `always_flag` and `never_count` are lists of your own words and phrases.
     `markup` is "html" or "markdown" to skip a text's tags, code and quoted replies.
     `short_cut` lets plainly harmless text skip most of a model that has early exits.
@@ -40,10 +41,11 @@ class Detector:
         never_count: Iterable[str] = (),
         markup: Markup = "none",
         short_cut: bool = True,
+        flag_on: Iterable[str] | None = None,
     ) -> None:
         self.threads = usable_threads(threads)
         folder = open_model(model)
-        pipeline = Pipeline.load(folder, always_flag, never_count, short_cut)
+        pipeline = Pipeline.load(folder, always_flag, never_count, short_cut, flag_on)
         # The server submits its requests' steps to the batcher. These two are not public.
         self.pipeline = pipeline.adjusted(thresholds, markup)
         self.batcher = Batcher(Runtime(folder, self.threads))
@@ -56,6 +58,7 @@ class Detector:
             "never_count": pipeline.policy.never_count.terms,
             "markup": markup,
             "short_cut": short_cut,
+            "flag_on": None if flag_on is None else pipeline.thresholds.flag_on,
         }
 
     @property
@@ -67,6 +70,11 @@ class Detector:
     def thresholds(self) -> Mapping[Label, float]:
         """The score at which each label is set."""
         return MappingProxyType(self.pipeline.thresholds.by_label)
+
+    @property
+    def flag_on(self) -> tuple[Label, ...]:
+        """The labels that set a verdict's `flagged`."""
+        return self.pipeline.thresholds.flag_on
 
     def check(self, text: str) -> Verdict:
         """The verdict on one text of any length."""

@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from tokenizers import Tokenizer
 
 from biasly.detect.batcher import Steps, Window
+from biasly.detect.folder import ModelFolder
 from biasly.detect.labels import FLAGGING_LABEL
 from biasly.detect.markup import read_prose
 from biasly.detect.policy import Policy
 from biasly.detect.preparation import Prepare
-from biasly.detect.runtime import Tokens, WindowScores
+from biasly.detect.runtime import PassageScores, Tokens, WindowScores
 from biasly.detect.sentences import split_sentences, without_lone_surrogates
 from biasly.detect.windows import Passage, Sentence, tokenise, tokens_of
 
-_CACHED_PASSAGES = 512
+_CACHED_WINDOWS = 512
 # Toxicity too, since many moderation clients read no other score.
 _RAISED_BY_A_TERM = (FLAGGING_LABEL, "toxicity")
+
+Scored = tuple[Passage, PassageScores]
 
 
 class Document:
@@ -32,37 +35,44 @@ class Document:
         self.notes = set() if self.text == self._unblanked else {"never_count"}
         self._always_flag, self._short_cut = policy.always_flag, short_cut
         self._term_sentences: set[int] = set()  # the starts of those with a term to always flag
-        self._cache: dict[Tokens, WindowScores] = {}  # the search for spans repeats passages
+        self._cache: dict[
+            PassageScores, Tokens, WindowScores
+        ] = {}  # the search for spans repeats passages
 
     def sentences(
-        self, tokenizer: Tokenizer, capacity: int, prepare: Prepare = str
+        self, folder: ModelFolder, tokenizer: Tokenizer, prepare: Prepare
     ) -> Iterator[Passage]:
         """Each sentence as a passage: of one part, unless it is too long for a window."""
-        for start, end in split_sentences(self._unblanked):
+        for start, end in split_sentences(self._unblanked, folder.sentence_rule):
             sentence = self.text[start:end]
             following = self.text[end : end + self._always_flag.reach]
             if self._always_flag and self._always_flag.starts_in(sentence, following):
                 self._term_sentences.add(start)
                 self.notes.add("always_flag")
-            parts = tokenise(prepare(sentence), tokenizer, capacity)
-            yield tuple(
-                Sentence(start, end, part, at * len(parts[0])) for at, part in enumerate(parts)
-            )
+            parts = tokenise(prepare(sentence), tokenizer, folder.window)
+            yield tuple(Sentence(start, end, part, skipped) for skipped, part in parts)
 
-    def score(self, passages: Sequence[Passage], pause: bool = False) -> Steps[list[WindowScores]]:
-        """The scores of each passage. With `pause`, it yields even if it needs no new ones."""
-        if len(self._cache) > _CACHED_PASSAGES:
+    def score(self, windows: Sequence[Passage], pause: bool = False) -> Steps[list[Scored]]:
+        """The windows' sentences with their scores or, if the model gives none, the windows.
+
+        With `pause`, it yields even if it needs no new scores.
+        """
+        if len(self._cache) > _CACHED_WINDOWS:
             self._cache.clear()
-        tokens = list(map(tokens_of, passages))
+        tokens = list(map(tokens_of, windows))
         new = [some for some in tokens if some not in self._cache]
         if new or pause:
             scored = yield [Window(some, self._short_cut) for some in new]
             self._cache.update(zip(new, scored, strict=True))
-        return list(map(self._with_terms, passages, map(self._cache.__getitem__, tokens)))
+        found = []
+        for window, scores in zip(windows, map(self._cache.__getitem__, tokens), strict=True):
+            passages = [window] if len(scores) == 1 else [(sentence,) for sentence in window]
+            found += map(self._with_terms, passages, scores)
+        return found
 
-    def _with_terms(self, passage: Passage, scored: WindowScores) -> WindowScores:
+    def _with_terms(self, passage: Passage, scored: PassageScores) -> Scored:
         if self._term_sentences and any(part.start in self._term_sentences for part in passage):
             raised = {label: 1.0 for label in _RAISED_BY_A_TERM if label in scored.scores}
             # The model's words and groups are left out, since they are not the reason.
-            return WindowScores({**scored.scores, **raised})
-        return scored
+            return passage, PassageScores({**scored.scores, **raised})
+        return passage, scored

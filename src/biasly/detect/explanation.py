@@ -9,13 +9,17 @@ from tokenizers import Tokenizer
 
 from biasly.detect.document import Document
 from biasly.detect.folder import Explaining
-from biasly.detect.runtime import WindowScores
-from biasly.detect.sentences import SPACES, Offsets
+from biasly.detect.labels import FLAGGING_LABEL
+from biasly.detect.runtime import PassageScores
+from biasly.detect.sentences import BLANKS, SPACES, UNSPACED, Offsets
 from biasly.detect.verdict import Span, Words
 from biasly.detect.windows import Passage
 
-_PUNCTUATION = r"""!"'(),.:;?\[\]{}‘’“”…"""
-_WORD = re.compile(rf"[^{SPACES}{_PUNCTUATION}](?:[^{SPACES}]*[^{SPACES}{_PUNCTUATION}])?")
+_PUNCTUATION = r"""!"'(),.:;?\[\]{}‘’“”„…«»¡¿،؛؟।"""
+_GAP = f"{SPACES}{BLANKS}{UNSPACED}、。「」『』【】《》！（），：；？"
+_EDGE = f"[^{_GAP}{_PUNCTUATION}]"
+# Where a script has no spaces, each character stands for a word, and runs of them are joined.
+_WORD = re.compile(f"[{UNSPACED}]|{_EDGE}(?:[^{_GAP}]*{_EDGE})?")
 
 Weighted = tuple[Offsets, float]
 
@@ -23,7 +27,7 @@ Weighted = tuple[Offsets, float]
 def explained(
     span: Span,
     passage: Passage,
-    scored: WindowScores,
+    scored: PassageScores,
     document: Document,
     tokenizer: Tokenizer,
     rules: Explaining,
@@ -37,7 +41,8 @@ def explained(
     runs = _runs(words, rules.word_threshold, document)
     ranked = sorted(zip(scored.groups, rules.groups, strict=False), reverse=True)
     groups = (group for score, group in ranked if score >= rules.group_threshold)
-    return replace(span, words=tuple(runs), groups=tuple(groups))
+    # The groups were learnt from hateful text alone, and would be guesses for any other.
+    return replace(span, words=tuple(runs), groups=tuple(groups) * (FLAGGING_LABEL in span.labels))
 
 
 def _weigh_words(text: str, start: int, end: int, tokens: Sequence[Weighted]) -> Iterator[Weighted]:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from biasly.detect.labels import LABELS, Label, LabelTable, parse_labels
 from biasly.detect.preparation import STEPS
-from biasly.detect.sentences import RULE
+from biasly.detect.sentences import BOUNDARIES
 from biasly.errors import ModelError
 
-FORMAT = 1
+FORMAT = 2  # it adds the scoring of sentences in one pass, and the languages
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
 HUB = "hf:"  # before the name of a model on Hugging Face
 CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
@@ -28,6 +28,7 @@ class WindowShape:
     tokens: int  # prefix and suffix included
     prefix: tuple[int, ...]
     suffix: tuple[int, ...]
+    separator: int | None  # it ends each sentence, for a model that scores them in one pass
 
     @property
     def capacity(self) -> int:
@@ -58,6 +59,8 @@ class ModelFolder:
     labels: LabelTable  # those that it scores
     thresholds: Mapping[Label, float]
     exit_thresholds: Mapping[Label, float]  # those that its early exits were fitted for
+    languages: tuple[str, ...]  # ISO 639-1 codes, if it reads more than English
+    sentence_rule: str
     window: WindowShape
     rereading: Rereading
     preparation: tuple[str, ...]
@@ -101,7 +104,11 @@ def _read(path: Path) -> ModelFolder:
             "Use a folder written by: biasly lab export"
         )
     steps = tuple(config.get("preparation", ()))
-    if config["format"] > FORMAT or config["sentence_rule"] != RULE or set(steps) - set(STEPS):
+    if (
+        config["format"] > FORMAT
+        or config["sentence_rule"] not in BOUNDARIES
+        or set(steps) - set(STEPS)
+    ):
         raise ModelError(f"The model at {path} is for a newer Biasly. Upgrade Biasly to use it.")
     for name in (GRAPH, TOKENIZER):
         # A few wrong bytes among the weights would load, and quietly change the scores.
@@ -112,7 +119,12 @@ def _read(path: Path) -> ModelFolder:
     heads = (*labels, *(head for head in GRADES if head in config["heads"]))
     thresholds = {label: float(config["thresholds"][label]) for label in labels}
     window = config["window"]
-    shape = WindowShape(int(window["tokens"]), tuple(window["prefix"]), tuple(window["suffix"]))
+    shape = WindowShape(
+        int(window["tokens"]),
+        tuple(window["prefix"]),
+        tuple(window["suffix"]),
+        window.get("separator"),
+    )
     if not thresholds or not all(0 <= value <= 1 for value in thresholds.values()):
         raise ValueError("it needs a threshold from 0 to 1 for each label that it scores")
     if shape.capacity < 4:
@@ -130,6 +142,8 @@ def _read(path: Path) -> ModelFolder:
         labels=labels,
         thresholds=thresholds,
         exit_thresholds={label: float(value) for label, value in fitted_for.items()},
+        languages=tuple(config.get("languages", ())),
+        sentence_rule=config["sentence_rule"],
         window=shape,
         rereading=Rereading(**{name: float(value) for name, value in rereading.items()}),
         preparation=steps,

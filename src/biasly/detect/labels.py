@@ -9,11 +9,15 @@ from typing import Any
 
 Label = str
 
-FLAGGING_LABEL = "hate"  # it sets a verdict's `flagged`, and so do its children
+FLAGGING_LABEL = "hate"
+DEFAULT_FLAG_ON = (
+    FLAGGING_LABEL,
+    "threat",
+)  # these set a verdict's `flagged`, as their children do
 
 # A label is an attribute of Scores and part of a column's name, so it cannot share these names.
-_RESERVED = """confidence file flagged get groups items keys labels model none notes rows_scanned
-    severity spans thresholds values words""".split()
+_RESERVED = """confidence file flagged get groups items keys labels language model none notes
+    rows_scanned severity spans thresholds values words""".split()
 
 
 @dataclass(frozen=True, slots=True)

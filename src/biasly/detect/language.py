@@ -1,4 +1,4 @@
-"""Notices text that is not English. It is advice: the text is scored all the same."""
+"""Tells a text's language. It is advice: every text is scored, whatever this says."""
 
 import re
 from functools import cache
@@ -18,19 +18,31 @@ _ENGLISH = set(
     their them there they think this too very were what when who why with would you your""".split()
 )
 _ENGLISH_SHARE = 0.12
+# Most comments are in one of these, so a short one is not taken for a rarer neighbour's.
+_COMMON = "ar cs de en es fr hi id it ja ko nl pl pt ru sv tr zh".split()
+_COMMON_LOG_ODDS = 6
+UNDETERMINED = "und"
+
+
+def detect_language(text: str) -> str | None:
+    """An ISO 639-1 code, UNDETERMINED if only the script is known, or None if nothing is."""
+    words = _WORD.findall(_NOT_WORDS.sub(" ", text[:_SAMPLE].lower()))
+    is_other_script = sum(map(_is_other_script, words)) > len(words) / 2
+    if len(words) < _MIN_WORDS and not is_other_script:
+        return None
+    if not is_other_script and sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(
+        words
+    ):
+        return "en"
+    language, probability = _identifier().classify(" ".join(words))
+    if probability >= _MIN_PROBABILITY:
+        return str(language)
+    return UNDETERMINED if is_other_script else None
 
 
 def foreign_language(text: str) -> str | None:
-    """The language's code, or "und" if only its script is known. None if it may be English."""
-    words = _WORD.findall(_NOT_WORDS.sub(" ", text[:_SAMPLE].lower()))
-    if sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
-        return None
-    is_other_script = sum(map(_is_other_script, words)) > len(words) / 2
-    if len(words) >= _MIN_WORDS or is_other_script:
-        language, probability = _identifier().classify(" ".join(words))
-        if probability >= _MIN_PROBABILITY and language != "en":
-            return str(language)
-    return "und" if is_other_script else None
+    """As `detect_language`, but None for English too."""
+    return None if (language := detect_language(text)) == "en" else language
 
 
 class _Identifier(LanguageIdentifier):  # type: ignore[misc]
@@ -42,7 +54,9 @@ class _Identifier(LanguageIdentifier):  # type: ignore[misc]
 
 @cache
 def _identifier() -> LanguageIdentifier:
-    return _Identifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+    identifier = _Identifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+    identifier.nb_pc += _COMMON_LOG_ODDS * np.isin(identifier.nb_classes, _COMMON)
+    return identifier
 
 
 def _is_other_script(word: str) -> bool:

@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from tokenizers import Tokenizer
 
 from biasly.detect.markup import Markup
+from biasly.detect.sentences import UNSPACED
 from biasly.errors import BiaslyError
 
 # Hyphens and underscores part words as spaces do. Other punctuation is part of a term.
-_WORD = re.compile(r"[^\W_]+|[^\w\s-]")
+# Marks stay with their letters, and where a script has no spaces each character is a word.
+_MARKS = "\u0300-\u036f\u064b-\u0652\u0900-\u0903\u093a-\u094f"
+_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}][{_MARKS}]*)+|[^\w\s-]")
 # The tokenizer would join "a w o r d" into "aword".
 _WORD_BEFORE_SPACING = re.compile(r"(?<!\b\w )\b([aiu]) (?=\w\W\w\W\w\b)", re.IGNORECASE)
 
@@ -39,7 +42,7 @@ class AlwaysFlag:
         self.terms = listed = _checked("always_flag", terms)
         self._normalizer = tokenizer.normalizer
         self._as_typed = _Phrases(map(_words, listed))
-        # The tokenizer reads every link as the same word.
+        # The tokenizer drops every link, or reads them all as the same word.
         self._normalised = _Phrases(
             self._normalised_words(term) for term in listed if "://" not in term
         )

@@ -2,14 +2,24 @@
 
 import ctypes
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
 
-from biasly.detect.folder import BOUNDS, GRAPH, GROUPS, WORDS, ModelFolder, damaged, open_model
+from biasly.detect.folder import (
+    BOUNDS,
+    GRADES,
+    GRAPH,
+    GROUPS,
+    WORDS,
+    ModelFolder,
+    damaged,
+    open_model,
+)
 from biasly.errors import ModelError
 
 _DECIMALS = 4
@@ -17,12 +27,25 @@ _MAX_SESSION_THREADS = 4  # a window's matrices are too small to share among mor
 _BATCH_TOKENS = 512  # a larger batch outgrows the processor's cache
 
 Tokens = tuple[int, ...]
+HeadScores = Mapping[str, float]
 
 
-class WindowScores(NamedTuple):
-    scores: Mapping[str, float]  # by head
+class PassageScores(NamedTuple):
+    scores: HeadScores
     tokens: Sequence[float] = ()  # from a model that explains: the weight of each token
     groups: Sequence[float] = ()  # and the probability that each group is a target
+
+
+# One for each sentence or, from a model with no separator, one for the whole window.
+WindowScores = Sequence[PassageScores]
+
+
+def max_scores(first: HeadScores, second: HeadScores) -> HeadScores:
+    """Each label's higher score, with the severity and confidence of the graver of the two."""
+    graver = max(first, second, key=lambda scores: scores.get("severity", 0))
+    return {
+        head: graver[head] if head in GRADES else max(first[head], second[head]) for head in first
+    }
 
 
 class Runtime:
@@ -62,15 +85,23 @@ class Runtime:
         inputs = {"input_ids": input_ids, "attention_mask": np.ones_like(input_ids)}
         session, heads = self.session(self.threads if all_cores else 1), self._folder.heads
         outputs = session.run(self._outputs, inputs if short_cut else inputs | self._closed_exits)
-        scores = [
-            {head: round(value, _DECIMALS) for head, value in zip(heads, row, strict=True)}
-            for row in zip(*(output.tolist() for output in outputs[: len(heads)]), strict=True)
+        by_head = np.stack(outputs[: len(heads)], axis=-1, dtype=np.float64).round(_DECIMALS)
+        explanations, separator = outputs[len(heads) :], self._folder.window.separator
+
+        def passage(text: int, start: int, end: int) -> PassageScores:
+            at = text if separator is None else (text, end - 1)
+            scores = dict(zip(heads, by_head[at].tolist(), strict=True))
+            if not explanations:
+                return PassageScores(scores)
+            return PassageScores(scores, explanations[0][text, start:end], explanations[1][at])
+
+        def bounds(tokens: Tokens) -> Iterable[tuple[int, int]]:
+            ends = [at for at, token in enumerate(tokens, start=1) if token == separator]
+            return pairwise(len(prefix) + at for at in (0, *(ends or [len(tokens)])))
+
+        return [
+            [passage(text, *one) for one in bounds(tokens)] for text, tokens in enumerate(batch)
         ]
-        if not self._folder.explaining:
-            return list(map(WindowScores, scores))
-        weights, groups = outputs[len(heads) :]
-        weights = weights[:, len(prefix) : len(prefix) + len(batch[0])]
-        return list(map(WindowScores, scores, weights, groups))
 
     def session(self, threads: int) -> onnxruntime.InferenceSession:
         """This process's session for that many threads, which is loaded at its first use."""

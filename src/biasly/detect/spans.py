@@ -1,34 +1,12 @@
-"""Finds the fewest sentences that explain a flagged window."""
+"""Joins the spans of a text, and keeps its verdict in step with them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import compress, pairwise
 from typing import TypeVar
 
-from biasly.detect.batcher import Steps
 from biasly.detect.verdict import Scores, Span, Verdict, Words
-from biasly.detect.windows import Passage
 
-Flags = Callable[[list[Passage]], Steps[list[bool]]]  # whether each passage is flagged
 _Labelled = TypeVar("_Labelled", Span, Verdict)
-
-
-def narrow(window: Passage, flags: Flags) -> Steps[list[Passage]]:
-    """The sentences that are flagged alone or, if none is, a short run that is."""
-    sentences: list[Passage] = [(sentence,) for sentence in window]
-    if alone := list(compress(sentences, (yield from flags(sentences)))):
-        return alone
-    if pair := (yield from _first_flagged(pairwise(window), flags)):
-        return [pair]
-    # Halving steps keep the cost low for a window of many tiny sentences.
-    step = max(1, len(window) // 2)
-    while step:
-        shorter = (window[step:], window[:-step]) if len(window) - step > 2 else ()
-        if still_flagged := (yield from _first_flagged(shorter, flags)):
-            window = still_flagged
-        else:
-            step //= 2
-    return [window]
 
 
 def merge(spans: Iterable[Span]) -> tuple[Span, ...]:
@@ -47,13 +25,6 @@ def including_spans(verdict: Verdict) -> Verdict:
     for span in verdict.spans:
         verdict = _including(verdict, span)
     return verdict
-
-
-def _first_flagged(passages: Iterable[Passage], flags: Flags) -> Steps[Passage | None]:
-    for passage in passages:
-        if any((yield from flags([passage]))):
-            return passage
-    return None
 
 
 def _including(whole: _Labelled, part: Span) -> _Labelled:

@@ -80,7 +80,7 @@ class Span:
 class Verdict:
     """What the model makes of one text."""
 
-    flagged: bool  # racism, sexism or hate is set; toxicity alone never flags
+    flagged: bool  # one of the labels in the Detector's `flag_on` is set
     labels: tuple[Label, ...]
     scores: Scores
     severity: float | None  # 0 (harmless) to 5 (threats)
@@ -88,6 +88,7 @@ class Verdict:
     spans: tuple[Span, ...]
     notes: tuple[str, ...]
     model: str
+    language: str | None = None  # an ISO 639-1 code, or None if the text is too short to tell
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as plain JSON types."""
@@ -100,4 +101,5 @@ class Verdict:
             "spans": [span.to_dict() for span in self.spans],
             "notes": list(self.notes),
             "model": self.model,
+            "language": self.language,
         }

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from biasly.detect.folder import WindowShape
+
 
 class Sentence(NamedTuple):
     start: int
@@ -21,11 +23,14 @@ def tokens_of(passage: Passage) -> tuple[int, ...]:
     return tuple(chain.from_iterable(part.tokens for part in passage))
 
 
-def tokenise(sentence: str, tokenizer: Tokenizer, capacity: int) -> list[tuple[int, ...]]:
-    """A sentence's tokens. One too long for a window comes in several parts."""
+def tokenise(
+    sentence: str, tokenizer: Tokenizer, shape: WindowShape
+) -> list[tuple[int, tuple[int, ...]]]:
+    """A sentence's tokens, after how many precede them. One too long for a window is in parts."""
     tokens = tuple(tokenizer.encode(sentence, add_special_tokens=False).ids)
-    size = capacity if len(tokens) <= capacity else capacity // 3
-    return [tokens[first : first + size] for first in range(0, len(tokens), size)]
+    ending = () if shape.separator is None else (shape.separator,)
+    size = shape.capacity if len(tokens) + len(ending) <= shape.capacity else shape.capacity // 3
+    return [(at, tokens[at : at + size] + ending) for at in range(0, len(tokens), size)]
 
 
 class Packer:

@@ -7,6 +7,7 @@ from random import Random
 _WORD = re.compile(r"[A-Za-z]{4,}")
 _LEET = {"a": "4@", "e": "3", "i": "1!", "l": "1|", "o": "0", "s": "5$", "t": "7", "g": "9"}
 _LOOK_ALIKES = dict(zip("aceiopsxy", "асеіорѕху", strict=True))
+_ACCENTS = {"a": "áàä", "e": "éè", "i": "íï", "o": "óö", "u": "úü"}
 _NEUTRAL_EMOJI = "😂😊🙂👍🔥✨😅🤷👀💯😎🎉"
 
 
@@ -31,6 +32,7 @@ RESPELLINGS: dict[str, Callable[[str, Random], str]] = {
     "spacing": lambda word, random: random.choice("  .-").join(word),
     "zero-width": lambda word, random: "\u200b".join(word),
     "misspelling": _misspell,
+    "accents": lambda word, random: _substitute(word, _ACCENTS, random),
     "emoji": lambda word, random: f"{word} {random.choice(_NEUTRAL_EMOJI)}",
 }
 
@@ -45,7 +47,9 @@ def respell(text: str, kind: str, share: float, random: Random) -> str:
 
 def disguise(text: str, random: Random) -> str:
     """One disguise at random, among those that the tokenizer cannot wholly undo."""
-    kind = random.choice(["leetspeak", "misspelling"] * 2 + ["spacing", "emoji", "joining"])
+    kind = random.choice(
+        ["leetspeak", "misspelling"] * 2 + ["spacing", "emoji", "joining", "accents"]
+    )
     if kind == "joining":
         return re.sub(" ", lambda _: "" if random.random() < 0.2 else " ", text)
     most = 1.0 if kind in ("leetspeak", "spacing") else 0.7

@@ -9,8 +9,8 @@ from biasly.detect.labels import FLAGGING_LABEL, LABELS, LabelTable
 from biasly.detect.sentences import split_sentences
 from biasly.lab.augment.disguises import disguise
 from biasly.lab.augment.eda import apply_eda
+from biasly.lab.augment.surroundings import any_name, surround
 from biasly.lab.augment.word_lists import (
-    FIRST_NAMES,
     GROUP_ADJECTIVES,
     GROUPS,
     RELATIONS,
@@ -29,6 +29,9 @@ _ANY_FORM, _PLURAL = (
 _BEFORE_RELATION = re.compile(
     rf"\b(?:my|our|his|her|the) (?=(?:{'|'.join(RELATIONS)})s?\b)", re.I | re.A
 )
+_SHARE_OF_WOMEN = 0.15
+_SEXES = {"women", "men"}
+_NEITHER = {"gay people", "trans people", "disabled people", "older people"}  # race nor sex
 _BURIED_WORDS = 95  # about a window
 
 
@@ -58,17 +61,9 @@ def add_noise(text: str, harmless: Sequence[str], shares: VariantsConfig, random
         text = _bury(text, harmless, random)
     if random.random() < shares.disguise:
         text = disguise(text, random)
+    if shares.surround and random.random() < shares.surround:
+        text = surround(text, random)
     return text
-
-
-def retargeted(row: Example, random: Random) -> Example | None:
-    """The same attack on another group, if the row calls its one target by a plain name."""
-    named = {name.lower() for name in _PLURAL.findall(row.text)}
-    targets = [name for name in named if groups_of(name) & (row.groups or set())]
-    if len(targets) != 1 or groups_of(targets[0]) != row.groups:
-        return None
-    new = random.choice(GROUPS)
-    return Example(_swapped(row.text, targets[0], new), row.split, groups=groups_of(new[0]))
 
 
 def is_harmless(row: Example) -> bool:
@@ -84,7 +79,7 @@ def _fill_masks(text: str, random: Random) -> str:
     """GoEmotions' masks would otherwise be learnt as signs of safety."""
     return re.sub(
         r"\[(NAME|RELIGION)\]",
-        lambda mask: random.choice(FIRST_NAMES if mask[1] == "NAME" else RELIGIONS),
+        lambda mask: any_name(random) if mask[1] == "NAME" else random.choice(RELIGIONS),
         text,
     )
 
@@ -92,12 +87,22 @@ def _fill_masks(text: str, random: Random) -> str:
 def _swap_group(row: Example, random: Random, table: LabelTable) -> Example:
     # Singulars are often adjectives or exclamations, so only a plural starts a swap.
     named = _PLURAL.findall(row.text)
-    if not named:
+    if not named or FLAGGING_LABEL not in row.labels:
         return row
-    text = _swapped(row.text, random.choice(named).lower(), random.choice(GROUPS))
+    old = random.choice(named).lower()
+    # Women are half of all people, so they get more than one group's share.
+    new = GROUPS[0] if random.random() < _SHARE_OF_WOMEN else random.choice(GROUPS)
+    text = _swapped(row.text, old, new)
+    if is_harmless(row):
+        return replace(row, text=text)
     # The row stays as hateful as it was, but its kind of hate depends on the group.
     labels = {name: row.labels[name] for name in row.labels if table[name].parent != FLAGGING_LABEL}
-    return replace(row, text=text, labels=labels, votes=())
+    if not (row.groups and row.groups == groups_of(old)):
+        return replace(row, text=text, labels=labels, votes=(), groups=None)
+    groups, hate = groups_of(new[0]), labels[FLAGGING_LABEL]
+    labels["sexism"] = hate * bool(groups & _SEXES)
+    labels["racism"] = hate * (not groups or bool(groups - _SEXES - _NEITHER))
+    return replace(row, text=text, labels=labels, votes=(), groups=groups)
 
 
 def _swapped(text: str, plural: str, new: tuple[str, ...]) -> str:

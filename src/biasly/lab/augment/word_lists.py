@@ -18,7 +18,9 @@ GROUPS = [
     immigrants/immigrant, migrants/migrant, refugees/refugee, foreigners/foreigner,
     gay people/gay person, gays/gay man, lesbians/lesbian, bisexuals/bisexual,
     trans people/trans person, transgender people/transgender person,
-    disabled people/disabled person, autistic people/autistic person, deaf people/deaf person
+    disabled people/disabled person, autistic people/autistic person, deaf people/deaf person,
+    older people/older person, old people/old person, boomers/boomer, travellers/traveller,
+    indigenous people/indigenous person
     """.split(",")
 ]
 

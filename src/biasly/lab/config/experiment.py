@@ -40,6 +40,7 @@ TaskName = Literal[
 NESTED_SECTIONS = ("start", "teacher")
 FILE_SETTINGS = ("file", "vectors", "synonyms")
 PRETRAINING_TASKS = ("mlm", "hashtags")
+_FOR_ANY_CORPUS = {"repeat", "repeat_harmless", "max_characters", "trust"}
 _AFTER_TRAINING = {"export", "paper"}
 
 
@@ -58,6 +59,8 @@ class LabelConfig(Section):
 
 class CorpusConfig(Section):
     repeat: PositiveFloat = 1  # times that each row is seen in an epoch, on average
+    repeat_harmless: Fraction = 1  # multiplies that for rows that have no label
+    max_characters: PositiveInt | None = None  # longer training rows are left out
     trust: dict[Label, Fraction] = {}  # the weight of this corpus's labels; 1 where not given
     # The rest is for a table of the user's own.
     file: File | None = None
@@ -91,6 +94,8 @@ class VariantsConfig(Section):
     excerpt: Fraction = 0
     drop_words: Fraction = 0
     bury: Fraction = 0
+    pack: Fraction = 0
+    surround: Fraction = 0
     disguise: Fraction = 0
     eda: Fraction = 0
     eda_rate: Fraction = 0.1  # the share of a row's words
@@ -109,6 +114,7 @@ class TrainingConfig(Section):
     decay: Literal["decoupled", "l2"] = "decoupled"
     clip: PositiveFloat = 1.0
     select: Literal["auroc", "loss", "weighted_f1", "macro_f1"] = "auroc"
+    validation_rows: PositiveInt | None = None  # of each corpus, at most
     patience: PositiveInt | None = None
     seed: NonNegativeInt = 0
     loss: Literal["soft", "hard"] = "soft"
@@ -141,6 +147,7 @@ class RereadingConfig(Section):
 class ExportConfig(Section):
     name: Annotated[str, Field(pattern=r"^[\w.-]+$")] = "custom"
     window: Annotated[int, Field(ge=8)] = 128
+    rows: PositiveInt | None = None  # of each development set, at most
     int8: bool = True
     max_gap: PositiveFloat = 0.02  # between the graph's scores and PyTorch's, on average
     rereading: RereadingConfig = RereadingConfig()
@@ -179,6 +186,12 @@ class Experiment(Section):
     paper: PaperConfig = PaperConfig()
 
     @model_validator(mode="after")
+    def _imply_sentences(self) -> Self:
+        if self.export.explain or self.export.exits:
+            self.__dict__["model"] = self.model.model_copy(update={"sentences": True})
+        return self
+
+    @model_validator(mode="after")
     def _check_labels(self) -> Self:
         table = self.label_table
         used = (chain(source.trust, source.columns) for source in self.corpora.values())
@@ -201,7 +214,7 @@ class Experiment(Section):
                     f"The public ones are: {', '.join(LOADERS)}"
                 )
         for name, source in self.corpora.items():
-            if name not in own and (extra := source.model_fields_set - {"repeat", "trust"}):
+            if name not in own and (extra := source.model_fields_set - _FOR_ANY_CORPUS):
                 raise ValueError(f"corpora.{name}.{min(extra)} is for a table of your own")
         if forbidden := NEVER_TRAINED_ON.intersection(self.corpora):
             raise ValueError(f"{', '.join(sorted(forbidden))}: for evaluation, never for training")
@@ -219,10 +232,16 @@ class Experiment(Section):
                 raise ValueError('a bag of words learns classes: give a task, such as "kinds"')
             if self.start or self.teacher or training.focal or training.tuned_layers is not None:
                 raise ValueError("start, teacher, focal and tuned_layers need a neural model")
-        if (self.export.explain or self.export.exits) and not (
-            self.task == "labels" and isinstance(model, PretrainedConfig)
-        ):
-            raise ValueError('export.explain and exits need a pretrained encoder and task "labels"')
+        is_pretrained = isinstance(model, PretrainedConfig) and not self.uses_mlm
+        if model.sentences and not (self.task == "labels" and is_pretrained):
+            raise ValueError(
+                "model.sentences, export.explain and export.exits need a pretrained encoder and "
+                'task "labels", without masked words'
+            )
+        if self.variants.pack and not model.sentences:
+            raise ValueError("variants.pack needs model.sentences")
+        if getattr(model, "languages", ()) and not (is_pretrained and model.undisguise):
+            raise ValueError("model.languages needs model.undisguise, without masked words")
         if (self.variants.excerpt or self.variants.drop_words) and not self.teacher:
             raise ValueError("variants.excerpt and drop_words remove labels, and need a teacher")
         if self.teacher and (self.task == "mlm" or self.teacher.experiment.task != self.task):
@@ -271,6 +290,7 @@ class Experiment(Section):
     def run_folder(self) -> Path:
         """Named for everything that shapes the weights, defaults and file contents included."""
         settings = self.model_dump(exclude=_AFTER_TRAINING) | {"labels": self.label_parents}
+        settings["exits"] = self.export.exits  # they are trained with the model
         for name in filter(settings.get, NESTED_SECTIONS):
             settings[name]["experiment"] = getattr(self, name).experiment.run_folder.name
         described = json.dumps(_with_files(settings, _cached_sha256))

@@ -8,7 +8,7 @@ from biasly.detect.preparation.expansions import LETTERS_IN_WORD
 from biasly.lab.config.base import Fraction, Section, Vectors
 
 # These may differ between a run and the one that it starts from.
-HEAD_SETTINGS = frozenset({"dropout", "dense", "bottleneck", "two_stage"})
+HEAD_SETTINGS = frozenset({"dropout", "dense", "bottleneck", "two_stage", "sentences"})
 
 
 class EncoderConfig(Section):
@@ -18,6 +18,7 @@ class EncoderConfig(Section):
     dense: list[PositiveInt] = []  # ReLU layers before the last
     bottleneck: bool = False
     two_stage: bool = False
+    sentences: bool = False  # score each sentence in its context, and a text as its worst one
 
     @property
     def cleaning_steps(self) -> tuple[str, ...]:
@@ -43,6 +44,8 @@ class PretrainedConfig(EncoderConfig):
     name: str  # a Hugging Face name or a folder
     undisguise: bool = False
     freeze_embeddings: bool = False
+    languages: list[str] = []  # prune a multilingual vocabulary to these, the main one first
+    vocabulary: PositiveInt = 80_000  # tokens left by that pruning
 
 
 class TransformerConfig(EncoderConfig):

@@ -1,12 +1,14 @@
 """Batches, and the chunks that a run is cut into. A chunk depends only on its index."""
 
+import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,17 +16,22 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import Dataset
 
+from biasly.detect.sentences import Offsets
 from biasly.lab.augment.variants import add_noise, is_calm, is_harmless, rewrite
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.example import Example
+from biasly.lab.data.groups import TARGET_GROUPS
+from biasly.lab.data.packing import UNKNOWN, PackedBatch, pack, packed_batches
 from biasly.lab.data.splits import Corpora, all_rows
 from biasly.lab.models.encoders.base import Encoder
+from biasly.lab.models.encoders.pretrained import PretrainedEncoder
 from biasly.lab.tasks.base import Task
 from biasly.lab.tasks.targets import Targets, Trust
 
 Samples = list[tuple[Example, Trust]]
 
 _BATCHES_IN_CHUNK = 16
+BATCHES_IN_STEP = 2  # of packed batches, so that a step sees two lengths and keeps two cores busy
 EVAL_BATCH_SIZE = 256
 
 
@@ -49,10 +56,11 @@ def batches_by_length(texts: Sequence[str], encoder: Encoder, size: int) -> list
 
 @dataclass(frozen=True)
 class Chunk:
-    batches: list[Batch]
+    batches: Sequence[Batch | PackedBatch]
     targets: Targets
     weights: Tensor  # [rows]: each row's class weight
     teacher_batches: list[Batch]  # the same rows, neither buried nor disguised
+    groups: Tensor  # [rows, groups]: 1 for a row's targets, 0 for the rest, or UNKNOWN
 
 
 class ChunkDataset(Dataset[Chunk]):
@@ -90,7 +98,11 @@ class ChunkDataset(Dataset[Chunk]):
         rows = [rewrite(row, shares, random, self._labels) for row in originals]
         plain = [row.text for row in rows]
         noisy = [add_noise(text, self._harmless, shares, random) for text in plain]
-        batches = batches_by_length(noisy, self._encoder, training.batch_size)
+        batches: list[Any]
+        if self._experiment.model.sentences:
+            batches = self._packed(originals, noisy, random)
+        else:
+            batches = batches_by_length(noisy, self._encoder, training.batch_size)
         random.shuffle(batches)
         if shares.token_noise:
             noise = np.random.default_rng(random.getrandbits(32))
@@ -104,11 +116,28 @@ class ChunkDataset(Dataset[Chunk]):
             self._task.targets(rows, trusts, self._experiment.has_hard_labels),
             self.weights(rows),
             batches_by_length(plain, self._teacher, training.batch_size) if self._teacher else [],
+            torch.tensor([_group_targets(row) for row in rows]),
         )
 
     def weights(self, rows: Sequence[Example]) -> Tensor:
         indices = map(self._task.class_index, rows) if self._class_weights else [None] * len(rows)
         return torch.tensor([self._class_weights.get(index, 1.0) for index in indices])
+
+    def _packed(
+        self, originals: Sequence[Example], texts: Sequence[str], random: Random
+    ) -> list[PackedBatch]:
+        encoder, experiment = self._encoder, self._experiment
+        assert isinstance(encoder, PretrainedEncoder)
+        encoded = list(map(encoder.encode_sentences, texts))
+        tokens = [[token for token, _ in row] for row in encoded]
+        marked = [
+            _marked_tokens(row, [offsets for _, offsets in own]) if row.text == text else None
+            for row, text, own in zip(originals, texts, encoded, strict=True)
+        ]
+        lengths, capacity = list(map(len, tokens)), experiment.model.max_tokens
+        sequences = pack(lengths, experiment.variants.pack, capacity, random)
+        count = BATCHES_IN_STEP * ceil(len(texts) / experiment.training.batch_size)
+        return packed_batches(tokens, marked, sequences, count, encoder.padding_id)
 
     def _add_token_noise(self, batch: Batch, noise: np.random.Generator) -> Batch:
         """Replace some words with others from the same batch."""
@@ -124,8 +153,13 @@ class ChunkDataset(Dataset[Chunk]):
         samples: Samples = []
         for name, rows in self._corpora.items():
             source = self._experiment.corpora[name]
-            copies, fraction = divmod(source.repeat, 1)
-            chosen = list(rows) * int(copies) + random.sample(rows, ceil(fraction * len(rows)))
+            if source.repeat_harmless == 1:
+                chosen = _repeated(rows, source.repeat, random)
+            else:
+                labelled = [row for row in rows if any(map(row.has, row.labels))]
+                harmless = [row for row in rows if not any(map(row.has, row.labels))]
+                chosen = _repeated(labelled, source.repeat, random)
+                chosen += _repeated(harmless, source.repeat * source.repeat_harmless, random)
             samples += [(row, source.trust) for row in chosen]
         if self._experiment.training.sampling != "all":
             samples = self._resample(samples, random)
@@ -143,3 +177,22 @@ class ChunkDataset(Dataset[Chunk]):
         for pairs in by_class.values():
             balanced += pairs * (size // len(pairs)) + random.sample(pairs, size % len(pairs))
         return balanced
+
+
+def _repeated(rows: Sequence[Example], times: float, random: Random) -> list[Example]:
+    copies, fraction = divmod(times, 1)
+    return list(rows) * int(copies) + random.sample(list(rows), ceil(fraction * len(rows)))
+
+
+def _group_targets(row: Example) -> list[int]:
+    return [UNKNOWN if row.groups is None else int(group in row.groups) for group in TARGET_GROUPS]
+
+
+def _marked_tokens(row: Example, offsets: Sequence[Offsets | None]) -> list[int] | None:
+    if not row.rationale:
+        return None
+    starts = [word.start() for word in re.finditer(r"\S+", row.text)]
+    return [
+        int(bisect_right(starts, token[1] - 1) - 1 in row.rationale) if token else UNKNOWN
+        for token in offsets
+    ]

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from random import Random
 from typing import NamedTuple
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import Experiment, SplitConfig
 from biasly.lab.data.corpora import LOADERS, WITHOUT_A_TEST_SET, load_corpus
-from biasly.lab.data.duplicates import text_key
+from biasly.lab.data.duplicates import row_id, text_key
 from biasly.lab.data.example import Example, Split
 from biasly.lab.data.stratify import stratified_split
 from biasly.lab.data.user_table import load_user_table
@@ -26,6 +27,14 @@ class Splits(NamedTuple):
 
 def all_rows(corpora: Corpora) -> list[Example]:
     return [row for rows in corpora.values() for row in rows]
+
+
+def at_most(corpora: Corpora, count: int | None) -> Corpora:
+    """A seeded sample of each corpus that has more rows than `count`."""
+    return {
+        name: Random(0).sample(rows, count) if count and len(rows) > count else rows
+        for name, rows in corpora.items()
+    }
 
 
 def load_splits(experiment: Experiment) -> Splits:
@@ -48,6 +57,9 @@ def load_splits(experiment: Experiment) -> Splits:
         dev = {name: _select(rows, "dev") for name, rows in corpora.items()}
     else:
         train, dev = deduplicate(corpora, trained_on)
+    for name, source in trained_on.items():
+        longest = source.max_characters
+        train[name] = [row for row in train[name] if not longest or len(row.text) <= longest]
     test = {}
     for name in dict.fromkeys(chain(trained_on, *experiment.export.judged_on.values())):
         is_for_benchmark = is_product and name in public and not config
@@ -66,6 +78,7 @@ def deduplicate(
 ) -> tuple[dict[str, list[Example]], dict[str, list[Example]]]:
     """The training and development rows. A text stays in one split: test, else dev, else train."""
     keyed = {name: [(text_key(row.text), row) for row in rows] for name, rows in corpora.items()}
+    _move_twins(keyed)
     test, held_out = (
         {key for rows in keyed.values() for key, row in rows if row.split in splits}
         for splits in (("test",), ("test", "dev"))
@@ -84,6 +97,21 @@ def deduplicate(
     for owner, row in first_copies.values():
         train[owner].append(row)
     return train, dev
+
+
+def _move_twins(keyed: Mapping[str, list[tuple[str, Example]]]) -> None:
+    """A twin is nearly its source's text, so it goes to its source's split."""
+    held_out = {
+        row_id(row.text): row.split
+        for split in ("dev", "test")
+        for rows in keyed.values()
+        for _, row in rows
+        if row.split == split
+    }
+    for rows in keyed.values():
+        for at, (key, row) in enumerate(rows):
+            if split := held_out.get(row.tags.get("twin_of", "")):
+                rows[at] = key, replace(row, split=split)
 
 
 def prepared(

@@ -1,55 +1,23 @@
-"""Early exits: probes on early layers estimate the scores, so harmless text can skip the rest."""
+"""Sets how low an early exit's estimates must be for a text to skip the later layers."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 
 import numpy as np
 import onnx_ir as ir
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from biasly.detect.folder import BOUNDS, GRAPH
 from biasly.detect.labels import Label
-from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import ExportConfig
-from biasly.lab.data.batches import ChunkDataset
 from biasly.lab.export.dev_sets import DevSets
 from biasly.lab.export.draft import DraftFolder
-from biasly.lab.export.probes import HiddenStates, PoolingProbe, collect_states, fit
 from biasly.lab.export.thresholds import ScoresByCorpus
-from biasly.lab.models.classifier import Classifier
-from biasly.lab.tasks.base import Task
 
-_CHUNKS = 48
 _TRIES = 25
 _MAX_BOUND = 0.5  # as a share of the label's threshold
 
 Floats = NDArray[np.float64]
-
-
-def fit_exits(
-    model: Classifier, chunks: ChunkDataset, depths: Sequence[int]
-) -> dict[int, PoolingProbe]:
-    """The probes are distilled from the model, on its training rows with their augmentations."""
-    if max(depths) >= (layers := len(model.encoder.layers())):
-        raise BiaslyError(f"export.exits must be under the model's {layers} layers. Lower them.")
-    batches = [batch for at in range(min(_CHUNKS, len(chunks))) for batch in chunks[at].batches]
-    exits = {}
-    for depth, states in zip(depths, collect_states(model, batches, depths), strict=True):
-        torch.manual_seed(0)
-        exits[depth] = PoolingProbe(model.encoder.width, model.task.outputs)
-        fit(exits[depth], states, partial(_loss, exits[depth], model.task))
-    return exits
-
-
-def _loss(probe: PoolingProbe, task: Task, batch: HiddenStates) -> Tensor:
-    logits = probe(batch.states, batch.mask)
-    wanted = task.label_logits(batch.logits).sigmoid()
-    labels = binary_cross_entropy_with_logits(task.label_logits(logits), wanted)
-    return labels + 0.03 * smooth_l1_loss(logits, batch.logits)  # which keeps low scores in order
 
 
 def set_bounds(model: ir.Model, bounds: Sequence[Sequence[float]]) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,29 +13,31 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from biasly.detect.folder import BOUNDS, GROUPS, WORDS
+from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.lab.export.branching import add_branches
 from biasly.lab.export.calibration import Calibration
 from biasly.lab.export.exits import set_bounds
-from biasly.lab.export.explainer import Explainer
 from biasly.lab.export.quantising import quantise
 from biasly.lab.models.classifier import Classifier
+from biasly.lab.models.sentence_classifier import SentenceClassifier
 
 
 class ExportedModel(nn.Module):
-    """A calibrated classifier with its explainer and exits, in the form that is traced."""
+    """A calibrated classifier with its explanations and exits, in the form that is traced."""
 
     def __init__(
         self,
         model: Classifier,
         heads: Sequence[str],
         calibration: Calibration,
-        explainer: Explainer | None = None,
-        exits: Mapping[int, nn.Module] | None = None,
+        groups: Sequence[str] = (),
     ) -> None:
+        """With `groups`, a model that scores sentences explains them too."""
         super().__init__()
-        self.model, self.heads, self.explainer = model.cpu(), heads, explainer
-        self.depths, self.exits = list(exits or {}), nn.ModuleList((exits or {}).values())
-        self.names = [*heads, *((WORDS, GROUPS) if explainer else ())]
+        self.model, self.heads = model.cpu(), heads
+        self.groups = [list(TARGET_GROUPS).index(group) for group in groups]
+        self.exits = len(model.exits) if isinstance(model, SentenceClassifier) else 0
+        self.names = [*heads, *((WORDS, GROUPS) if groups else ())]
         # An exit guards each label without a parent, and so its children, which score no higher.
         parents = model.task.labels
         self.guarded = [name for name in heads if name in parents and parents[name] not in heads]
@@ -46,22 +48,26 @@ class ExportedModel(nn.Module):
         self, input_ids: Tensor, attention_mask: Tensor, bounds: Tensor | None = None
     ) -> list[Tensor]:
         """A value for each of `names`. With `bounds`, those for `add_branches` follow."""
-        if not (self.explainer or self.exits):
+        if not isinstance(self.model, SentenceClassifier):
             return self._named(self.model(input_ids, attention_mask))
-        logits, states = self.model.hidden_states(input_ids, attention_mask)
-        explained = self.explainer(states[-1], attention_mask) if self.explainer else ()
-        parts = [logits, *map(torch.sigmoid, explained)]
-        result = torch.cat(parts, dim=1)
-        logits, *explanation = result.split([part.shape[1] for part in parts], dim=1)
-        outputs = [*self._named(logits), *explanation]
+        logits, groups, words, states = self.model.token_outputs(input_ids, attention_mask)
+        explained = [words[:, :, None], groups[:, :, self.groups]] if self.groups else []
+        result = torch.cat([logits, *map(torch.sigmoid, explained)], dim=2)
+        width = logits.shape[2]
+        scores = self._named(result[:, :, :width].flatten(0, 1))
+        outputs = [score.view_as(input_ids) for score in scores]
+        outputs += [result[:, :, width], result[:, :, width + 1 :]] if explained else []
         if bounds is None:
             return outputs
-        for depth, probe, bound in zip(self.depths, self.exits, bounds, strict=True):
+        for depth, probe, bound in zip(self.model.depths, self.model.exits, bounds, strict=True):
             estimate = probe(states[depth], attention_mask)
-            scores = dict(zip(self.heads, self._named(estimate), strict=True))
-            guarded = torch.stack([scores[label] for label in self.guarded], dim=1)
-            unexplained = pad(estimate, (0, result.shape[1] - estimate.shape[1]))
-            outputs += [states[depth], (guarded - bound).amax(1) >= 0, unexplained]
+            named = dict(zip(self.heads, self._named(estimate), strict=True))
+            guarded = torch.stack([named[label] for label in self.guarded], dim=1)
+            # Each sentence of a window that leaves gets the window's estimate, and no explanation.
+            for_each = (
+                pad(estimate, (0, result.shape[2] - width))[:, None] * attention_mask[:, :, None]
+            )
+            outputs += [states[depth], (guarded - bound).amax(1) >= 0, for_each]
         return [*outputs, result]
 
     def _named(self, logits: Tensor) -> list[Tensor]:
@@ -77,7 +83,7 @@ def write_graph(scorer: ExportedModel, path: Path, int8: bool, texts: Sequence[s
     stride = scorer.model.encoder.stride
     example = torch.ones(2, 7 * stride, dtype=torch.int64)
     dynamic = {0: "texts", 1: "tokens" if stride == 1 else stride * torch.export.Dim("words")}
-    exits = len(scorer.exits)
+    exits = scorer.exits
     closed = [torch.zeros(exits, len(scorer.guarded))] if exits else []
     with _quietly():
         program = torch.onnx.export(

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -19,14 +20,13 @@ from biasly.detect.runtime import Runtime
 from biasly.errors import BiaslyError
 from biasly.files import atomic_write
 from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment
-from biasly.lab.data.batches import ChunkDataset
-from biasly.lab.data.splits import Splits, all_rows, load_splits, prepared
+from biasly.lab.data.groups import TARGET_GROUPS
+from biasly.lab.data.splits import Corpora, Splits, all_rows, at_most, load_splits, prepared
 from biasly.lab.export.calibration import calibrate
 from biasly.lab.export.card import CARD, error_table, updated_card
 from biasly.lab.export.dev_sets import DevSets, choose_dev_sets
 from biasly.lab.export.draft import DraftFolder
-from biasly.lab.export.exits import calibrate_exits, fit_exits
-from biasly.lab.export.explainer import fit_explainer
+from biasly.lab.export.exits import calibrate_exits
 from biasly.lab.export.graph import ExportedModel, write_graph
 from biasly.lab.export.thresholds import choose_thresholds, error_rates
 from biasly.lab.models.encoders.base import preprocessor
@@ -35,6 +35,7 @@ from biasly.lab.tasks.multilabel import SEVERITY_LABELS
 from biasly.lab.train.runs import Run
 
 _PARITY_TEXTS = 500
+_MIN_GROUP_ROWS = 40  # for a group to be named at all
 
 
 def export(experiment: Experiment, output: Path, console: Console) -> str:
@@ -69,19 +70,12 @@ def export(experiment: Experiment, output: Path, console: Console) -> str:
 
 def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> None:
     experiment, config, model = run.experiment, run.experiment.export, run.trained_model()
-    task, encoder, explainer, exits = model.task, model.encoder, None, None
-    dev = choose_dev_sets(experiment, task, splits.dev)
-    if config.explain:
-        console.print("Fitting the explainer")
-        explainer = fit_explainer(model, splits.train)
-    if config.exits:
-        console.print("Fitting the early exits")
-        exits = fit_exits(
-            model, ChunkDataset(experiment, task, splits.train, encoder), config.exits
-        )
+    task, encoder = model.task, model.encoder
+    dev = choose_dev_sets(experiment, task, at_most(splits.dev, config.rows))
+    groups = _learnt_groups(splits.train) if config.explain else []
     console.print("Calibrating on the development splits")
     calibration = calibrate(model, dev)
-    scorer = ExportedModel(model, _heads(task, dev), calibration, explainer, exits)
+    scorer = ExportedModel(model, _heads(task, dev), calibration, groups)
 
     console.print("Writing the graph")
     texts = [row.text for row in all_rows(dev.corpora)]
@@ -95,6 +89,7 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
     named = {name for label in dev.by_label for name in (label, table[label].parent)}
     optional = {
         "preparation": encoder.steps,
+        "languages": getattr(experiment.model, "languages", ()),
         "rereading": config.rereading.model_dump(exclude_none=True),
     }
     draft.update(
@@ -115,12 +110,12 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
     scored = draft.score(dev.corpora)
     thresholds = choose_thresholds(dev, scored, experiment.label_parents, config.max_flagged)
     draft.update(thresholds=thresholds)
-    if exits:
+    if config.exits:
         calibrate_exits(draft, dev, scored, scorer.guarded, config)
-    if explainer:
+    if groups:
         cutoffs = config.model_dump(include={"word_threshold", "group_threshold"})
-        draft.update(explaining={"groups": explainer.groups, **cutoffs})
-    test = prepared(splits.test, dev.corpora, task.prepare)
+        draft.update(explaining={"groups": groups, **cutoffs})
+    test = prepared(at_most(splits.test, config.rows), dev.corpora, task.prepare)
     draft.update(error_rates=error_rates(dev, test, draft.score(test), thresholds))
 
 
@@ -135,10 +130,14 @@ def check_parity(
     for text in texts:
         tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.capacity]
         tokens = tokens or [0] * scorer.model.encoder.stride
+        if window.separator is not None:
+            tokens = scorer.model.encoder.encode([text])[0][1:][: window.capacity - 1]
+            tokens += [window.separator] * (tokens[-1] != window.separator)
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
         exact = dict(zip(scorer.names, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
-        scores = runtime.score([tuple(tokens)], short_cut=False)[0].scores
-        gaps += [abs(scores[label] - exact[label].item()) for label in folder.labels]
+        # Of a model that scores sentences, both give the last sentence's scores last.
+        scores = runtime.score([tuple(tokens)], short_cut=False)[0][-1].scores
+        gaps += [abs(scores[label] - exact[label].flatten()[-1].item()) for label in folder.labels]
     mean, largest = float(np.mean(gaps)), float(np.max(gaps))
     if not mean <= max_gap:
         raise BiaslyError(
@@ -147,6 +146,18 @@ def check_parity(
             "--set export.int8=false"
         )
     return {"mean": round(mean, 4), "largest": round(largest, 4), "texts": len(texts)}
+
+
+def _learnt_groups(train: Corpora) -> list[str]:
+    rows = all_rows(train)
+    counts = Counter(group for row in rows for group in row.groups or ())
+    groups = [group for group in TARGET_GROUPS if counts[group] >= _MIN_GROUP_ROWS]
+    if not (groups and any(row.rationale for row in rows)):
+        raise BiaslyError(
+            "export.explain learns from marked words and named targets, and no corpus has both.\n"
+            "Train on hatexplain too, or set it to false."
+        )
+    return groups
 
 
 def _heads(task: Task, dev: DevSets) -> list[str]:
@@ -166,7 +177,10 @@ def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
     tokens = (words if model.stride == 1 else words - words % 3) * model.tokens_per_word
     probe = tokenizer.encode("a")
     own = [index for index, sequence in enumerate(probe.sequence_ids) if sequence is not None]
-    return {"tokens": tokens, "prefix": probe.ids[: own[0]], "suffix": probe.ids[own[-1] + 1 :]}
+    prefix, suffix = probe.ids[: own[0]], probe.ids[own[-1] + 1 :]
+    if model.sentences:
+        return {"tokens": tokens, "prefix": prefix, "suffix": [], "separator": suffix[0]}
+    return {"tokens": tokens, "prefix": prefix, "suffix": suffix}
 
 
 def _copy_other_files(old: Path, new: Path) -> None:

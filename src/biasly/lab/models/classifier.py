@@ -76,10 +76,3 @@ class Classifier(nn.Module):
             return first
         classes = self.networks[1](input_ids, attention_mask).log_softmax(dim=1)
         return torch.cat([log_sigmoid(-first), log_sigmoid(first) + classes], dim=1)
-
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, list[Tensor]]:
-        """For a one-stage model: the logits, and the hidden states that enter each layer."""
-        vectors, states = self.encoder.hidden_states(input_ids, attention_mask)
-        return self.networks[0].head(vectors).float(), states

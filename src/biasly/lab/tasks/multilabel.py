@@ -30,6 +30,7 @@ from biasly.lab.tasks.targets import Targets, Trust
 
 SEVERITY_LABELS = ("hate", "toxicity")  # severity is built on these two
 _SEVERITIES, _HATEFUL_SEVERITIES = 6, 4
+_POOLING_TEMPERATURE = 0.7
 
 
 class Multilabel(Task):
@@ -83,6 +84,26 @@ class Multilabel(Task):
         harmless = log_sigmoid(-hate) + log_sigmoid(torch.cat([-toxicity, toxicity], dim=1))
         hateful = log_sigmoid(hate) + logits[:, len(self.labels) :].log_softmax(dim=1)
         return torch.cat([harmless, hateful], dim=1)
+
+    def pool(self, logits: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
+        """From sentences' logits to their texts', given the text that owns each sentence.
+
+        A label without a parent takes its highest logit. A child's, and the severities, come from
+        the sentences that score highest for the parent, and for hate. The second result is each
+        sentence's share of the blame for hate, as [texts, sentences].
+        """
+        names, hate = list(self.labels), SEVERITY_LABELS[0]
+        drivers = [names.index(parent or label) for label, parent in self.labels.items()]
+        drivers += [names.index(hate)] * _HATEFUL_SEVERITIES
+        is_root = [driver == column for column, driver in enumerate(drivers)]
+        others = ~one_hot(owners).T.bool()[:, :, None]
+        driving = logits.detach()[None, :, drivers].masked_fill(others, -torch.inf)
+        weights = (driving / _POOLING_TEMPERATURE).softmax(dim=1)
+        pooled = (weights * logits).sum(dim=1)
+        # The value of a maximum with the gradient of a soft one, so that every sentence can learn.
+        highest = pooled + (driving.amax(dim=1) - pooled.detach())
+        chosen = torch.where(torch.tensor(is_root, device=logits.device), highest, pooled)
+        return chosen, weights[:, :, names.index(hate)]
 
     def scores(self, logits: Tensor) -> dict[str, Tensor]:
         """The two methods above as probabilities, which take fewer operations in a graph."""

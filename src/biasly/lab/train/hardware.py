@@ -1,6 +1,8 @@
 """Runs a classifier on the best device and at the best precision that this machine has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -35,6 +37,21 @@ def uses_bf16(model: Classifier) -> bool:
 
 def precision(model: Classifier) -> torch.autocast:
     return torch.autocast(default_device().type, torch.bfloat16, enabled=uses_bf16(model))
+
+
+@contextmanager
+def side_by_side(tasks: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` that shares the cores among its tasks, which beats giving all to each in turn."""
+    threads = torch.get_num_threads()
+    if default_device().type != "cpu" or min(tasks, threads) == 1:
+        yield map
+        return
+    try:
+        torch.set_num_threads(max(1, threads // tasks))
+        with ThreadPoolExecutor(tasks, initializer=torch.get_num_threads) as pool:
+            yield pool.map
+    finally:
+        torch.set_num_threads(threads)
 
 
 def to_device(*parts: Tensor | NDArray[Any]) -> list[Tensor]:

@@ -7,10 +7,11 @@ import torch
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment, TrainingConfig
 from biasly.lab.data.near_duplicates import keep_mask
-from biasly.lab.data.splits import Corpora, Splits, all_rows, load_splits, prepared
+from biasly.lab.data.splits import Corpora, Splits, all_rows, at_most, load_splits, prepared
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.models.encoders import ENCODERS
 from biasly.lab.models.encoders.base import Encoder, preprocessor
+from biasly.lab.models.sentence_classifier import build_classifier
 from biasly.lab.tasks import build_task
 from biasly.lab.tasks.base import Task
 from biasly.lab.train.class_counts import check_classes
@@ -23,6 +24,7 @@ def load_data(experiment: Experiment) -> tuple[Task, Splits]:
     if teacher and task.classes != Run(teacher.experiment).task().classes:
         raise BiaslyError("The teacher learnt other classes. Train both on the same labels.")
     train, dev, test = (prepared(part, experiment.corpora, task.prepare) for part in splits)
+    dev, test = (at_most(part, experiment.training.validation_rows) for part in (dev, test))
     if not (dev and test):
         raise BiaslyError(
             "No labelled rows are left for development and testing.\n"
@@ -46,10 +48,12 @@ def init_model(experiment: Experiment, task: Task, train: Corpora) -> Classifier
         texts = [clean(row.text) for row in all_rows(train)]
         tokenizer = ENCODERS[settings.encoder].build_tokenizer(settings, texts)
     torch.manual_seed(experiment.training.seed)
-    model = Classifier(experiment, task, tokenizer)
+    model = build_classifier(experiment, task, tokenizer)
     for network in model.networks:
         network.encoder.load_vectors()
         _freeze(network.encoder, experiment.training)
+    if max(experiment.export.exits, default=-1) >= (layers := len(model.encoder.layers())):
+        raise BiaslyError(f"export.exits must be under the model's {layers} layers. Lower them.")
     if start:
         _load_start_weights(model, start, experiment)
     return model

@@ -3,30 +3,37 @@
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from statistics import fmean
 from typing import Any
 
 import torch
 from rich.console import Console
 from rich.progress import Progress
+from torch import Tensor
 from torch.utils.data import DataLoader
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment
 from biasly.lab.config.models import BagConfig
-from biasly.lab.data.batches import Chunk, ChunkDataset
+from biasly.lab.data.batches import BATCHES_IN_STEP, Batch, Chunk, ChunkDataset
 from biasly.lab.evaluate.final import final_metrics
 from biasly.lab.evaluate.metrics import Metrics, evaluate
+from biasly.lab.models.sentence_classifier import SentenceClassifier
 from biasly.lab.models.shallow import fit_shallow
+from biasly.lab.tasks.targets import Targets
 from biasly.lab.train.class_counts import describe_classes
-from biasly.lab.train.hardware import default_device, to_device, uses_bf16
+from biasly.lab.train.hardware import default_device, side_by_side, to_device, uses_bf16
 from biasly.lab.train.initialisation import init_model, load_data
 from biasly.lab.train.objective import losses
 from biasly.lab.train.runs import Run
+from biasly.lab.train.sentence_objective import sentence_loss
 from biasly.lab.train.teacher import CachedTeacher
 
 CHECKPOINT_SECONDS = 120
+_HEAD_PACE = 15  # times the learning rate
 
 
 def train(experiment: Experiment, console: Console) -> Run:
@@ -56,10 +63,16 @@ class Trainer:
             self.model.encoder,
             self.teacher.model.encoder if self.teacher else None,
         )
-        trainable = [weight for weight in self.model.parameters() if weight.requires_grad]
-        groups: list[dict[str, Any]] = [
-            {"params": [weight for weight in trainable if weight.dim() > 1]},
-            {"params": [weight for weight in trainable if weight.dim() < 2], "weight_decay": 0},
+        # A sentence model's heads and exits start from nothing, so they learn faster.
+        is_fast = self.experiment.model.sentences
+        encoder = set(self.model.encoder.parameters())
+        grouped = defaultdict(list)
+        for weight in filter(attrgetter("requires_grad"), self.model.parameters()):
+            pace = _HEAD_PACE if is_fast and weight not in encoder else 1
+            grouped[pace, self.settings.weight_decay * (weight.dim() > 1)].append(weight)
+        groups = [
+            {"params": weights, "pace": pace, "weight_decay": decay}
+            for (pace, decay), weights in grouped.items()
         ]
         optimizer_type = (
             torch.optim.AdamW if self.settings.decay == "decoupled" else torch.optim.Adam
@@ -100,19 +113,47 @@ class Trainer:
         targets = targets.weighted(chunk.weights).to(default_device())
         torch.manual_seed(hash((self.settings.seed, self.position)))  # the same dropout on resuming
         self.model.train()
-        last_losses = []
+        steps = (
+            self._sentence_steps(chunk, targets)
+            if self.experiment.model.sentences
+            else self._steps(chunk, targets)
+        )
+        last_losses = list(steps)
+        self.position += 1
+        return torch.stack(last_losses).mean().item()
+
+    def _steps(self, chunk: Chunk, targets: Targets) -> Iterator[Tensor]:
         for step, batch in enumerate(chunk.batches):
-            self._set_learning_rate(self.position + (step + 0.5) / len(chunk.batches))
+            assert isinstance(batch, Batch)
             batch_targets = targets.select(*to_device(batch.rows))
             for loss in losses(self.model, batch, batch_targets, self.experiment):
                 if loss.requires_grad:  # an MLM step has no gradient in a frozen encoder
                     torch.autograd.backward(loss)
-                torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
-                self.optimizer.step()
-                self.optimizer.zero_grad()
-            last_losses.append(loss.detach())
-        self.position += 1
-        return torch.stack(last_losses).mean().item()
+                self._update((step + 0.5) / len(chunk.batches))
+            yield loss.detach()
+
+    def _sentence_steps(self, chunk: Chunk, targets: Targets) -> Iterator[Tensor]:
+        def backward(batch: Any) -> Tensor:
+            assert isinstance(self.model, SentenceClassifier)
+            rows, groups = to_device(batch.rows, chunk.groups[batch.rows])
+            loss = sentence_loss(
+                self.model, batch, targets.select(rows), groups, self.settings.focal
+            )
+            torch.autograd.backward(loss := loss / self.settings.batch_size)
+            return loss.detach()
+
+        # Dropout draws from one generator, so with it the order of the batches must be fixed.
+        with side_by_side(1 if self.experiment.model.dropout else BATCHES_IN_STEP) as run:
+            for first in range(0, len(chunk.batches), BATCHES_IN_STEP):
+                parts = list(run(backward, chunk.batches[first : first + BATCHES_IN_STEP]))
+                self._update((first + 1) / (len(chunk.batches) + 1))
+                yield torch.stack(parts).sum()
+
+    def _update(self, share_of_chunk: float) -> None:
+        self._set_learning_rate(self.position + share_of_chunk)
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), self.settings.clip)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
 
     def save(self) -> None:
         state = {"model": self.model.state_dict(), "optimizer": self.optimizer.state_dict()}
@@ -149,7 +190,7 @@ class Trainer:
         decay = (1 - elapsed) / (1 - warmup) if self.settings.schedule == "linear" else 1
         factor = elapsed / warmup if elapsed < warmup else decay
         for group in self.optimizer.param_groups:
-            group["lr"] = self.settings.learning_rate * factor
+            group["lr"] = group["pace"] * self.settings.learning_rate * factor
 
     def _validate(self) -> Metrics:
         hard = self.experiment.has_hard_labels

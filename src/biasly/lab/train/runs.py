@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from biasly.files import atomic_write
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.models.classifier import Classifier
+from biasly.lab.models.sentence_classifier import build_classifier
 from biasly.lab.tasks import TASKS
 from biasly.lab.tasks.base import Task
 from biasly.lab.train.hardware import default_device
@@ -71,6 +72,6 @@ class Run:
             save_file({name: part.clone() for name, part in model.state_dict().items()}, path)
 
     def trained_model(self) -> Classifier:
-        model = Classifier(self.experiment, self.task(), self.tokenizer())
+        model = build_classifier(self.experiment, self.task(), self.tokenizer())
         model.load_state_dict(self.weights())
         return model.to(default_device()).eval()

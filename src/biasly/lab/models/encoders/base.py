@@ -27,6 +27,7 @@ class Encoder(nn.Module):
     width: int
     padding_id = 0
     unknown_id = 1
+    separator: int | None = None  # the token after each sentence, if sentences are scored
     is_transformer = False  # only Transformers gain from int8
     gains_from_bf16 = False
     is_bert = False  # only BERT is known to score exactly alike in a batch and alone
@@ -49,10 +50,8 @@ class Encoder(nn.Module):
         """[texts, tokens] twice, to [texts, width]. Padding must not change a vector."""
         raise NotImplementedError
 
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, list[Tensor]]:
-        """The vectors, and the hidden states that enter each layer: [texts, tokens, width]."""
+    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
+        """[texts, tokens, width]: the states that enter each layer, and those after the last."""
         raise NotImplementedError
 
     def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
-"""BERT's forward pass when only the first token's state is wanted.
+"""BERT's forward pass, in a form that exports to fused attention.
 
-The last layer then needs one query and one feed-forward row, which saves nearly a whole layer.
+When only the first token's state is wanted, the last layer needs one query and one feed-forward
+row, which saves nearly a whole layer.
 """
 
 from collections.abc import Sequence
@@ -15,14 +16,17 @@ from transformers.models.roberta.modeling_roberta import RobertaModel
 BERT_LIKE = BertModel, RobertaModel
 
 
-def layer_states(bert: nn.Module, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
-    """[texts, tokens, width] before each layer, and [texts, 1, width] after the last."""
+def layer_states(
+    bert: nn.Module, input_ids: Tensor, attention_mask: Tensor, first_only: bool
+) -> list[Tensor]:
+    """[texts, tokens, width] before each layer, and after the last."""
     assert isinstance(bert, BERT_LIKE)
     states = [bert.embeddings(input_ids, token_type_ids=torch.zeros_like(input_ids))]
     *layers, last = cast("list[BertLayer]", bert.encoder.layer)
     for layer in layers:
         states.append(_layer(layer, states[-1], states[-1], attention_mask))
-    return [*states, _layer(last, states[-1][:, :1], states[-1], attention_mask)]
+    queries = states[-1][:, :1] if first_only else states[-1]
+    return [*states, _layer(last, queries, states[-1], attention_mask)]
 
 
 def _layer(layer: BertLayer, queries: Tensor, states: Tensor, mask: Tensor) -> Tensor:

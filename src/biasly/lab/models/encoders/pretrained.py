@@ -1,19 +1,24 @@
-"""A Hugging Face encoder, pooled at its classification token."""
+"""A Hugging Face encoder, pooled at its classification token or by sentence."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 from torch import Tensor, nn
 from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 from transformers.utils import logging
 
+from biasly.detect.sentences import Offsets, split_sentences
 from biasly.errors import BiaslyError
 from biasly.lab.config.models import PretrainedConfig
-from biasly.lab.models.encoders.base import Encoder
+from biasly.lab.models.encoders.base import Encoder, preprocessor
 from biasly.lab.models.encoders.bert import BERT_LIKE, layer_states
 from biasly.lab.models.normaliser import EMOJI, emoji_name, with_normaliser
+from biasly.lab.models.pruning import WORD_START, lowered_pieces, pruned
 
 
 @contextmanager
@@ -48,10 +53,10 @@ class PretrainedEncoder(Encoder):
         self.padding_id, self.mask_id = hf_tokenizer.pad_token_id or 0, hf_tokenizer.mask_token_id
         # XLNet puts that token last, and a decoder knows the whole text only there.
         self._reads_first = tokenizer.encode("a").ids[0] == hf_tokenizer.cls_token_id
+        if settings.sentences:
+            self._opening, self.separator = self._sentence_tokens(settings.name)
         if settings.undisguise:
-            known = self.network.get_input_embeddings().num_embeddings
-            loaded.resize_token_embeddings(tokenizer.get_vocab_size(), mean_resizing=False)
-            self._embed_emoji(known)
+            self._resize_embeddings(loaded, hf_tokenizer.backend_tokenizer)
         self.network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
 
     @staticmethod
@@ -61,25 +66,50 @@ class PretrainedEncoder(Encoder):
         tokenizer = Tokenizer.from_str(hf_tokenizer.backend_tokenizer.to_str())
         tokenizer.no_padding()
         tokenizer.no_truncation()
-        return with_normaliser(tokenizer) if settings.undisguise else tokenizer
+        tokenizer = with_normaliser(tokenizer) if settings.undisguise else tokenizer
+        if not settings.languages:
+            return tokenizer
+        if not isinstance(tokenizer.model, Unigram):
+            raise BiaslyError("model.languages needs a Unigram tokenizer, such as XLM-R's.")
+        return pruned(tokenizer, settings.languages, settings.vocabulary, texts)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.hidden_states(input_ids, attention_mask)[0]
-
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, list[Tensor]]:
         if self.is_bert:
-            *before, after = layer_states(self.network, input_ids, attention_mask)
-        else:
-            output = self.network(
-                input_ids, attention_mask=attention_mask.long(), output_hidden_states=True
-            )
-            before, after = list(output.hidden_states[:-1]), output[0]
-        if self._reads_first or self.is_bert:
-            return after[:, 0], before
+            return layer_states(self.network, input_ids, attention_mask, first_only=True)[-1][:, 0]
+        states = self.hidden_states(input_ids, attention_mask)[-1]
+        if self._reads_first:
+            return states[:, 0]
         last = attention_mask.sum(1)[:, None, None] - 1
-        return after.gather(1, last.expand(-1, -1, self.width))[:, 0], before
+        return states.gather(1, last.expand(-1, -1, self.width))[:, 0]
+
+    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor) -> list[Tensor]:
+        if self.is_bert:
+            return layer_states(self.network, input_ids, attention_mask, first_only=False)
+        mask = attention_mask.long()
+        output = self.network(input_ids, attention_mask=mask, output_hidden_states=True)
+        return [*output.hidden_states[:-1], output[0]]
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        if self.separator is None:
+            return super().encode(texts)
+        return [[token for token, _ in self.encode_sentences(text)] for text in texts]
+
+    def encode_sentences(self, text: str) -> list[tuple[int, Offsets | None]]:
+        """Each token and its offsets, with a separator after each sentence."""
+        assert self.separator is not None
+        tokens: list[tuple[int, Offsets | None]] = [(self._opening, None)]
+        limit = self.tokenizer.truncation["max_length"] - 1
+        for start, end in split_sentences(text):
+            sentence = preprocessor(self.steps)(text[start:end])
+            encoding = self.tokenizer.encode(sentence, add_special_tokens=False)
+            if encoding.ids:
+                offsets = [(start + first, start + last) for first, last in encoding.offsets]
+                tokens += zip(encoding.ids, offsets, strict=True)
+                tokens[limit:] = []
+                tokens.append((self.separator, None))
+            if len(tokens) >= limit:
+                break
+        return tokens if tokens[1:] else [*tokens, (self.separator, None)]
 
     def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         assert self.predictor
@@ -90,13 +120,32 @@ class PretrainedEncoder(Encoder):
         stacks = [part for part in self.network.modules() if isinstance(part, nn.ModuleList)]
         return list(stacks[0])
 
+    def _sentence_tokens(self, name: str) -> list[int]:
+        around = self.tokenizer.encode("").ids
+        if len(set(around)) != 2 or len(around) != 2 or not self._reads_first:
+            raise BiaslyError(
+                f'"{name}" cannot score sentences, which needs one token before a text and another '
+                "after it.\nUse an encoder of BERT's kind."
+            )
+        return list(around)
+
     @torch.no_grad()
-    def _embed_emoji(self, known: int) -> None:
-        """Start each new emoji token at the mean of the words in its Unicode name."""
+    def _resize_embeddings(self, loaded: Any, original: Tokenizer) -> None:
+        """Give each token its pretrained embedding, and each emoji the mean of its name's words."""
+        pretrained = self.network.get_input_embeddings().weight.clone()
+        source_ids = original.get_vocab()
+        if isinstance(original.model, Unigram):
+            pieces = lowered_pieces(json.loads(original.to_str()))
+            source_ids = {piece: token_id for piece, (token_id, _) in pieces.items()}
+        vocabulary = self.tokenizer.get_vocab()
+        loaded.resize_token_embeddings(len(vocabulary), mean_resizing=False)
         table = self.network.get_input_embeddings().weight
-        usual_norm = table[:known].norm(dim=1).mean()
+        table[list(vocabulary.values())] = pretrained[
+            [source_ids.get(one, 0) for one in vocabulary]
+        ]
+        usual_norm = pretrained.norm(dim=1).mean()
         for emoji in EMOJI:
-            if (token := self.tokenizer.token_to_id(emoji) or 0) >= known:
-                words = self.tokenizer.encode(emoji_name(emoji), add_special_tokens=False).ids
-                mean = table[words].mean(dim=0)
-                table[token] = mean * usual_norm / mean.norm()
+            words = self.tokenizer.encode(emoji_name(emoji), add_special_tokens=False).ids
+            mean = table[words].mean(dim=0)
+            token = vocabulary.get(WORD_START + emoji) or vocabulary[emoji]
+            table[token] = mean * usual_norm / mean.norm()

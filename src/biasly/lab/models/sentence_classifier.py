@@ -1,0 +1,82 @@
+"""A classifier that scores each sentence in its context, in one pass.
+
+Every sentence ends in the tokenizer's separator, and is scored from the mean of its tokens' last
+states. A text scores as its worst sentence. So harmless neighbours cannot dilute a sentence, while
+attention still lets a later one reject it.
+"""
+
+from typing import NamedTuple
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from biasly.lab.config.experiment import Experiment
+from biasly.lab.data.groups import TARGET_GROUPS
+from biasly.lab.models.classifier import Classifier
+from biasly.lab.tasks.base import Task
+from biasly.lab.tasks.multilabel import Multilabel
+
+_PROBE_WIDTH = 128
+
+
+class TokenOutputs(NamedTuple):
+    """Logits for each token. The first two are those of the token's sentence."""
+
+    logits: Tensor  # [texts, tokens, the task's outputs]
+    groups: Tensor  # [texts, tokens, groups]
+    words: Tensor  # [texts, tokens]: whether the token carries the attack
+    states: list[Tensor]  # those that enter each layer
+
+
+class ExitProbe(nn.Module):
+    """Estimates a window's logits from an early layer, by max-pooled and mean-pooled features."""
+
+    def __init__(self, width: int, outputs: int) -> None:
+        super().__init__()
+        self.features = nn.Sequential(nn.Linear(width, _PROBE_WIDTH), nn.ReLU())
+        self.head = nn.Sequential(
+            nn.Linear(2 * _PROBE_WIDTH, _PROBE_WIDTH), nn.ReLU(), nn.Linear(_PROBE_WIDTH, outputs)
+        )
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        real = mask[:, :, None].float()
+        features = self.features(states) * real
+        # A matrix product, since ONNX Runtime's sum runs in another order for a batch.
+        mean = (real.mT @ features)[:, 0] / real.sum(1)
+        logits: Tensor = self.head(torch.cat([features.amax(1), mean], 1))
+        return logits.float()
+
+
+class SentenceClassifier(Classifier):
+    task: Multilabel
+
+    def __init__(self, experiment: Experiment, task: Task, tokenizer: Tokenizer) -> None:
+        super().__init__(experiment, task, tokenizer)
+        width, self.depths = self.encoder.width, experiment.export.exits
+        self.group_head = nn.Linear(width, len(TARGET_GROUPS))
+        self.word_head = nn.Linear(width, 1)
+        self.exits = nn.ModuleList(ExitProbe(width, task.outputs) for _ in self.depths)
+
+    def token_outputs(self, input_ids: Tensor, attention_mask: Tensor) -> TokenOutputs:
+        *before, last = self.encoder.hidden_states(input_ids, attention_mask)
+        # The opening token belongs to no sentence, since it attends to all of them.
+        ends = (input_ids == self.encoder.separator).long()
+        opening = nn.functional.pad(torch.zeros_like(ends[:, 1:]), (1, 0), value=1)
+        sentence = ends.cumsum(1) - ends - opening
+        same = (sentence[:, :, None] == sentence[:, None, :]).to(last.dtype)
+        pooled = same @ last / same.sum(2, keepdim=True)
+        logits, groups = self.networks[0].head(pooled), self.group_head(pooled)
+        return TokenOutputs(
+            logits.float(), groups.float(), self.word_head(last)[:, :, 0].float(), before
+        )
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        ends = (input_ids == self.encoder.separator) & attention_mask.bool()
+        logits = self.token_outputs(input_ids, attention_mask).logits
+        return self.task.pool(logits[ends], ends.nonzero()[:, 0])[0]
+
+
+def build_classifier(experiment: Experiment, task: Task, tokenizer: Tokenizer) -> Classifier:
+    kind = SentenceClassifier if experiment.model.sentences else Classifier
+    return kind(experiment, task, tokenizer)
