@@ -10,10 +10,7 @@ from typing import Any
 Label = str
 
 FLAGGING_LABEL = "hate"
-DEFAULT_FLAG_ON = (
-    FLAGGING_LABEL,
-    "threat",
-)  # these set a verdict's `flagged`, as their children do
+DEFAULT_FLAG_ON = (FLAGGING_LABEL, "threat")  # these set a verdict's `flagged`
 
 # A label is an attribute of Scores and part of a column's name, so it cannot share these names.
 _RESERVED = """confidence file flagged get groups items keys labels language model none notes

@@ -33,6 +33,7 @@ from biasly.lab.config.models import (
 )
 from biasly.lab.config.paths import cache_folder
 from biasly.lab.data.corpora import LOADERS, NEVER_TRAINED_ON
+from biasly.lab.data.corpora.project import data_digest
 
 TaskName = Literal[
     "labels", "kinds", "binary", "four dropped", "four merged", "six", "mlm", "hashtags"
@@ -290,6 +291,7 @@ class Experiment(Section):
     def run_folder(self) -> Path:
         """Named for everything that shapes the weights, defaults and file contents included."""
         settings = self.model_dump(exclude=_AFTER_TRAINING) | {"labels": self.label_parents}
+        settings["data"] = data_digest(self.corpora)
         settings["exits"] = self.export.exits  # they are trained with the model
         for name in filter(settings.get, NESTED_SECTIONS):
             settings[name]["experiment"] = getattr(self, name).experiment.run_folder.name

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import Experiment, SplitConfig
-from biasly.lab.data.corpora import LOADERS, WITHOUT_A_TEST_SET, load_corpus
+from biasly.lab.data.corpora import LOADERS, PROJECT_CORPORA, WITHOUT_A_TEST_SET, load_corpus
 from biasly.lab.data.duplicates import row_id, text_key
 from biasly.lab.data.example import Example, Split
 from biasly.lab.data.stratify import stratified_split
@@ -42,7 +42,8 @@ def load_splits(experiment: Experiment) -> Splits:
     public = [name for name in (*trained_on, *experiment.export_corpora) if name in LOADERS]
     is_product = experiment.task == "labels" and bool(public)
     # For the product every corpus is read, since any may hold out a text that another trains on.
-    corpora = {name: load_corpus(name) for name in (LOADERS if is_product else public)}
+    names = [name for name in LOADERS if name in public or name not in PROJECT_CORPORA]
+    corpora = {name: load_corpus(name) for name in (names if is_product else public)}
     for name, source in trained_on.items():
         if source.file:
             rows = load_user_table(name, source, experiment.label_table)

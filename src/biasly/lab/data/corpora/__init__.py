@@ -1,5 +1,8 @@
 """The corpora. Each has a loader function of its name, and a public one is in manifest.tsv."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 from biasly.lab.data.corpora import (
     dynabench,
     evaluation,
@@ -14,6 +17,11 @@ from biasly.lab.data.corpora import (
 )
 from biasly.lab.data.corpora.manifest import checked_folder
 from biasly.lab.data.example import Example
+
+
+def relabelled(_: Path) -> Iterator[Example]:
+    return project.relabelled_rows(load_corpus)
+
 
 _LOADERS = [
     *(dynabench.dynahate, dynabench.hatemoji_build, hatexplain.hatexplain),
@@ -32,14 +40,14 @@ _LOADERS = [
     *(multilingual.germeval2018, multilingual.jigsaw_multi, multilingual.mlma),
     *(multilingual.offenseval2020, multilingual.pejorativity, multilingual.poleval2019),
     *(multilingual.told_br, multilingual.tupy),
-    *(project.model_written, project.model_written_multi),
+    *(project.model_written, project.model_written_multi, relabelled),
 ]
 LOADERS = dict(sorted((loader.__name__, loader) for loader in _LOADERS))
 NEVER_TRAINED_ON = frozenset(
     {"aave_pairs", "crows_pairs", "fox_news_comments", "hatecheck", "hatecheck_multi", "ntrex"}
     | {"real_toxicity_prompts", "ruddit", "tatoeba", "toxic_subset", "wikitext"}
 )
-PROJECT_CORPORA = frozenset({"model_written", "model_written_multi"})  # these need no download
+PROJECT_CORPORA = frozenset({"model_written", "model_written_multi", "relabelled"})  # in data/
 WITHOUT_A_TEST_SET = frozenset({"waseem_hovy"})  # the bundled model is not measured on it
 _EXTENDS = {"civil_comments_more": "civil_comments", "wiki_toxic_more": "wiki_toxic"}
 

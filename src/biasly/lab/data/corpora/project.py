@@ -3,17 +3,25 @@
 import csv
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from biasly.errors import BiaslyError
 from biasly.lab.data.corpora.implied import NOT_EXTREME, NOT_HATE
-from biasly.lab.data.duplicates import text_key
+from biasly.lab.data.duplicates import row_id, text_key
 from biasly.lab.data.example import Example, read_rows, split_by_hash
 
+_TABLES = {
+    "dynahate": "model_labelled/dynahate.tsv",
+    "model_written": "model_written/en/*.tsv",
+    "model_written_multi": "model_written/*/*.tsv",
+    "relabelled": "model_labelled/relabelled.tsv",
+}
 _RUDENESS = ("profanity", "toxicity", "insult")
 _UNCHECKED_FOR_RUDENESS = {"community.tsv", "twins.tsv"}
-_MODEL_LABELS = {"threat", "sexually_explicit", "profanity", "insult", "not_hate"}
+_RELABELLED = ("threat", "sexually_explicit", "profanity", "insult")
+_MODEL_LABELS = {*_RELABELLED, "not_hate"}
 
 
 def data_folder() -> Path:
@@ -32,12 +40,12 @@ def data_folder() -> Path:
     )
 
 
-def data_digest() -> str:
-    """A SHA-256 of every table in the data folder, which changes whenever a row does."""
-    folder, digest = data_folder(), hashlib.sha256()
-    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.tsv")):
-        content = (folder / name).read_bytes().replace(b"\r\n", b"\n")
-        digest.update(name.encode() + hashlib.sha256(content).digest())
+def data_digest(corpora: Iterable[str]) -> str:
+    """A SHA-256 of the project's tables that these corpora read. It changes whenever a row does."""
+    digest = hashlib.sha256()
+    for pattern in filter(None, map(_TABLES.get, sorted(corpora))):
+        for path in sorted(data_folder().glob(pattern)):
+            digest.update(path.name.encode() + path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
 
@@ -54,12 +62,25 @@ def model_written_multi(folder: Path) -> Iterator[Example]:
 
 def dynahate_labels() -> dict[str, tuple[set[str], set[str]]]:
     """The targets and labels that a model gave to DynaHate's hateful training rows, by row id."""
-    path = data_folder() / "model_labelled" / "dynahate.tsv"
-    rows = _read_table(path, ("id", "targets", "labels")) if path.is_file() else []
+    path = data_folder() / _TABLES["dynahate"]
+    rows = _read_table(path, ("id", "targets", "labels"))
     return {
         row["id"]: (_names(row["targets"]), _label_names(row["labels"], _MODEL_LABELS, path))
         for row in rows
     }
+
+
+def relabelled_rows(load: Callable[[str], list[Example]]) -> Iterator[Example]:
+    """Rows of public corpora that mention violence or sex, with the labels that a model gave."""
+    path = data_folder() / _TABLES["relabelled"]
+    table = _read_table(path, ("corpus", "id", "labels"))
+    given = {row["id"]: _label_names(row["labels"], _RELABELLED, path) for row in table}
+    for corpus in sorted({row["corpus"] for row in table}):
+        for row in load(corpus):
+            if row.split != "test" and (names := given.pop(row_id(row.text), None)) is not None:
+                labels = {name: float(name in names) for name in _RELABELLED}
+                implied = {"toxicity": 1.0} if names & {"threat", "insult"} else {}
+                yield replace(row, labels={**row.labels, **labels, **implied})
 
 
 def _written_rows(paths: Iterable[Path]) -> Iterator[Example]:
