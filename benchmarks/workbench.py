@@ -23,11 +23,11 @@ from benchmarks.footprint import BIASLY, Cost, measure
 from benchmarks.postgres import find_postgres, running_postgres
 from biasly import BiaslyError
 from biasly.corpus.biascorp import vote_column_names
-from biasly.corpus.store.annotators import id_of, invite
+from biasly.corpus.store.annotators import get_or_create_ids, invite
 from biasly.corpus.store.database import Corpus
-from biasly.corpus.store.judgements import recount
 from biasly.corpus.store.priorities import STARTED
-from biasly.corpus.store.schema import JUDGES, judgements, sentences
+from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, judgements, sentences
+from biasly.corpus.store.slots import recount_slots
 from biasly.lab.data.corpora import load_corpus
 
 _AHEAD, _LEADER = 20_000, "votes worker 1"
@@ -80,10 +80,10 @@ def _write_tables(folder: Path, count: int) -> None:
         f"{' '.join(random.choices(words, k=random.randint(10, 30))).capitalize()}."
         for _ in range(count)
     ]
-    voted = ([text, *random.choices(range(6), k=2 * JUDGES)] for text in texts)
+    voted = ([text, *random.choices(range(6), k=2 * JUDGEMENTS_PER_SENTENCE)] for text in texts)
     for name, header, rows in (
         ("texts.csv", ["text"], ([text] for text in texts)),
-        ("votes.csv", ["content", *vote_column_names(JUDGES)], voted),
+        ("votes.csv", ["content", *vote_column_names(JUDGEMENTS_PER_SENTENCE)], voted),
     ):
         with (folder / name).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([header, *rows])
@@ -114,7 +114,7 @@ def _waits(place: str, count: int) -> Iterator[str]:
     with _labelling(place) as api:
         for token, answers in ((tokens[0], False), (tokens[0], True), (tokens[1], True)):
             api.headers["Authorization"] = f"Bearer {token}"
-            turn, times = api.post("turn").json(), []
+            turn, times = api.post("next").json(), []
             for _ in range(_TURNS):
                 path = f"sentences/{turn['sentence']}/judge?score=0&confidence=9"
                 reply = (api.post(path) if answers else api.get("me")).raise_for_status()
@@ -127,13 +127,15 @@ def _reopen_half(corpus: Corpus, count: int) -> None:
     """Half is left to label, and one annotator is far ahead of the rest: the queue's worst case."""
     half = count // 2
     with corpus.writing() as connection:
-        leader, sentence = id_of(connection, _LEADER), judgements.c.sentence_id
+        leader = get_or_create_ids(connection, [_LEADER])[_LEADER]
+        sentence = judgements.c.sentence_id
         not_begun = (judgements.c.annotator_id != leader) | (sentence > half + _AHEAD)
         connection.execute(delete(judgements).where(sentence > half, not_begun))
         begun = sentences.c.id.between(half + 1, half + _AHEAD)
         connection.execute(update(sentences).where(begun).values(priority=STARTED))
-        recount(connection, connection.scalars(select(sentences.c.id).where(sentences.c.id > half)))
-    corpus.settle()
+        reopened = select(sentences.c.id).where(sentences.c.id > half)
+        recount_slots(connection, connection.scalars(reopened))
+    corpus.analyze()
 
 
 @contextmanager

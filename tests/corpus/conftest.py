@@ -24,10 +24,10 @@ def postgres(require):
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def new_place(request, tmp_path):
-    """Gives a place for one more corpus, in each kind of database."""
+def new_database(request, tmp_path):
+    """Returns the location of a new, empty corpus, in each kind of database."""
 
-    def new_place():
+    def new_database():
         name = f"corpus{next(_numbers)}"
         if request.param == "sqlite":
             return str(tmp_path / f"{name}.db")
@@ -36,20 +36,20 @@ def new_place(request, tmp_path):
             connection.execute(f"CREATE DATABASE {name}")
         return url + name
 
-    return new_place
+    return new_database
 
 
 @pytest.fixture(autouse=True)
-def _at_home(_in_scratch_folder, tmp_path_factory, monkeypatch):
+def _isolated(_in_scratch_folder, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("BIASLY_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.delenv("BIASLY_DB", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
 @pytest.fixture
-def corpus(new_place, monkeypatch):
+def corpus(new_database, monkeypatch):
     """The one that commands use too."""
-    monkeypatch.setenv("BIASLY_DB", place := new_place())
+    monkeypatch.setenv("BIASLY_DB", place := new_database())
     with closing(Corpus(place, create=True)) as corpus:
         yield corpus
 
@@ -85,16 +85,16 @@ def exported(run, tmp_path):
 
 
 @pytest.fixture
-def finish(start):
-    """A corpus command in a process of its own, as Scrapy needs: its status and all it said."""
+def run_process(start):
+    """A corpus command in a process of its own, as Scrapy needs: its status and all it output."""
 
-    def finish(*arguments):
+    def run_process(*arguments):
         process = start("corpus", *map(str, arguments), text=True)
-        said = "".join(process.communicate(timeout=120))
-        assert "Traceback" not in said
-        return process.returncode, said
+        output = "".join(process.communicate(timeout=120))
+        assert "Traceback" not in output
+        return process.returncode, output
 
-    return finish
+    return run_process
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from random import Random
 
 WORDS = """the our every that this council garden library river market school bridge station museum
 opens closes meets grows waits moves near beside before after today early slowly again""".split()
-VOTERS = ",".join(f"answerForQ{question}.Worker{n}" for question in (1, 2) for n in (1, 2, 3))
+VOTE_COLUMNS = ",".join(f"answerForQ{question}.Worker{n}" for question in (1, 2) for n in (1, 2, 3))
 
 
 def sentence(seed, *cues):
@@ -18,7 +18,7 @@ def sentence(seed, *cues):
 
 def article(seed, comments=(), links=(), head=""):
     paragraphs = "".join(f"<p>{sentence((seed, n))} {sentence((seed, n, 2))}</p>" for n in range(3))
-    said = "".join(
+    output = "".join(
         f'<li class="comment"><div class="comment-author"><b>secret_name_{n}</b> says:</div>'
         f'<div class="comment-content"><p>{text}</p></div></li>'
         for n, text in enumerate(comments)
@@ -27,7 +27,7 @@ def article(seed, comments=(), links=(), head=""):
         f"<!doctype html><html><head><title>News</title>{head}</head><body>"
         f"<nav>{''.join(f'<a href={link!r}>Menu item</a>' for link in links)}</nav>"
         f'<article><p class="byline">By secret_name</p>{paragraphs}</article>'
-        f'<div id="comments"><ol class="comment-list">{said}</ol></div></body></html>'
+        f'<div id="comments"><ol class="comment-list">{output}</ol></div></body></html>'
     )
 
 

@@ -4,20 +4,20 @@ from random import Random
 
 import pytest
 
-from tests.corpus.sites import VOTERS, sentence
+from tests.corpus.sites import VOTE_COLUMNS, sentence
 
 
 @pytest.fixture
 def measure(run):
     def measure(rows):
         lines = (",".join([sentence(n), *map(str, row)]) for n, row in enumerate(rows))
-        Path("a.csv").write_text("\n".join([f"content,{VOTERS}", *lines]))
+        Path("a.csv").write_text("\n".join([f"content,{VOTE_COLUMNS}", *lines]))
         return json.loads(run("agreement", "a.csv", "--json"))
 
     return measure
 
 
-def test_figures_match_those_worked_out_by_hand(measure):
+def test_metrics_match_those_worked_out_by_hand(measure):
     found = measure(
         [(0, 0, "", 9, 9, ""), (5, 5, 5, 9, 4, 9), (0, 5, 0, 9, 9, 9), (1, 1, 1, 9, 9, 9)]
     )

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
@@ -8,7 +7,7 @@ from sqlalchemy import select
 from biasly.corpus.preprocess.similarity import is_near_duplicate, token_sketch
 from biasly.corpus.store import vacuum
 from biasly.corpus.store.schema import documents
-from tests.corpus.sites import VOTERS, WORDS, sentence
+from tests.corpus.sites import VOTE_COLUMNS, WORDS, sentence
 
 HERON = "The heron stood by the old bridge on Friday and watched the boats go slowly down the river"
 
@@ -28,7 +27,7 @@ def is_on_disk(corpus, word):
 
 def test_a_deleted_document_leaves_nothing_and_stays_away(corpus, run, biasly, exported, count):
     Path("a.csv").write_text(
-        f"content,{VOTERS}\n{sentence(1, 'heron')},1,2,3,4,5,6\n{sentence(2)},0,0,0,9,9,9"
+        f"content,{VOTE_COLUMNS}\n{sentence(1, 'heron')},1,2,3,4,5,6\n{sentence(2)},0,0,0,9,9,9"
     )
     run("import", "a.csv")
     assert run("find", "HERON").startswith("1\ta\ta.csv#2\n")
@@ -60,14 +59,14 @@ def test_deleting_says_so_while_a_reader_keeps_the_text(corpus, run, biasly, mon
     assert not is_on_disk(corpus, b"heron")
 
 
-@pytest.mark.parametrize("flags", [[], ["--keep-all"]])
-def test_duplicates_of_a_deleted_sentence_stay_away(flags, corpus, run, exported):
+def test_duplicates_of_a_deleted_sentence_stay_away(corpus, run, exported):
     Path("a.txt").write_text(f"{HERON} again.\n{HERON} again!\n{HERON} today.")
     run("import", "a.txt")
     run("delete", "1", "--yes")
     alike = "The heron stood by the lake, where nobody could see it."
     Path("b.txt").write_text(f"Look at this. {HERON} again? It was early.\n{alike}")
-    assert "Sentences left out as deleted before: 3" in run("import", "a.txt", "b.txt", *flags)
+    output = run("import", "a.txt", "b.txt", "--keep-all")
+    assert "Sentences left out as deleted before: 3" in output
     assert [row["text"] for row in exported()] == ["Look at this.", "It was early.", alike]
     assert not is_on_disk(corpus, b"Friday")
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly.corpus.preprocess.cleaning import clean
-from tests.corpus.sites import VOTERS, sentence
+from tests.corpus.sites import VOTE_COLUMNS, sentence
 
 LONG = "The council met on Friday and agreed to open the new library beside the old river bridge"
 
@@ -46,23 +46,23 @@ def test_rows_become_distinct_english_sentences_with_their_sentiment(corpus, run
     Path("town.jsonl").write_text(
         "\n".join(json.dumps({"author": "secret", "text": t}) for t in texts)
     )
-    said = run("import", "town.jsonl")
-    for left_out in ("near repeats", "too short", "not English"):
-        assert f"left out as {left_out}" in said
+    output = run("import", "town.jsonl")
+    for left_out in ("near duplicates", "too short", "not English"):
+        assert f"left out as {left_out}" in output
     rows = exported()
     assert [row["text"] for row in rows] == ["I love this garden.", f"{LONG} soon.", texts[-1]]
     assert [rows[n]["sentiment"] for n in (0, 2)] == [0.6369, -0.4767]
     assert "added" not in run("import", "town.jsonl")
     assert "Sentences added: 2" in run("import", "town.jsonl", "--keep-all")
 
-    figures = json.loads(run("stats", "--json", "-o", "stats.html"))["sources"]["town"]
-    assert (figures["sentences"], figures["sentiment"]["highest"]) == (5, 0.6369)
+    metrics = json.loads(run("stats", "--json", "-o", "stats.html"))["sources"]["town"]
+    assert (metrics["sentences"], metrics["sentiment"]["highest"]) == (5, 0.6369)
     assert "garden" not in Path("stats.html").read_text()
 
 
 def test_a_biascorp_table_comes_out_as_it_went_in(corpus, run, exported):
     lines = [
-        f"content,{VOTERS}",
+        f"content,{VOTE_COLUMNS}",
         "'=One. And two.,3,4,4,9,6,8",
         "No,0,3,0,10,8,8",
         "Two only,1,5,,2,2,",
@@ -75,14 +75,14 @@ def test_a_biascorp_table_comes_out_as_it_went_in(corpus, run, exported):
     names = ("score", "binary", "six_class", "weight", "share_4", "racism", "hate", "sexism")
     assert [first[name] for name in names] == [3.6087, 1, 4, 0.7667, 0.6087, 1, 1, None]
     assert [second[name] for name in names] == [0.9231, 0, 1, 0.8667, 0, 0, None, None]
-    figures = json.loads(run("stats", "--json"))
-    assert (figures["classes"], figures["positives"]) == ([0, 1, 0, 0, 1, 0], 1)
+    metrics = json.loads(run("stats", "--json"))
+    assert (metrics["classes"], metrics["positives"]) == ([0, 1, 0, 0, 1, 0], 1)
     for name in ("out.xlsx", "out.parquet"):
         assert "Wrote 2 sentences" in run("export", "-o", name)
 
 
 def test_a_bad_row_stops_an_import_before_anything_is_stored(biasly, run):
-    Path("a.csv").write_text(f"content,{VOTERS}\nOne here,1,1,1,5,5,5\nTwo here,1,1,7,5,5,5")
+    Path("a.csv").write_text(f"content,{VOTE_COLUMNS}\nOne here,1,1,1,5,5,5\nTwo here,1,1,7,5,5,5")
     assert "line 3" in biasly("corpus", "import", "a.csv").stderr
     assert json.loads(run("stats", "--json"))["sentences"] == 0
     assert "nothing was written" in biasly("corpus", "export", "-o", "out.csv").stderr
@@ -104,15 +104,15 @@ def test_splits_follow_the_document_and_never_move(run, exported):
 
 def test_a_copy_of_a_table_adds_no_judges(corpus, run, exported):
     for name in ("a.csv", "copy.csv"):
-        Path(name).write_text(f"content,{VOTERS}\n{sentence(1)},1,2,3,4,5,6")
+        Path(name).write_text(f"content,{VOTE_COLUMNS}\n{sentence(1)},1,2,3,4,5,6")
     assert "Judgements left out as repeats: 3" in run("import", "a.csv", "copy.csv")
-    Path("a.csv").write_text(f"content,{VOTERS}\n{sentence(1)},5,2,3,4,5,6")
+    Path("a.csv").write_text(f"content,{VOTE_COLUMNS}\n{sentence(1)},5,2,3,4,5,6")
     assert "answered otherwise: 1" in run("import", "a.csv")
-    Path("other.csv").write_text(f"content,{VOTERS}\n{sentence(1)},1,,,4,,")
+    Path("other.csv").write_text(f"content,{VOTE_COLUMNS}\n{sentence(1)},1,,,4,,")
     assert "Judgements added: 1" in run("import", "other.csv")
     assert [exported()[0][f"answerForQ1.Worker{n}"] for n in range(1, 5)] == [1, 2, 3, 1]
 
 
 def test_merged_labels_are_not_taken_for_racism(biasly):
-    Path("a.csv").write_text(f"text,sexism,{VOTERS}\n{sentence(1)},1,3,3,3,9,9,9")
+    Path("a.csv").write_text(f"text,sexism,{VOTE_COLUMNS}\n{sentence(1)},1,3,3,3,9,9,9")
     assert "has merged labels" in biasly("corpus", "import", "a.csv").stderr

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from biasly.corpus.store.database import Corpus
-from biasly.corpus.store.judged import judged_sentences
+from biasly.corpus.store.records import iter_records
 from tests.corpus.sites import article, sentence
 
 SVM = Path(__file__).parents[2] / "experiments" / "erased-svm.toml"
@@ -70,8 +70,8 @@ def link(run, labelling):
 
 def stored():
     with closing(Corpus("corpus.db")) as corpus, corpus.reading() as connection:
-        judged = judged_sentences(connection, 1)
-        return {one.text: (*one.answers[0].vote, one.answers[0].kinds) for one in judged}
+        judged = iter_records(connection, 1)
+        return {one.text: (*one.judgements[0].vote, one.judgements[0].kinds) for one in judged}
 
 
 def step(page, keys):
@@ -157,11 +157,11 @@ def test_on_a_phone_a_double_click_skips_once_and_the_next_sentence_is_in_view(b
     assert stored() == {second: (0, 9, "")}
 
 
-def test_from_a_crawl_to_a_verdict(browser, site, finish, run, labelling, biasly):
+def test_from_a_crawl_to_a_verdict(browser, site, run_process, run, labelling, biasly):
     """In this toy world, sentences about moths are "sexist"."""
     comments = [sentence(n, *["moths", "flutter"] * (1 - n % 2)) for n in range(60)]
     site.pages["/"] = article("home", comments)
-    assert finish("crawl", site.url, "--delay", 0)[0] == 0
+    assert run_process("crawl", site.url, "--delay", 0)[0] == 0
     pages = [begin(browser, link) for link in labelling("first", "second", "third")]
     for done in range(1, 67):
         for number, page in enumerate(pages):

@@ -12,7 +12,7 @@ from sqlalchemy import MetaData, create_engine, insert, select, text
 
 from biasly.corpus.store.database import VERSIONING, Corpus, StoreError
 from biasly.corpus.store.schema import metadata
-from tests.corpus.sites import VOTERS, sentence
+from tests.corpus.sites import VOTE_COLUMNS, sentence
 
 STORED = Path(__file__).parent / "stored"
 
@@ -23,7 +23,7 @@ def test_the_migrations_build_todays_tables(corpus):
         assert compare_metadata(context, metadata) == []
 
 
-def test_a_corpus_of_the_first_format_opens_whole(new_place, monkeypatch, exported, run):
+def test_a_corpus_of_the_first_format_opens_whole(new_database, monkeypatch, exported, run):
     """Release 0.1.0 wrote corpus-1.sql, and exported it as corpus-1.jsonl."""
     with closing(sqlite3.connect("released.db")) as connection:
         connection.executescript((STORED / "corpus-1.sql").read_text())
@@ -38,7 +38,7 @@ def test_a_corpus_of_the_first_format_opens_whole(new_place, monkeypatch, export
         before = contents(connection)
     released.dispose()
     assert all(before.values())
-    monkeypatch.setenv("BIASLY_DB", place := new_place())
+    monkeypatch.setenv("BIASLY_DB", place := new_database())
     if "://" in place:
         upgrade = command.upgrade
         with monkeypatch.context() as patch:
@@ -60,8 +60,8 @@ def test_a_corpus_of_the_first_format_opens_whole(new_place, monkeypatch, export
 
     heron = "The heron stood by the old bridge"
     Path("again.txt").write_text(f"{heron}!\n{heron}.\nMEN NEVER LISTEN")
-    said = run("import", "again.txt")
-    assert ("added" in said, "Sentences that were there already: 1" in said) == (False, True)
+    output = run("import", "again.txt")
+    assert ("added" in output, "Sentences that were there already: 1" in output) == (False, True)
     assert "Deleted 2 documents" in run("expire", "--days", 0, "--yes")
 
 
@@ -90,9 +90,11 @@ def test_what_is_no_corpus_is_explained_and_not_touched(postgres):
     assert not Path("typo.db").exists()
 
 
-def test_a_killed_import_goes_on_to_the_same_corpus(corpus, new_place, start, run, exported, count):
+def test_a_killed_import_resumes_to_the_same_corpus(
+    corpus, new_database, start, run, exported, count
+):
     rows = (f"{sentence(n % 6500)},{n % 6},1,2,3,4,5" for n in range(7000))
-    Path("a.csv").write_text("\n".join([f"content,{VOTERS}", *rows]))
+    Path("a.csv").write_text("\n".join([f"content,{VOTE_COLUMNS}", *rows]))
     process = start("corpus", "import", "a.csv")
     while not count("sentences"):
         assert process.poll() is None
@@ -101,7 +103,7 @@ def test_a_killed_import_goes_on_to_the_same_corpus(corpus, new_place, start, ru
     process.wait()
     assert count("sentences") < 6500
     run("import", "a.csv")
-    run("import", "a.csv", "--db", whole := new_place())
+    run("import", "a.csv", "--db", whole := new_database())
     resumed, unbroken = (
         [row | {"sentence_id": 0, "document_id": 0} for row in exported(*flags)]
         for flags in ([], ["--db", whole])

@@ -34,8 +34,8 @@ def test_results_come_back_as_judgements(is_packed, corpus, run, biasly, exporte
     ]
 
     def assignment(task, worker):
-        said = {"score": str(worker + 2), "confidence": "8", "kind": "racism sexism"}
-        answer = {"taskAnswers": json.dumps([said])} if is_packed else said
+        output = {"score": str(worker + 2), "confidence": "8", "kind": "racism sexism"}
+        answer = {"taskAnswers": json.dumps([output])} if is_packed else output
         return {
             "WorkerId": f"A{worker}",
             "AssignmentStatus": "Submitted",

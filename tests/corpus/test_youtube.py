@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from sqlalchemy import update
 
-from biasly.corpus.collect.youtube import first_call
+from biasly.corpus.collect.youtube import first_page_url
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import documents
 from tests.corpus.sites import sentence
@@ -77,39 +77,35 @@ def api(site):
     return site
 
 
-def test_every_comment_and_reply_arrives_through_quota_and_faults(api, finish, exported, run):
+def test_every_comment_and_reply_arrives_through_quota_and_faults(api, run_process, exported, run):
     api.faults = {
         2: failure(403, "rateLimitExceeded"),
         3: (503, {}, "down"),
-        6: failure(403, "quotaExceeded"),
-        7: failure(400, "invalidPageToken"),
+        11: failure(403, "quotaExceeded"),
+        12: failure(400, "invalidPageToken"),
     }
-    command = ["youtube", CLOSED, f"https://youtu.be/{VIDEO}?t=3", "--api", api.url, "--delay", 0]
-    command += ["--key", "right-key", "--keep-all"]
-    status, said = finish(*command)
-    assert (status, "switched off" in said, "midnight Pacific" in said) == (2, True, True), said
+    command = ["youtube", CLOSED, f"https://youtu.be/{VIDEO}?t=3", BROKEN, "--api", api.url]
+    command += ["--delay", 0, "--key", "right-key", "--keep-all"]
+    status, output = run_process(*command)
+    assert (status, "switched off" in output, "midnight Pacific" in output) == (2, True, True), (
+        output
+    )
     assert 0 < len(exported()) < 382
-    assert finish(*command)[0] == 0
+    assert run_process(*command)[0] == 0
     assert len(exported()) == 250 + 130 + 2
+    status, output = run_process(*command)  # a lasting failure is tried again, and blocks nothing
+    assert (status, f"{BROKEN} (processingFailure)" in output, "key" in output) == (0, True, False)
     stored = Path("corpus.db").read_bytes()
     assert (b"secret_name" in stored, b"right-key" in stored) == (False, False)
-    said = run("delete", f"https://www.youtube.com/watch?v={VIDEO}&lc=t0", "--yes")
-    assert "Deleted 131 documents" in said
-
-
-def test_a_lasting_failure_blocks_no_other_video_and_is_tried_again(api, finish, exported):
-    command = ["youtube", BROKEN, VIDEO, "--api", api.url, "--delay", 0, "--key", "right-key"]
-    for _ in range(2):
-        status, said = finish(*command, "--keep-all")
-        assert (status, f"{BROKEN} (processingFailure)" in said, "key" in said) == (0, True, False)
-        assert len(exported()) == 382
+    output = run("delete", f"https://www.youtube.com/watch?v={VIDEO}&lc=t0", "--yes")
+    assert "Deleted 131 documents" in output
 
 
 def test_comments_expire_after_30_days_unless_they_are_refreshed(
-    api, finish, run, biasly, exported
+    api, run_process, run, biasly, exported
 ):
     settings = ["--api", api.url, "--delay", 0, "--key", "right-key"]
-    assert "30 days" in finish("youtube", VIDEO, *settings, "--keep-all")[1]
+    assert "30 days" in run_process("youtube", VIDEO, *settings, "--keep-all")[1]
     Path("a.txt").write_text(sentence("not from YouTube"))
     run("import", "a.txt")
 
@@ -126,20 +122,20 @@ def test_comments_expire_after_30_days_unless_they_are_refreshed(
 
     api.edits = {"t3": None, "t4": "It was edited.", "t5": failure(404, "commentNotFound")}
     api.edits["t200"] = failure(400, "processingFailure")
-    status, said = finish("refresh", *settings)
-    assert (status, "refreshed: 378" in said, "to delete: 3" in said) == (0, True, True), said
+    status, output = run_process("refresh", *settings)
+    assert (status, "refreshed: 378" in output, "to delete: 3" in output) == (0, True, True), output
     assert "Deleted 4 documents" in run("expire", "--yes")
     assert not {row["text"] for row in exported()} & set(map(sentence, api.edits))
 
     age(31)
     run("expire", "--yes")
     assert [row["source"] for row in exported()] == ["a"]
-    assert "Documents added: 382" in finish("youtube", VIDEO, *settings, "--keep-all")[1]
+    assert "Documents added: 382" in run_process("youtube", VIDEO, *settings, "--keep-all")[1]
 
 
-def test_a_wrong_key_is_named(api, finish):
-    status, said = finish("youtube", VIDEO, "--api", api.url, "--key", "wrong-key")
-    assert (status, "API_KEY_INVALID" in said, "wrong-key" in said) == (2, True, False)
+def test_a_wrong_key_is_named(api, run_process):
+    status, output = run_process("youtube", VIDEO, "--api", api.url, "--key", "wrong-key")
+    assert (status, "API_KEY_INVALID" in output, "wrong-key" in output) == (2, True, False)
 
 
 @pytest.mark.parametrize(
@@ -151,4 +147,4 @@ def test_a_wrong_key_is_named(api, finish):
     ],
 )
 def test_addresses_are_read_as_people_paste_them(named, asked):
-    assert f"{asked}&" in first_call("api", named)
+    assert f"{asked}&" in first_page_url("api", named)

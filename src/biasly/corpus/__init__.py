@@ -1,1 +1,1 @@
-"""People's own corpora: collecting, labelling, agreement, and reading labelled tables."""
+"""Collects, stores and labels a corpus, and reads users' labelled tables."""

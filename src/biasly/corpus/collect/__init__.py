@@ -1,1 +1,1 @@
-"""Where documents come from: sites, YouTube, tables and feedback."""
+"""Collects documents from news sites, YouTube, tables and feedback."""

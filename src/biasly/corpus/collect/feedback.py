@@ -1,10 +1,10 @@
-"""Takes in the texts that clients of the service say were judged wrongly."""
+"""Stores the texts that the service's clients report as wrongly judged."""
 
 from collections.abc import Sequence
 
 from biasly.corpus.preprocess.documents import Document
 from biasly.corpus.store.database import Corpus
-from biasly.corpus.store.intake import Intake
+from biasly.corpus.store.ingest import Ingestor
 
 
 class Feedback:
@@ -12,7 +12,7 @@ class Feedback:
         self._corpus = Corpus(place, create=True)
 
     def keep(self, text: str, claims: Sequence[str]) -> bool:
-        """False for a text that is empty, or was deleted for good."""
-        intake = Intake(self._corpus)
-        intake.add([Document(text, "feedback", reported_as=" ".join(claims) or "harmless")])
-        return intake.tally["sentences put first in the queue"] > 0
+        """Return False if the text is empty or banned, and so was not stored."""
+        ingestor = Ingestor(self._corpus)
+        ingestor.add([Document(text, "feedback", reported_as=" ".join(claims) or "harmless")])
+        return ingestor.counts["sentences put first in the queue"] > 0

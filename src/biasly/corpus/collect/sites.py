@@ -1,4 +1,4 @@
-"""Which pages of a site to collect, with ready settings for the Biasly paper's two news sources."""
+"""Which pages of a site to collect, with presets for the Biasly paper's two news sources."""
 
 import re
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Site:
     starts: Sequence[str]  # pages, feeds or sitemaps
-    hosts: Sequence[str] = ()  # besides those of the starts
-    articles: re.Pattern[str] | None = None  # in the address of a page whose text is wanted
+    hosts: Sequence[str] = ()  # allowed besides the hosts of `starts`
+    articles: re.Pattern[str] | None = None  # matches the URLs whose text is wanted
     comments: str | None = None  # a CSS selector for each comment's text
-    depth: int = 2  # links to follow from a start; those in feeds and sitemaps count as one
+    depth: int = 2  # links to follow from a start; a feed's links count as the first
 
     @property
     def rules(self) -> list[object]:
@@ -21,7 +21,7 @@ class Site:
 
 _FOX_SECTIONS = ("politics", "us", "world", "opinion", "media")
 
-SITES = {
+PRESETS = {
     "foxnews": Site(
         [f"https://moxie.foxnews.com/google-publisher/{name}.xml" for name in _FOX_SECTIONS[:4]],
         ["foxnews.com"],

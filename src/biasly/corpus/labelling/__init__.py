@@ -1,1 +1,1 @@
-"""Where people label: our own page, or Label Studio."""
+"""The labelling page, and batches for other labelling tools."""

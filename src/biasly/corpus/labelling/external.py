@@ -1,39 +1,36 @@
-"""Batches that are labelled in another tool: reserving their sentences, and storing the results."""
+"""Reserves sentences for a batch that another tool will label, and stores its results."""
 
 import re
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, func, select, update
 
-from biasly.corpus.answers import FIRST_BIASED_SCORE, Answer, spelled_kinds
-from biasly.corpus.store.annotators import CROWD, annotator_ids
-from biasly.corpus.store.batches import batched, rows_where
-from biasly.corpus.store.intake import Intake
-from biasly.corpus.store.judgements import add_judgements, recount, remove
+from biasly.corpus.judgement import Judgement
+from biasly.corpus.store.annotators import BATCH_HOLDER, get_or_create_ids
+from biasly.corpus.store.ingest import Ingestor
+from biasly.corpus.store.judgements import add_judgements
 from biasly.corpus.store.priorities import STARTED
-from biasly.corpus.store.queue import release_lapsed
-from biasly.corpus.store.schema import JUDGES, holds, judgements, sentences
+from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, holds, judgements, sentences
+from biasly.corpus.store.slots import free_expired_holds, free_slots, hold_slots
+from biasly.corpus.store.sql import batched, ids_by_key
 from biasly.errors import BiaslyError
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
 from biasly.tables.cells import as_text
 from biasly.tables.schema import Cell
 
 
-class Result(NamedTuple):
+class BatchResult(NamedTuple):
     sentence_key: int
-    answer: Answer
+    judgement: Judgement
     is_rejected: bool = False
 
 
-def format_key(key: int) -> str:
-    """As text, since JavaScript and spreadsheets would round so large a number."""
-    return f"s{key:016x}"
-
-
-def parse_key(text: str) -> int | None:
-    return int(text[1:], 16) if re.fullmatch(r"s[0-7][\da-f]{15}", text.lower()) else None
+def parse_key(text: str) -> int:
+    """Batches hold a key as text, since JavaScript and spreadsheets would round the number."""
+    if not re.fullmatch(r"s[0-7][\da-f]{15}", text.lower()):
+        raise ValueError
+    return int(text[1:], 16)
 
 
 def parse_vote(score: Cell, confidence: Cell) -> Vote:
@@ -43,50 +40,43 @@ def parse_vote(score: Cell, confidence: Cell) -> Vote:
     return Vote(*map(int, numbers))
 
 
-def kinds_or_other(score: int, kinds: Iterable[str]) -> str:
-    """Other tools may not insist on a kind, and a biased score without one is still hate."""
-    return spelled_kinds(score, kinds) or "other" * (score >= FIRST_BIASED_SCORE)
-
-
-def reserve_batch(connection: Connection, size: int, days: float) -> dict[int, int]:
+def reserve_batch(connection: Connection, size: int, days: float) -> dict[int, str]:
     """Keep the next untouched sentences out of our own queue, and return their keys by id."""
-    release_lapsed(connection)
-    untouched = select(sentences.c.id, sentences.c.key).filter_by(places=JUDGES)
+    free_expired_holds(connection)
+    untouched = select(*sentences.c["id", "key"]).filter_by(open_slots=JUDGEMENTS_PER_SENTENCE)
     query = untouched.order_by(sentences.c.priority, sentences.c.id).limit(size)
-    if not (keys := dict(connection.execute(query).all())):
+    if not (keys := {row.id: f"s{row.key:016x}" for row in connection.execute(query)}):
         raise BiaslyError("Every sentence is labelled, begun or in a batch. Collect more.")
-    hold = {"annotator_id": annotator_ids(connection, [CROWD])[CROWD], "places": JUDGES}
-    holding = insert(holds).values(**hold, until=time.time() + days * 86_400)
-    connection.execute(holding, [{"sentence_id": sentence} for sentence in keys])
-    recount(connection, keys)
+    holder = get_or_create_ids(connection, [BATCH_HOLDER])[BATCH_HOLDER]
+    hold_slots(connection, keys, holder, JUDGEMENTS_PER_SENTENCE, days * 86_400)
     return keys
 
 
-def import_results(intake: Intake, results: Sequence[Result]) -> None:
-    tally = intake.tally
+def import_results(ingestor: Ingestor, results: Sequence[BatchResult]) -> None:
+    counts = ingestor.counts
     for batch in batched(results):
-        with intake.corpus.writing() as connection:
-            query, keys = select(*sentences.c["key", "id"]), (one.sentence_key for one in batch)
-            ids = dict(rows_where(connection, query, sentences.c.key, keys))
-            people = annotator_ids(connection, [CROWD, *(one.answer.annotator for one in batch)])
-            accepted = []
-            for key, answer, is_rejected in batch:
+        with ingestor.corpus.writing() as connection:
+            ids = ids_by_key(connection, sentences, (result.sentence_key for result in batch))
+            names = [BATCH_HOLDER, *(result.judgement.annotator for result in batch)]
+            annotator_ids, accepted = get_or_create_ids(connection, names), []
+            for key, judgement, is_rejected in batch:
                 if key not in ids:
-                    tally["answers left out, since their sentence is not in this corpus"] += 1
+                    counts["answers left out, since their sentence is not in this corpus"] += 1
                 elif is_rejected:
-                    theirs = {"sentence_id": ids[key], "annotator_id": people[answer.annotator]}
-                    was_stored = remove(connection, judgements, **theirs)
-                    tally[f"judgements {'taken' if was_stored else 'left'} out as rejected"] += 1
+                    who = annotator_ids[judgement.annotator]
+                    taken = free_slots(
+                        connection, judgements, sentence_id=ids[key], annotator_id=who
+                    )
+                    counts[f"judgements {'taken' if taken else 'left'} out as rejected"] += 1
                 else:
-                    accepted.append((ids[key], answer))
-            add_judgements(connection, accepted, tally)
-            _release_finished(connection, people[CROWD], list(ids.values()))
+                    accepted.append((ids[key], judgement))
+            add_judgements(connection, accepted, counts)
+            _release_finished(connection, annotator_ids[BATCH_HOLDER], list(ids.values()))
 
 
 def _release_finished(connection: Connection, holder: int, ids: list[int]) -> None:
-    """The others count as begun, so they come first once the batch lets them go."""
+    """The unfinished ones count as begun, so they come first when their hold expires."""
     judged = select(func.count()).where(judgements.c.sentence_id == holds.c.sentence_id)
-    finished = holds.c.sentence_id.in_(ids), judged.scalar_subquery() >= JUDGES
-    connection.execute(delete(holds).filter_by(annotator_id=holder).where(*finished))
+    is_finished = judged.scalar_subquery() >= JUDGEMENTS_PER_SENTENCE
+    free_slots(connection, holds, holds.c.sentence_id.in_(ids), is_finished, annotator_id=holder)
     connection.execute(update(sentences).where(sentences.c.id.in_(ids)).values(priority=STARTED))
-    recount(connection, ids)

@@ -24,8 +24,8 @@
   <Number name="confidence" toName="sentence" min="0" max="10" step="1" required="true"/>
   <Header size="5" value="Kind, for a score of {{ first_biased_score }} or more"/>
   <Choices name="kinds" toName="sentence" choice="multiple" showInline="true">
-    {% for kind in kinds %}
-    <Choice value="{{ kind | capitalize }}" alias="{{ kind }}" hotkey="{{ kind[0] }}"/>
+    {% for kind, key in kinds.items() %}
+    <Choice value="{{ kind | capitalize }}" alias="{{ kind }}" hotkey="{{ key }}"/>
     {% endfor %}
   </Choices>
 </View>

@@ -48,7 +48,7 @@ function render(next) {
   const isOpen = next.sentence !== null;
   task = next;
   hasChangedSinceClick = true;
-  byId("progress").textContent = `${task.name}: ${task.judged.toLocaleString()} labelled`;
+  byId("progress").textContent = `${annotator.name}: ${task.judged.toLocaleString()} labelled`;
   byId("warning").hidden = true;
   byId("actions").hidden = false;
   byId("finished").hidden = isOpen;
@@ -61,8 +61,8 @@ function render(next) {
   if (isConflict) return;
   scrollTo(0, 0);
   if (!isOpen) return byId("again").focus();
-  for (const [part, text] of Object.entries(task.passage)) byId(part).textContent = text;
-  byId("reply").hidden = !task.passage.parent;
+  for (const [part, text] of Object.entries(task.context)) byId(part).textContent = text;
+  byId("reply").hidden = !task.context.parent;
   byId("sentence").scrollIntoView({ block: "nearest" });
   form.reset();
   if (!task.saved) return;
@@ -119,7 +119,7 @@ form.addEventListener("submit", (event) => {
 });
 byId("skip").onclick = byId("forward").onclick = () => advance(`sentences/${task.sentence}/skip`);
 byId("back").onclick = () => advance(`sentences/${task.previous}/open`);
-byId("begin").onclick = byId("again").onclick = () => advance("turn");
+byId("begin").onclick = byId("again").onclick = () => advance("next");
 
 // A click or key that was meant for one sentence must not land on the next.
 function guardClick(event) {
@@ -156,9 +156,9 @@ addEventListener("keydown", (event) => {
 addEventListener("beforeunload", (event) => isBusy && task && event.preventDefault());
 addEventListener("hashchange", () => location.reload());
 
-const me = await request("GET", "me");
-if (me) {
-  byId("progress").textContent = me.name;
+const annotator = await request("GET", "me");
+if (annotator) {
+  byId("progress").textContent = annotator.name;
   byId("warning").hidden = false;
   byId("begin").focus();
 }

@@ -1,1 +1,1 @@
-"""From a collected text to sentences that are worth labelling."""
+"""Cleans collected text, splits it into sentences and finds duplicates."""

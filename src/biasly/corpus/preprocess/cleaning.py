@@ -1,4 +1,4 @@
-"""Light cleaning, which leaves a text as a person would read it, less whom it points to."""
+"""Removes markup from a text, and replaces links, addresses and handles with placeholders."""
 
 import html
 import re
@@ -7,7 +7,7 @@ import unicodedata
 from biasly.detect.sentences import without_lone_surrogates
 
 _BREAK = re.compile(r"</?(?:br|p|div|li|blockquote)(?:[\s/][^<>]{0,500})?>", re.IGNORECASE)
-# By name, since "<sarcasm>" and "<3" are text.
+# Only known tags are removed, since "<sarcasm>" and "<3" are text.
 _TAG = re.compile(r"</?(?:a|b|i|u|s|em|strong|span|ul|ol|img)(?: \w+=[^<>]{0,2000})?>", re.I)
 _ENTITY = re.compile(r"&(?:amp;)*+(?:#\d{1,7};|#x[\da-f]{1,6};|[a-z]{2,8};)?", re.IGNORECASE)
 _R_ESCAPE = re.compile(r"<u\+(?:00)?((?:0[\da-f]|10)?[\da-f]{4})>", re.IGNORECASE)  # <U+00A0>
@@ -24,13 +24,13 @@ _PERSONAL = [
 
 def clean(text: str) -> str:
     text = _TAG.sub("", _BREAK.sub("\n", text))
-    text = _R_ESCAPE.sub(lambda found: chr(int(found[1], 16)), _ENTITY.sub(_unescaped, text))
+    text = _R_ESCAPE.sub(lambda match: chr(int(match[1], 16)), _ENTITY.sub(_unescape, text))
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", without_lone_surrogates(text)))
     for pattern, placeholder in _PERSONAL:
         text = pattern.sub(placeholder, text)
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
 
 
-def _unescaped(entity: re.Match[str]) -> str:
-    """Exports often escape twice."""
+def _unescape(entity: re.Match[str]) -> str:
+    """Exports often escape an entity twice, as in &amp;amp;."""
     return html.unescape(entity[0].replace("amp;", ""))

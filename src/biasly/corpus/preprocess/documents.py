@@ -1,4 +1,4 @@
-"""A collected document, cleaned and cut into sentences, each with its sentiment."""
+"""A collected document, and how it is split into sentences."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from biasly.corpus.answers import Answer
+from biasly.corpus.judgement import Judgement
 from biasly.corpus.preprocess.cleaning import clean
 from biasly.corpus.preprocess.similarity import (
     sentence_key,
@@ -19,11 +19,19 @@ from biasly.corpus.preprocess.similarity import (
 from biasly.detect.language import foreign_language
 from biasly.detect.sentences import split_sentences
 
-LONGEST_DOCUMENT = 1_000_000  # code points
-LONGEST_UNSPLIT = 10_000
-_FEWEST_WORDS = 2
+MAX_DOCUMENT_LENGTH = 1_000_000  # code points
+MAX_LABELLED_LENGTH = 10_000  # a text that comes with judgements is stored as one sentence
+_MIN_WORDS = 2
 
-Tally = Counter[str]  # what became of a collection, in the words that the user is shown
+_vader = cache(SentimentIntensityAnalyzer)
+
+
+class Sentence(NamedTuple):
+    key: int
+    start: int  # code points into its document
+    text: str
+    shingles: list[int]
+    sentiment: float  # VADER's compound score, from -1 to 1
 
 
 @dataclass(slots=True)
@@ -32,56 +40,44 @@ class Document:
     source: str
     address: str | None = None
     parent: str | None = None
-    reported_as: str | None = None  # feedback, which is labelled first
-    answers: Sequence[Answer] = ()  # given elsewhere, for the text as a whole
+    reported_as: str | None = None  # what feedback claims about it
+    judgements: Sequence[Judgement] = ()  # given elsewhere, for the text as a whole
     refreshed: float | None = None  # when YouTube gave it, which starts its 30 days
     key: int = field(init=False)
+    sentences: list[Sentence] = field(default_factory=list)  # those that are to be stored
 
     def __post_init__(self) -> None:
         self.text = clean(self.text)
         self.key = stable_hash(self.text)
 
-    def redact(self, sentence: "Sentence") -> None:
-        """Black a sentence out. The key and the other sentences' offsets do not change."""
-        start, length = sentence.start, len(sentence.text)
-        self.text = self.text[:start] + "█" * length + self.text[start + length :]
-
     @property
-    def is_vouched_for(self) -> bool:
-        """Someone has worked on it, so no part of it is thrown away."""
-        return bool(self.answers) or self.reported_as is not None
+    def is_annotated(self) -> bool:
+        """Someone has worked on it, so the quality filters do not apply."""
+        return bool(self.judgements) or self.reported_as is not None
 
+    def split(self, keep_all: bool, counts: Counter[str]) -> None:
+        """Fill `sentences`, and count what is left out."""
+        keep_all = keep_all or self.is_annotated
+        if not self.text:
+            counts["empty texts left out"] += 1
+            return
+        if not keep_all and foreign_language(self.text):
+            counts["documents left out as not English"] += 1
+            return
+        for start, end in [(0, len(self.text))] if self.judgements else split_sentences(self.text):
+            text = self.text[start:end]
+            words = split_words(text)
+            if len(words) < _MIN_WORDS and not keep_all:
+                counts["sentences left out as too short"] += 1
+                continue
+            key, sentiment = sentence_key(text), _vader().polarity_scores(text)["compound"]
+            self.sentences.append(Sentence(key, start, text, shingle_hashes(words), sentiment))
 
-class Sentence(NamedTuple):
-    key: int
-    start: int
-    text: str
-    marks: list[int]
-    sentiment: float  # VADER's compound score, -1 to 1
-
-
-def sentences_of(document: Document, keep_all: bool, tally: Tally) -> list[Sentence]:
-    text, keep_all = document.text, keep_all or document.is_vouched_for
-    if not text:
-        tally["empty texts left out"] += 1
-        return []
-    if not keep_all and foreign_language(text):
-        tally["documents left out as not English"] += 1
-        return []
-    found = []
-    for start, end in [(0, len(text))] if document.answers else split_sentences(text):
-        sentence = text[start:end]
-        words = split_words(sentence)
-        if len(words) < _FEWEST_WORDS and not keep_all:
-            tally["sentences left out as too short"] += 1
-            continue
-        sentiment = _vader().polarity_scores(sentence)["compound"]
-        found.append(
-            Sentence(sentence_key(sentence), start, sentence, shingle_hashes(words), sentiment)
-        )
-    return found
-
-
-@cache
-def _vader() -> SentimentIntensityAnalyzer:
-    return SentimentIntensityAnalyzer()
+    def redact(self, keys: set[int]) -> None:
+        """Drop those sentences and black them out. The document's key and offsets do not change."""
+        characters = list(self.text)
+        for key, start, text, *_ in self.sentences:
+            if key in keys:
+                characters[start : start + len(text)] = "█" * len(text)
+        self.text = "".join(characters)
+        self.sentences = [sentence for sentence in self.sentences if sentence.key not in keys]

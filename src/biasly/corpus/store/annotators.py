@@ -1,4 +1,4 @@
-"""Who labels. Only a digest of each sign-in token is kept."""
+"""Annotators and their sign-in tokens, of which only a hash is stored."""
 
 import secrets
 from collections.abc import Collection
@@ -6,53 +6,57 @@ from hashlib import sha256
 
 from sqlalchemy import Connection, func, select, update
 
-from biasly.corpus.store.batches import rows_where
-from biasly.corpus.store.database import Corpus, insert_new
-from biasly.corpus.store.schema import annotators, judgements
+from biasly.corpus.store.database import Corpus
+from biasly.corpus.store.schema import annotators, holds, judgements
+from biasly.corpus.store.slots import free_slots
+from biasly.corpus.store.sql import AnyRow, insert_or_ignore, select_in
 from biasly.errors import BiaslyError
 
-CROWD = "(external batch)"  # holds the sentences of a batch
+BATCH_HOLDER = "(external batch)"  # the annotator who holds the sentences of every batch
 
 
-def annotator_ids(connection: Connection, names: Collection[str]) -> dict[str, int]:
-    """Those who are new are added."""
-    insert_new(connection, annotators, [{"name": name} for name in sorted(set(names))])
-    query = select(annotators.c.name, annotators.c.id)
-    return dict(rows_where(connection, query, annotators.c.name, names))
+def get_or_create_ids(connection: Connection, names: Collection[str]) -> dict[str, int]:
+    insert_or_ignore(connection, annotators, [{"name": name} for name in sorted(set(names))])
+    return dict(
+        select_in(connection, select(*annotators.c["name", "id"]), annotators.c.name, names)
+    )
 
 
 def invite(corpus: Corpus, name: str) -> str:
-    """A new token, in place of any earlier one."""
+    """Return a new token, which replaces any earlier one."""
     token = secrets.token_urlsafe(24)
     with corpus.writing() as connection:
-        annotator_ids(connection, [name])
-        named = update(annotators).where(annotators.c.name == name)
-        connection.execute(named.values(token_digest=_digest(token), is_dropped=False))
+        get_or_create_ids(connection, [name])
+        values = {"token_digest": _hash_token(token), "is_dropped": False}
+        connection.execute(update(annotators).filter_by(name=name), values)
     return token
 
 
-def signed_in(corpus: Corpus, token: str) -> tuple[int, str] | None:
-    query = select(annotators).where(annotators.c.token_digest == _digest(token))
+def revoke(corpus: Corpus, name: str, *, drop_judgements: bool) -> int:
+    """Disable an annotator's token, and return how many judgements were dropped."""
+    with corpus.writing() as connection:
+        values = {"token_digest": None} | ({"is_dropped": True} if drop_judgements else {})
+        statement = update(annotators).filter_by(name=name).values(values)
+        if not (annotator := connection.scalar(statement.returning(annotators.c.id))):
+            raise BiaslyError(f'No annotator is named "{name}". See: biasly corpus annotators')
+        free_slots(connection, holds, annotator_id=annotator)
+        return free_slots(connection, judgements, annotator_id=annotator) if drop_judgements else 0
+
+
+def authenticate(corpus: Corpus, token: str) -> AnyRow | None:
+    query = select(annotators).filter_by(token_digest=_hash_token(token))
     with corpus.reading() as connection:
-        found = connection.execute(query).first()
-    return (found.id, found.name) if found else None
+        return connection.execute(query).first()
 
 
-def roll(corpus: Corpus) -> list[tuple[str, int, bool]]:
-    """Each one's name, count of judgements, and whether they can sign in."""
+def list_annotators(corpus: Corpus) -> list[tuple[str, int, bool]]:
+    """Each annotator's name, number of judgements, and whether they can sign in."""
     count = select(func.count()).where(judgements.c.annotator_id == annotators.c.id)
     query = select(annotators, count.scalar_subquery().label("judged")).order_by(annotators.c.id)
     with corpus.reading() as connection:
-        rows = connection.execute(query.where(annotators.c.name != CROWD))
+        rows = connection.execute(query.where(annotators.c.name != BATCH_HOLDER))
         return [(row.name, row.judged, row.token_digest is not None) for row in rows]
 
 
-def id_of(connection: Connection, name: str) -> int:
-    found: int | None = connection.scalar(select(annotators.c.id).where(annotators.c.name == name))
-    if found is None:
-        raise BiaslyError(f'No annotator is named "{name}". See: biasly corpus annotators')
-    return found
-
-
-def _digest(token: str) -> str:
+def _hash_token(token: str) -> str:
     return sha256(token.encode()).hexdigest()

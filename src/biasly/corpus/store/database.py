@@ -1,4 +1,4 @@
-"""Opens a corpus in SQLite or PostgreSQL, at today's format, and lends out transactions."""
+"""Opens a corpus in SQLite or PostgreSQL, migrates it, and provides transactions."""
 
 import threading
 from collections.abc import Iterator
@@ -10,8 +10,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, make_url
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from biasly.corpus.store.schema import metadata
@@ -19,7 +18,7 @@ from biasly.errors import BiaslyError
 
 VERSIONING: dict[str, Any] = {"version_table": "biasly_version"}
 _MIGRATIONS = Path(__file__).parent / "migrations"
-_WRITERS_LOCK = int.from_bytes(b"biasly")
+_ADVISORY_LOCK_ID = int.from_bytes(b"biasly")
 _PRAGMAS = ("foreign_keys=ON", "secure_delete=ON", "cache_size=-65536")
 
 
@@ -28,29 +27,29 @@ class StoreError(BiaslyError):
 
 
 class Corpus:
-    """`place` is a file's name or a database's URL. Threads may share it."""
+    """`location` is a file name or a database URL. Threads may share one instance."""
 
-    def __init__(self, place: str, *, create: bool = False) -> None:
-        url = _url(place)
+    def __init__(self, location: str, *, create: bool = False) -> None:
+        url = _parse_url(location)
         self.is_sqlite = url.drivername == "sqlite"
         self.file = Path(str(url.database)) if self.is_sqlite else None
         self.name = str(self.file or url.set(drivername="postgresql", query={}))  # no password
         if self.file and not (create or self.file.exists()):
-            raise self._absent()
+            raise self._not_found()
         self._engine = create_engine(
             url,
-            hide_parameters=True,  # they are users' texts
+            hide_parameters=True,  # keeps users' texts out of error messages
             pool_pre_ping=not self.is_sqlite,
             connect_args={"timeout": 60} if self.is_sqlite else {"connect_timeout": 10},
         )
         if self.is_sqlite:
             event.listen(self._engine, "connect", _set_up_sqlite)
-        self._turn = threading.Lock()  # SQLite's own waiting is slow and unfair
+        self._write_lock = threading.Lock()  # SQLite's own waiting is slow and unfair
         self._migrate(create)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """One moment's view, however long it is read for."""
+        """A transaction that sees one snapshot, however long it lasts."""
         with self.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
@@ -60,14 +59,14 @@ class Corpus:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """Writers take turns, so what one has read stays true until it ends."""
-        with self._turn, self.connect() as connection:
-            wait = f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else wait)
+        """Write transactions are serialised, so what one reads stays true until it commits."""
+        with self._write_lock, self.connect() as connection:
+            lock = f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK_ID})"
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else lock)
             yield connection
             connection.commit()
 
-    def settle(self) -> None:
+    def analyze(self) -> None:
         """After a large change, refresh PostgreSQL's query planner. SQLite needs nothing."""
         if not self.is_sqlite:
             with self.connect() as connection:
@@ -97,16 +96,17 @@ class Corpus:
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
         known = [step.revision for step in ScriptDirectory.from_config(config).walk_revisions()]
         with self.reading() as connection:
-            found = MigrationContext.configure(connection, opts=VERSIONING).get_current_revision()
+            context = MigrationContext.configure(connection, opts=VERSIONING)
+            revision = context.get_current_revision()
             tables = set(inspect(connection).get_table_names())
-        if found == known[0]:
+        if revision == known[0]:
             return
-        if found and found not in known:
+        if revision and revision not in known:
             raise StoreError(f"{self.name} was written by a newer Biasly. Upgrade Biasly.")
-        if not found and (tables if self.is_sqlite else tables & set(metadata.tables)):
+        if not revision and (tables if self.is_sqlite else tables & set(metadata.tables)):
             raise StoreError(f"{self.name} holds another program's tables. Give another --db.")
-        if not (found or create):
-            raise self._absent()
+        if not (revision or create):
+            raise self._not_found()
         with self.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")  # readers never wait
@@ -114,23 +114,16 @@ class Corpus:
             config.attributes.update(VERSIONING, connection=connection)
             command.upgrade(config, "head")
 
-    def _absent(self) -> StoreError:
+    def _not_found(self) -> StoreError:
         return StoreError(
             f"There is no corpus at {self.name}.\n"
             "Name yours with --db, or start one with biasly corpus import, crawl or youtube."
         )
 
 
-def insert_new(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
-    """Rows that the table has already are passed over."""
-    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
-    if rows:
-        connection.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
-
-
-def _url(place: str) -> URL:
+def _parse_url(location: str) -> URL:
     try:
-        url = make_url(place) if "://" in place else URL.create("sqlite", database=place)
+        url = make_url(location) if "://" in location else URL.create("sqlite", database=location)
         if url.get_backend_name() in ("postgres", "postgresql"):
             return url.set(drivername="postgresql+psycopg")
         if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):

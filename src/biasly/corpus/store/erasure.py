@@ -1,69 +1,64 @@
-"""Finding documents, and deleting them with all that came from them."""
+"""Finds documents, and deletes them with everything that came from them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, select
+from sqlalchemy import Connection, delete, func, select
 
 from biasly.corpus.preprocess.cleaning import clean
 from biasly.corpus.preprocess.similarity import sentence_key
-from biasly.corpus.store.bans import ban_sentences
-from biasly.corpus.store.batches import batched, rows_where
-from biasly.corpus.store.database import Corpus, insert_new
-from biasly.corpus.store.schema import deleted, documents, judgements, sentences
+from biasly.corpus.store.bans import ban
+from biasly.corpus.store.database import Corpus
+from biasly.corpus.store.schema import documents, judgements, sentences
+from biasly.corpus.store.sql import AnyRow, batched, select_in
 from biasly.detect.sentences import split_sentences
 from biasly.errors import BiaslyError
 
-_LARGEST_ID = 2**31 - 1
-_NAMING = select(documents.c.id, documents.c.address)
+_MAX_ID = 2**31 - 1
+_ADDRESSES = select(documents.c.id, documents.c.address)
 
 
-def find(corpus: Corpus, words: str, most: int) -> Sequence[Row[*tuple[Any, ...]]]:
-    """Matched here, since neither database is sure to ignore the case of an accented letter."""
+def search(corpus: Corpus, words: str, limit: int) -> Sequence[AnyRow]:
+    """Matching is done in Python, since neither database reliably folds accented letters' case."""
     wanted = clean(words).casefold()
     query = select(documents).order_by(documents.c.id).execution_options(yield_per=100)
     with corpus.reading() as connection, connection.execute(query) as rows:
-        return list(islice((row for row in rows if wanted in row.text.casefold()), most))
+        return list(islice((row for row in rows if wanted in row.text.casefold()), limit))
 
 
-def reach(corpus: Corpus, names: Iterable[str], source: str | None) -> set[int]:
-    """The documents with those ids or addresses, and their replies."""
+def resolve_ids(corpus: Corpus, names: Iterable[str], source: str | None) -> set[int]:
+    """The documents that have those ids, addresses or source, and all the replies under them."""
     with corpus.reading() as connection:
-        found = [row for name in names for row in _named(connection, name)]
+        rows = [row for name in names for row in _look_up(connection, name)]
         if source is not None:
-            if not (rows := connection.execute(_NAMING.filter_by(source=source)).all()):
+            if not (of_source := connection.execute(_ADDRESSES.filter_by(source=source)).all()):
                 raise BiaslyError(f'There is no source "{source}". See: biasly corpus stats')
-            found += rows
+            rows += of_source
         ids: set[int] = set()
-        while found := [row for row in found if row.id not in ids]:
-            ids.update(row.id for row in found)
-            addresses = [row.address for row in found if row.address]
-            found = list(rows_where(connection, _NAMING, documents.c.parent, addresses))
+        while rows := [row for row in rows if row.id not in ids]:
+            ids.update(row.id for row in rows)
+            addresses = [row.address for row in rows if row.address]
+            rows = list(select_in(connection, _ADDRESSES, documents.c.parent, addresses))
         return ids
 
 
 def count_judgements(corpus: Corpus, ids: Iterable[int]) -> int:
     query = select(func.count()).select_from(judgements.join(sentences))
     with corpus.reading() as connection:
-        return sum(
-            count for (count,) in rows_where(connection, query, sentences.c.document_id, ids)
-        )
+        return sum(count for (count,) in select_in(connection, query, sentences.c.document_id, ids))
 
 
-def erase(corpus: Corpus, ids: Iterable[int], *, for_good: bool) -> set[int]:
-    """Delete the documents, and return the keys of their sentences. Call `vacuum` afterwards."""
+def delete_documents(corpus: Corpus, ids: Iterable[int], *, with_ban: bool) -> set[int]:
+    """Return the keys of their sentences. The text stays on disk until `vacuum` is called."""
     keys: set[int] = set()
     with corpus.writing() as connection:
         for batch in batched(ids):
             chosen = documents.c.id.in_(batch)
-            query = select(documents.c.key, sentences.c.text).join(sentences).where(chosen)
-            owned = [(key, text) for key, text in connection.execute(query)]
-            rows = connection.execute(delete(documents).where(chosen).returning(documents)).all()
-            keys.update(key for row in rows for key in _sentence_keys(row.text))
-            if for_good:
-                insert_new(connection, deleted, [{"key": row.key} for row in rows])
-                ban_sentences(connection, owned)
+            if with_ban:
+                query = select(documents.c.key, sentences.c.text).join(sentences).where(chosen)
+                ban(connection, connection.execute(query).all())
+            texts = connection.scalars(delete(documents).where(chosen).returning(documents.c.text))
+            keys.update(*map(_sentence_keys, texts))
     return keys
 
 
@@ -74,7 +69,7 @@ def documents_repeating(corpus: Corpus, keys: set[int]) -> list[int]:
     covered = covered.where(sentences.c.document_id == documents.c.id)
     others = select(documents).where(func.length(documents.c.text) > covered.scalar_subquery())
     with corpus.reading() as connection:
-        owners = rows_where(connection, select(sentences.c.document_id), sentences.c.key, keys)
+        owners = select_in(connection, select(sentences.c.document_id), sentences.c.key, keys)
         ids = {row.document_id for row in owners}
         rows = connection.execute(others.execution_options(yield_per=100))
         return sorted(ids | {row.id for row in rows if keys & _sentence_keys(row.text)})
@@ -86,20 +81,19 @@ def _sentence_keys(text: str) -> set[int]:
     return {sentence_key(sentence) for sentence in texts if len(sentence.split()) > 2}
 
 
-def _named(connection: Connection, name: str) -> Sequence[Row[*tuple[Any, ...]]]:
-    if name.isdecimal() and len(name) <= 10 and int(name) <= _LARGEST_ID:
-        query = _NAMING.filter_by(id=int(name))
+def _look_up(connection: Connection, name: str) -> Sequence[AnyRow]:
+    if name.isdecimal() and len(name) <= 10 and int(name) <= _MAX_ID:
+        query = _ADDRESSES.filter_by(id=int(name))
     else:
-        query = _NAMING.where((documents.c.address == name) | (documents.c.parent == name))
-    rows = connection.execute(query).all()
-    if "://" not in name and len(alike := [str(row.id) for row in rows if row.address == name]) > 1:
+        query = _ADDRESSES.where((documents.c.address == name) | (documents.c.parent == name))
+    if not (rows := connection.execute(query).all()):
         raise BiaslyError(
-            f'Files of one name gave several documents the address "{name}". Nothing was deleted.\n'
-            f"Name the one that you mean by its id: {' or '.join(alike)}."
+            f'No document has the id or address "{name}". Nothing was deleted.\n'
+            "Look for it with: biasly corpus find WORDS"
         )
-    if rows:
-        return rows
-    raise BiaslyError(
-        f'No document has the id or address "{name}". Nothing was deleted.\n'
-        "Look for it with: biasly corpus find WORDS"
-    )
+    if "://" not in name and len(ids := [str(row.id) for row in rows if row.address == name]) > 1:
+        raise BiaslyError(
+            f'Files with the same name gave several documents the address "{name}". '
+            f"Nothing was deleted.\nName the one that you mean by its id: {' or '.join(ids)}."
+        )
+    return rows

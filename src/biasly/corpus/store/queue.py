@@ -1,187 +1,145 @@
-"""Hands each sentence to three different people, and takes their answers."""
+"""Hands each sentence to three different annotators, and stores their answers."""
 
 import time
 from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    Integer,
-    bindparam,
-    delete,
-    desc,
-    exists,
-    func,
-    insert,
-    select,
-    tuple_,
-    update,
-)
-from sqlalchemy import text as literal_sql
+import sqlalchemy as sa
+from sqlalchemy import Connection, delete, insert, select, update
 
-from biasly.corpus.store.context import Passage, passage_of
-from biasly.corpus.store.database import Corpus
-from biasly.corpus.store.judgements import recount, remove
+from biasly.corpus.store.context import SentenceContext, load_context
 from biasly.corpus.store.priorities import STARTED
 from biasly.corpus.store.schema import holds, judgements, sentences, skips
-from biasly.errors import BiaslyError
+from biasly.corpus.store.slots import free_expired_holds, free_slots, hold_slots, recount_slots
 from biasly.measures.votes import Vote
 
-Position = tuple[float, int]  # in an annotator's history: a time, then a sentence's id
+Position = tuple[float, int]  # in an annotator's history: a time, and then a sentence's id
 
-_ME = bindparam("annotator", type_=Integer)
-_NEXT = (
+_ME = sa.bindparam("annotator", type_=sa.Integer)
+_NEXT_SENTENCE = (
     select(sentences.c.id)
     .where(
-        literal_sql("places > 0"),  # spelt out, since a partial index is not used for a parameter
-        # Read from that index, since someone far ahead of the rest passes thousands of their own.
-        sentences.c.first_judge.is_distinct_from(_ME),
-        sentences.c.last_judge.is_distinct_from(_ME),
-        ~exists().where(skips.c.sentence_id == sentences.c.id, skips.c.annotator_id == _ME),
+        sa.text("places > 0"),  # a literal, since a parameter would not match the partial index
+        # These are in that index too, so someone far ahead of the rest passes their own quickly.
+        sentences.c.min_annotator.is_distinct_from(_ME),
+        sentences.c.max_annotator.is_distinct_from(_ME),
+        ~sa.exists().where(skips.c.sentence_id == sentences.c.id, skips.c.annotator_id == _ME),
     )
     .order_by(sentences.c.priority, sentences.c.id)
     .limit(1)
 )
-
-
-class TooLateError(BiaslyError):
-    pass
-
-
-class ConflictError(BiaslyError):
-    """The stored answer is not the one that the page meant to replace."""
+_TOO_LATE = (
+    "That sentence went to someone else, or was deleted, while you were away. "
+    "Your answer to it was not kept."
+)
+_CONFLICT = (
+    'You have answered this sentence "{}", perhaps in another tab. '
+    "Save again to replace that answer, or go forward to keep it."
+)
 
 
 @dataclass(frozen=True)
-class Turn:
-    """All that an annotator may see: nothing of the model's opinion, or of anyone else's."""
+class Task:
+    """What the page shows next. It has nothing of the model's opinion, or of anyone else's."""
 
-    sentence: int | None  # None when there is nothing for them
-    passage: Passage | None
-    judged: int
+    sentence: int | None  # None if nothing is waiting
+    context: SentenceContext | None
+    judged: int  # how many sentences this annotator has answered
     previous: int | None  # the sentence that they answered or skipped before this one
     is_past: bool  # they have answered or skipped this one already
     saved: str  # their stored answer, such as "3 8 racism sexism", or empty
+    notice: str | None  # why their last answer was refused
 
 
-@dataclass(frozen=True)
-class Queue:
-    """One annotator's view. Each step gives the next turn, and is safe to send twice.
+class AnnotatorQueue:
+    """One annotator's side of the queue, within a write transaction. Each call is idempotent.
 
     Their answers and skips form a history, in which they can step back and forward. An answer is
     only ever replaced by another, and keeps its position.
     """
 
-    corpus: Corpus
-    annotator: int
-    hold_seconds: float
+    def __init__(self, connection: Connection, annotator: int, hold_seconds: float) -> None:
+        self._db, self._annotator, self._hold_seconds = connection, annotator, hold_seconds
+        free_expired_holds(connection)
 
-    def turn(self, sentence: int | None = None) -> Turn:
-        """A sentence from their history, or else the one that is waiting for them."""
-        with self.corpus.writing() as connection:
-            return self._turn(connection, sentence)
-
-    def judge(self, sentence: int, vote: Vote, kinds: str, replaces: str = "") -> Turn:
-        """`replaces` is the saved answer that the page showed."""
-        with self.corpus.writing() as connection:
-            release_lapsed(connection)
-            mine, answer = self._mine(sentence), {**vote._asdict(), "kinds": kinds}
-            if saved := self._saved(connection, sentence):
-                if saved not in (replaces, _describe(*vote, kinds)):
-                    raise ConflictError(
-                        f'You have answered this sentence "{saved}", perhaps in another tab. '
-                        "Save again to replace that answer, or go forward to keep it."
-                    )
-                connection.execute(update(judgements).filter_by(**mine), answer)
-            elif remove(connection, holds, **mine) or _has_place(connection, sentence):
-                made = connection.scalar(delete(skips).filter_by(**mine).returning(skips.c.made))
-                connection.execute(
-                    insert(judgements), mine | answer | {"made": made or time.time()}
-                )
-                recount(connection, [sentence])
-            else:
-                raise TooLateError(
-                    "That sentence went to someone else, or was deleted, while you were away. "
-                    "Your answer to it was not kept."
-                )
-            return self._turn_after(connection, sentence)
-
-    def skip(self, sentence: int) -> Turn:
-        """Move on without answering. A saved answer stays as it is."""
-        with self.corpus.writing() as connection:
-            remove(connection, holds, **self._mine(sentence))
-            is_stored = connection.scalar(select(sentences.c.id).filter_by(id=sentence))
-            if is_stored and not self._position(connection, sentence):
-                connection.execute(insert(skips), self._mine(sentence) | {"made": time.time()})
-            return self._turn_after(connection, sentence)
-
-    def _turn_after(self, connection: Connection, sentence: int) -> Turn:
-        position = self._position(connection, sentence)
-        return self._turn(
-            connection, position and self._neighbour(connection, position, later=True)
-        )
-
-    def _turn(self, connection: Connection, sentence: int | None) -> Turn:
-        release_lapsed(connection)
-        mine = {"annotator_id": self.annotator}
-        renewal = update(holds).filter_by(**mine).values(until=time.time() + self.hold_seconds)
-        held = connection.scalar(renewal.returning(holds.c.sentence_id))
-        position = self._position(connection, sentence) if sentence else None
-        if not position:
-            sentence = held or connection.scalar(_NEXT, {"annotator": self.annotator})
-            if sentence and not held:
-                self._hold(connection, sentence)
-        judged = select(func.count()).where(judgements.c.annotator_id == self.annotator)
-        return Turn(
+    def open(self, sentence: int | None = None, notice: str | None = None) -> Task:
+        """Reopen a sentence from their history. For any other id, give the one that is waiting."""
+        position = self._position(sentence) if sentence else None
+        renew = update(holds).filter_by(annotator_id=self._annotator).returning(holds.c.sentence_id)
+        held = self._db.scalar(renew, {"until": time.time() + self._hold_seconds})
+        sentence = sentence if position else held or self._hold_next()
+        judged = select(sa.func.count()).where(judgements.c.annotator_id == self._annotator)
+        return Task(
             sentence,
-            passage_of(connection, sentence) if sentence else None,
-            connection.execute(judged).scalar_one(),
-            previous=self._neighbour(connection, position or (inf, 0), later=False),
+            load_context(self._db, sentence) if sentence else None,
+            self._db.execute(judged).scalar_one(),
+            previous=self._neighbour(position or (inf, 0), later=False),
             is_past=bool(position),
-            saved=self._saved(connection, sentence) if sentence and position else "",
+            saved=self._saved_answer(sentence) if sentence and position else "",
+            notice=notice,
         )
 
-    def _position(self, connection: Connection, sentence: int) -> Position | None:
+    def judge(self, sentence: int, vote: Vote, kinds: str, replaces: str = "") -> Task:
+        """`replaces` is the saved answer that the page showed, so none is overwritten unseen."""
+        mine, answer = self._mine(sentence), {**vote._asdict(), "kinds": kinds}
+        has_slot = select(sentences.c.open_slots > 0).where(sentences.c.id == sentence)
+        if saved := self._saved_answer(sentence):
+            if saved not in (replaces, _format_answer(*vote, kinds)):
+                return self.open(sentence, _CONFLICT.format(saved))
+            self._db.execute(update(judgements).filter_by(**mine), answer)
+        elif free_slots(self._db, holds, **mine) or self._db.scalar(has_slot):
+            skipped = self._db.scalar(delete(skips).filter_by(**mine).returning(skips.c.made))
+            self._db.execute(insert(judgements), mine | answer | {"made": skipped or time.time()})
+            recount_slots(self._db, [sentence])
+        else:
+            return self.open(notice=_TOO_LATE)
+        return self._open_after(sentence)
+
+    def skip(self, sentence: int) -> Task:
+        """Move on without answering. A saved answer stays as it is."""
+        free_slots(self._db, holds, **self._mine(sentence))
+        exists = self._db.scalar(select(sentences.c.id).filter_by(id=sentence))
+        if exists and not self._position(sentence):
+            self._db.execute(insert(skips), self._mine(sentence) | {"made": time.time()})
+        return self._open_after(sentence)
+
+    def _open_after(self, sentence: int) -> Task:
+        position = self._position(sentence)
+        return self.open(self._neighbour(position, later=True) if position else None)
+
+    def _hold_next(self) -> int | None:
+        sentence: int | None = self._db.scalar(_NEXT_SENTENCE, {"annotator": self._annotator})
+        if sentence:
+            hold_slots(self._db, [sentence], self._annotator, 1, self._hold_seconds)
+            self._db.execute(update(sentences).filter_by(id=sentence).values(priority=STARTED))
+        return sentence
+
+    def _position(self, sentence: int) -> Position | None:
         for table in (judgements, skips):
-            if made := connection.scalar(select(table.c.made).filter_by(**self._mine(sentence))):
+            if made := self._db.scalar(select(table.c.made).filter_by(**self._mine(sentence))):
                 return made, sentence
         return None
 
-    def _neighbour(self, connection: Connection, position: Position, *, later: bool) -> int | None:
+    def _neighbour(self, position: Position, *, later: bool) -> int | None:
         """The sentence just before or after that position in their history."""
         nearest: list[Any] = []
         for table in (judgements, skips):
             columns = table.c.made, table.c.sentence_id
-            beyond = tuple_(*columns) > position if later else tuple_(*columns) < position
-            query = select(*columns).filter_by(annotator_id=self.annotator).where(beyond)
-            order = columns if later else map(desc, columns)
-            nearest += map(tuple, connection.execute(query.order_by(*order).limit(1)))
+            beyond = sa.tuple_(*columns) > position if later else sa.tuple_(*columns) < position
+            query = select(*columns).filter_by(annotator_id=self._annotator).where(beyond)
+            order = columns if later else map(sa.desc, columns)
+            nearest += map(tuple, self._db.execute(query.order_by(*order).limit(1)))
         return (min if later else max)(nearest)[1] if nearest else None
 
-    def _saved(self, connection: Connection, sentence: int) -> str:
+    def _saved_answer(self, sentence: int) -> str:
         query = select(*judgements.c["score", "confidence", "kinds"])
-        answer = connection.execute(query.filter_by(**self._mine(sentence))).first()
-        return _describe(*answer) if answer else ""
-
-    def _hold(self, connection: Connection, sentence: int) -> None:
-        hold = {"places": 1, "until": time.time() + self.hold_seconds}
-        connection.execute(insert(holds), self._mine(sentence) | hold)
-        connection.execute(update(sentences).filter_by(id=sentence).values(priority=STARTED))
-        recount(connection, [sentence])
+        answer = self._db.execute(query.filter_by(**self._mine(sentence))).first()
+        return _format_answer(*answer) if answer else ""
 
     def _mine(self, sentence: int) -> dict[str, Any]:
-        return {"sentence_id": sentence, "annotator_id": self.annotator}
+        return {"sentence_id": sentence, "annotator_id": self._annotator}
 
 
-def release_lapsed(connection: Connection) -> None:
-    lapsed = delete(holds).where(holds.c.until < time.time()).returning(holds.c.sentence_id)
-    recount(connection, connection.scalars(lapsed).all())
-
-
-def _describe(score: int, confidence: int, kinds: str | None) -> str:
+def _format_answer(score: int, confidence: int, kinds: str | None) -> str:
     return f"{score} {confidence} {kinds or ''}".strip()
-
-
-def _has_place(connection: Connection, sentence: int) -> bool:
-    return (connection.scalar(select(sentences.c.places).filter_by(id=sentence)) or 0) > 0

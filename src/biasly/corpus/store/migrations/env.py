@@ -1,4 +1,4 @@
-"""Alembic runs this, on the connection that `Corpus` hands it."""
+"""Alembic runs this file, with the connection that `Corpus` puts in its config."""
 
 from alembic import context
 
