@@ -101,6 +101,7 @@ form.addEventListener("change", () => {
   enableKinds();
 });
 form.addEventListener("reset", () => {
+  lastConfidenceDigit = null;
   fieldset("kinds").disabled = true;
   inputs("score")[0].focus({ preventScroll: true });
 });
