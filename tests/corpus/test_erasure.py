@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from hypothesis import given
@@ -41,6 +43,18 @@ def test_a_deleted_document_leaves_nothing_and_stays_away(corpus, run, biasly, e
     run("delete", "--source", "a", "--allow-again", "--yes")
     run("import", "a.csv")
     assert [row["text"] for row in exported()] == [sentence(2)]
+
+
+def test_sqlite_keeps_no_stale_copy_in_its_free_space(run):
+    """Page splits leave such copies now and then. Another program's edit leaves one for certain."""
+    Path("a.txt").write_text(f"{HERON}.\n{sentence(2)}")
+    run("import", "a.txt")
+    with closing(sqlite3.connect("corpus.db")) as connection:
+        connection.executescript(
+            "PRAGMA secure_delete=OFF; CREATE TABLE t AS SELECT * FROM documents; DROP TABLE t"
+        )
+    run("delete", "1", "--allow-again", "--yes")
+    assert b"heron" not in Path("corpus.db").read_bytes()
 
 
 def test_deleting_says_so_while_a_reader_keeps_the_text(corpus, run, biasly, monkeypatch):
