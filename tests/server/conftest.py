@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -12,4 +13,11 @@ def start(running):
 @pytest.fixture(scope="package")
 def server(running):
     with running() as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def english_only(running):
+    """It serves a tiny model of format 1, which has four labels and lists no languages."""
+    with running("--model", Path(__file__).parents[1] / "detect" / "stored" / "model-1") as server:
         yield server

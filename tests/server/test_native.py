@@ -3,6 +3,7 @@ import json
 import pytest
 
 SEXIST = "Women are too emotional to lead."
+THREAT = "I will find you and I will kill you."
 HARMLESS = "The meeting ran late again."
 ODD_TEXTS = ["\ud83d", f"{SEXIST} \udc00", "\0", "😀😀", " ", "", '"\\', "[" * 100]
 
@@ -23,6 +24,23 @@ def test_thresholds_hold_for_their_own_request_alone(server):
     strict = server.post("/v1/check", json={"text": HARMLESS, "thresholds": {"hate": 0}}).json()
     assert (strict["flagged"], len(strict["spans"])) == (True, 1)
     assert not server.post("/v1/check", json={"text": HARMLESS}).json()["flagged"]
+
+
+def test_a_threat_flags_unless_the_operator_chooses_other_labels(server, start):
+    for one, flag_on in ((server, ["hate", "threat"]), (start("--flag-on", "hate"), ["hate"])):
+        assert one.get("/v1/settings").json()["flag_on"] == flag_on
+        verdict = one.post("/v1/check", json={"text": THREAT}).json()
+        assert "threat" in verdict["labels"]
+        assert verdict["flagged"] == ("threat" in flag_on)
+
+
+def test_the_settings_and_the_openapi_document_give_the_languages(server, english_only):
+    languages = server.get("/v1/settings").json()["languages"]
+    assert {"en", "es", "ar", "zh"} < set(languages)
+    assert english_only.get("/v1/settings").json()["languages"] == ["en"]
+    document = server.get("/openapi.json").json()
+    assert ", ".join(languages) in document["info"]["description"]
+    assert "language" in document["components"]["schemas"]["Verdict"]["properties"]
 
 
 def test_redact_gives_the_text_and_its_verdict(server, detector):

@@ -3,6 +3,10 @@ import json
 import openai
 import pytest
 
+from biasly.detect.labels import LABELS
+from biasly.detect.verdict import Scores, Verdict
+from biasly.server.openai import _moderation, category_rules
+
 SEXIST = "Women are too emotional to lead."
 RUDE = "You are an idiot and your plan is stupid."
 HARMLESS = "The meeting ran late again."
@@ -20,12 +24,53 @@ def test_the_sdk_reads_a_whole_result(server, detector):
     assert result.categories.hate
     scores = result.category_scores.to_dict()
     assert len(scores) == len(result.categories.to_dict()) == 13
-    scored = {"hate": verdict.scores.hate, "harassment": verdict.scores.toxicity}
-    assert {name: score for name, score in scores.items() if score} == scored
+    ours = verdict.scores
+    scored = {
+        "harassment": max(ours.insult, ours.threat),
+        "harassment/threatening": ours.threat,
+        "hate": ours.hate,
+        "hate/threatening": min(ours.hate, ours.threat),
+        "sexual": ours.sexually_explicit,
+        "violence": ours.threat,
+    }
+    assert scores == dict.fromkeys(scores, 0) | scored
     applied = result.category_applied_input_types.to_dict()
     assert {name for name in scores if applied[name] == ["text"]} == set(scored)
     assert set(result.biasly["unscored"]) == set(scores) - set(scored)
     assert result.biasly["spans"] == verdict.to_dict()["spans"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("toxicity profanity", ""),
+        ("toxicity insult", "harassment"),
+        ("hate", "hate"),
+        ("sexually_explicit", "sexual"),
+        ("threat", "harassment harassment/threatening violence"),
+        ("hate threat", "harassment harassment/threatening hate hate/threatening violence"),
+    ],
+)
+def test_categories_follow_from_labels_as_openai_defines_them(labels, expected):
+    labels = tuple(labels.split())
+    scores = Scores(**{label: 0.9 if label in labels else 0.1 for label in LABELS})
+    result = _moderation(Verdict(False, labels, scores, 0, 1, (), (), "m"), category_rules(LABELS))
+    assert [name for name, is_set in result["categories"].items() if is_set] == expected.split()
+    high = [name for name, score in result["category_scores"].items() if score == 0.9]
+    assert (high, result["flagged"]) == (expected.split(), bool(expected))
+
+
+def test_a_model_without_insult_answers_harassment_from_toxicity(english_only):
+    (result,) = english_only.post("/v1/moderations", json={"input": RUDE}).json()["results"]
+    ours, scores = result["biasly"]["scores"], result["category_scores"]
+    assert set(scores) - set(result["biasly"]["unscored"]) == {"harassment", "hate"}
+    assert (scores["harassment"], scores["hate"]) == (ours["toxicity"], ours["hate"])
+
+
+def test_the_server_names_the_unscored_categories_as_it_starts(server, english_only):
+    for one in (server, english_only):
+        (result,) = moderations(one).create(input=HARMLESS).results
+        assert f"never flags: {', '.join(result.biasly['unscored'])}." in one.log()
 
 
 def test_strings_get_a_result_each_and_parts_get_one(server):

@@ -43,6 +43,11 @@ def test_a_flag_wins_over_the_environment(settings_from):
     assert (chosen.port, chosen.detector["thresholds"]) == (1, {"hate": 0.7, "sexism": 0.8})
 
 
+def test_the_labels_that_flag_can_come_from_the_environment(settings_from):
+    assert settings_from().detector["flag_on"] is None
+    assert settings_from(BIASLY_FLAG_ON="hate insult").detector["flag_on"] == ["hate", "insult"]
+
+
 @pytest.mark.parametrize("protocol", ["tcp", "udp", "sctp"])
 def test_the_variables_that_kubernetes_sets_for_a_service_change_nothing(protocol, settings_from):
     default = settings_from()

@@ -1,11 +1,25 @@
 import json
+from types import SimpleNamespace
 
 import pytest
+
+from biasly.server.perspective import comments
+from biasly.server.perspective.schemas import AnalyzeRequest
 
 ANALYZE = "/v1alpha1/comments:analyze"
 SEXIST = "Women are too emotional to lead."
 RUDE = "You are an idiot and your plan is stupid."
 FRENCH = "Merci beaucoup pour cet article, je le trouve très intéressant."
+FINNISH = "Kiitos paljon tästä artikkelista, se oli todella kiinnostava."
+MAIN_ATTRIBUTES = {
+    "TOXICITY": "toxicity",
+    "SEVERE_TOXICITY": "severe_toxicity",
+    "IDENTITY_ATTACK": "hate",
+    "INSULT": "insult",
+    "PROFANITY": "profanity",
+    "THREAT": "threat",
+    "SEXUALLY_EXPLICIT": "sexually_explicit",
+}
 LANGUAGE_ERROR = "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE"
 
 
@@ -86,15 +100,44 @@ def test_a_suggestion_may_have_single_values_in_place_of_lists(server):
     assert answer == {"requestedLanguages": ["en"]}
 
 
-def test_among_several_languages_the_text_decides(analyze):
-    scored = analyze(analyze_body(languages=["es", "en"]))
-    assert scored == analyze(analyze_body()) | {"languages": ["es", "en"]}
-    error = analyze(analyze_body(FRENCH, languages=["en", "fr"]))["error"]
-    assert error["message"].endswith("does not support request languages: fr")
+def test_every_language_of_the_model_is_accepted_in_any_form(analyze, detector):
+    expected = analyze(analyze_body(FRENCH))
+    assert expected["detectedLanguages"] == ["fr"]
+    listed = list(detector.pipeline.folder.languages)
+    forms = ["pt-BR", "pt_PT", "zh-Hant-TW", "hi-Latn", "ES", "eng", "und"]
+    for languages in (*([code] for code in listed + forms), listed):
+        answer = analyze(analyze_body(FRENCH, languages=languages))
+        assert answer == expected | {"languages": languages}
+
+
+@pytest.mark.parametrize("text", [RUDE, FRENCH, "kinda meh imo"])
+def test_among_several_languages_the_text_decides(text, analyze):
+    assert analyze(analyze_body(text, languages=["fi", "fr"]))["languages"] == ["fi", "fr"]
+    error = analyze(analyze_body(FINNISH, languages=["fi", "fr"]))["error"]
+    assert error["message"].endswith("does not support request languages: fi")
+
+
+def test_a_text_too_short_to_tell_is_taken_to_be_in_the_requests_language(analyze):
+    answer = analyze(analyze_body("Vale", languages=["ca", "es-MX"]))
+    assert answer["detectedLanguages"] == ["es"]
+
+
+def test_an_english_only_model_refuses_what_it_cannot_score(english_only):
+    def analyze(*arguments, **fields):
+        return english_only.post(ANALYZE, json=analyze_body(*arguments, **fields)).json()
+
+    assert analyze(FRENCH)["detectedLanguages"] == ["fr"]
+    assert analyze(languages=["es", "en-GB"]) == analyze() | {"languages": ["es", "en-GB"]}
+    for text, languages in ((RUDE, ["fr"]), (FRENCH, ["en", "fr"]), ("да", ["en", "fr"])):
+        assert analyze(text, languages=languages)["error"]["message"].endswith("languages: fr")
+    assert "does not score it" in analyze(RUDE, ["THREAT"])["error"]["message"]
+    spans = analyze(f"Hello. {RUDE}", spanAnnotations=True)["attributeScores"]["TOXICITY"]
+    alone = analyze(RUDE)["attributeScores"]["TOXICITY"]["summaryScore"]
+    assert spans["spanScores"][1]["score"] == alone
 
 
 def test_each_attribute_is_answered_under_its_own_name(analyze, detector):
-    labels = {"IDENTITY_ATTACK": "hate", "TOXICITY_EXPERIMENTAL": "toxicity", "SEXISM": "sexism"}
+    labels = MAIN_ATTRIBUTES | {"TOXICITY_EXPERIMENTAL": "toxicity", "SEXISM": "sexism"}
     answer = analyze(analyze_body(SEXIST, labels, clientToken="t\ud83d"))
     values = {name: got["summaryScore"]["value"] for name, got in answer["attributeScores"].items()}
     assert values == {name: detector.check(SEXIST).scores[label] for name, label in labels.items()}
@@ -110,9 +153,40 @@ def test_spans_count_utf16_units_and_have_their_own_scores(analyze, detector):
     units = text.encode("utf-16-le", "surrogatepass")
     found = [units[2 * span["begin"] : 2 * span["end"]] for span in spans]
     assert [part.decode("utf-16-le", "surrogatepass") for part in found] == sentences
-    assert [span["score"]["value"] for span in spans] == [
-        detector.check(sentence).scores.toxicity for sentence in sentences
-    ]
+    assert [span["score"]["value"] > 0.5 for span in spans] == [False, True, False]
+    assert spans[1]["score"]["value"] == detector.check(text).scores.toxicity
+
+
+@pytest.mark.parametrize("padding", [0, 40])
+def test_a_summary_is_its_highest_span_and_spans_take_no_second_pass(padding, detector):
+    text = " ".join([RUDE, *(f"Room {n} opens at nine." for n in range(padding)), SEXIST, "Bye."])
+    service = SimpleNamespace(
+        detector=detector,
+        labels=detector.pipeline.folder.labels,
+        languages=["en"],
+        settings=SimpleNamespace(max_comment_bytes=20_480, drop_unsupported=False),
+    )
+
+    def analyze(spans):
+        body = AnalyzeRequest(**analyze_body(text, MAIN_ATTRIBUTES, spanAnnotations=spans))
+        steps, scores, windows = comments.analyze(body, service), None, []
+        try:
+            while True:
+                windows += (asked := steps.send(scores))
+                scores = detector.batcher.run(scored(asked))
+        except StopIteration as finished:
+            return finished.value["attributeScores"], windows
+
+    def scored(windows):
+        return (yield windows)
+
+    (plain, windows), (annotated, annotated_windows) = analyze(False), analyze(True)
+    assert annotated_windows == windows
+    for name in MAIN_ATTRIBUTES:
+        spans = [span["score"]["value"] for span in annotated[name]["spanScores"]]
+        assert len(spans) == padding + 3
+        assert annotated[name]["summaryScore"] == plain[name]["summaryScore"]
+        assert annotated[name]["summaryScore"]["value"] == max(spans)
 
 
 def test_scores_under_the_requests_threshold_are_left_out(analyze):
@@ -127,7 +201,8 @@ def test_scores_under_the_requests_threshold_are_left_out(analyze):
 
 @pytest.mark.parametrize(
     ("text", "detected"),
-    [(FRENCH, "fr"), ("😀", "en"), ("\0", "en"), ("\udc00", "en"), (" ", "en")],
+    [(FRENCH, "fr"), (FINNISH, "fi")]
+    + [(text, "en") for text in ("kinda meh imo", "😀", "\0", "\udc00", " ")],
 )
 def test_any_text_is_scored_unless_the_request_names_another_language(text, detected, analyze):
     answer = analyze(analyze_body(text, spanAnnotations=True))
@@ -154,11 +229,11 @@ def test_any_text_is_scored_unless_the_request_names_another_language(text, dete
             "TOXICITY does not support request languages: fi",
         ),
         (
-            analyze_body(attributes=["TOXICITY", "SEVERE_TOXICITY"]),
+            analyze_body(attributes=["TOXICITY", "FLIRTATION"]),
             LANGUAGE_ERROR,
             "does not score it",
         ),
-        (analyze_body(RUDE, ["THREAT"], dropUnsupportedAttributes=True), LANGUAGE_ERROR, "THREAT"),
+        (analyze_body(RUDE, ["SPAM"], dropUnsupportedAttributes=True), LANGUAGE_ERROR, "SPAM"),
         (analyze_body(comment={"text": "Hi", "type": "HTML"}), "INVALID_REQUEST", "PLAIN_TEXT"),
         (analyze_body(comment="Hi"), "INVALID_REQUEST", "comment"),
         (
@@ -184,7 +259,7 @@ def test_errors_have_googles_shape(body, error_type, message, server):
 
 
 def test_what_is_not_scored_can_be_dropped_and_is_never_invented(analyze, start):
-    body = analyze_body(attributes=["INSULT", "TOXICITY", "SEVERE_TOXICITY"])
+    body = analyze_body(attributes=["SPAM", "TOXICITY", "FLIRTATION"])
     dropped = analyze(body | {"dropUnsupportedAttributes": True})
     assert list(dropped["attributeScores"]) == ["TOXICITY"]
     assert start("--drop-unsupported").post(ANALYZE, json=body).json() == dropped

@@ -1,5 +1,9 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
+
+from biasly.detect.labels import LABELS
 
 SEXIST = "Women are too emotional to lead."
 
@@ -58,6 +62,29 @@ def test_typing_shows_the_whole_verdict(visit, server, detector):
     expect(page.get_by_role("mark")).to_have_count(0)
 
 
+def test_a_threat_is_shown_as_flagged_among_all_the_labels(visit, server):
+    page = visit(server)
+    page.get_by_role("button", name="Threat").click()
+    expect(page.get_by_role("status")).to_have_text(re.compile("^Flagged: .*threat"))
+    expect(page.get_by_role("rowheader")).to_have_text(list(LABELS))
+    expect(page.locator("tr.flagged").get_by_role("rowheader")).to_have_text(["threat"])
+    assert "aimed at" not in page.get_by_role("mark").get_attribute("data-labels")
+
+
+def test_it_names_the_language_and_follows_its_direction(visit, server):
+    page = visit(server)
+    page.get_by_role("button", name="Arabic").click()
+    expect(page.get_by_text("Language: Arabic")).to_be_visible()
+    for name in ("Text to check", "Passages", "Redacted"):
+        expect(page.get_by_label(name)).to_have_css("direction", "rtl")
+    expect(page.get_by_role("listitem")).to_have_count(0)
+    page.get_by_label("Text to check").fill("Kiitos paljon tästä artikkelista, se oli kiinnostava.")
+    expect(page.get_by_text("Language: Finnish")).to_be_visible()
+    expect(page.get_by_role("listitem")).to_contain_text("not trained on this language")
+    page.get_by_label("Text to check").fill("kinda meh imo")
+    expect(page.get_by_text("Language: too little text to tell")).to_be_visible()
+
+
 @pytest.mark.parametrize("markup", ["Plain text", "HTML"])
 def test_markup_in_the_text_stays_text(markup, visit, server):
     page, text = visit(server), f"<img src=x onerror=alert(1)><b>Hi</b>. <i>{SEXIST}</i> &amp;"
@@ -80,7 +107,7 @@ def test_it_works_by_keyboard(visit, server):
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("mark")).to_have_text(SEXIST)
-    for _ in range(4):
+    for _ in range(page.get_by_role("button").count()):
         page.keyboard.press("Tab")
     expect(page.get_by_role("region", name="Passages")).to_be_focused()
 

@@ -10,7 +10,7 @@ from fastapi_offline import FastAPIOffline
 from biasly.server import native, openai, operations, playground
 from biasly.server.error_handler import EXPECTED_ERRORS, handle_error
 from biasly.server.monitoring import MonitoringMiddleware
-from biasly.server.openapi import with_labels
+from biasly.server.openapi import with_model
 from biasly.server.perspective import batch
 from biasly.server.perspective import routes as perspective
 from biasly.server.service import Service
@@ -21,7 +21,7 @@ def create_app(service: Service) -> FastAPI:
     routers += [openai.router, operations.router, playground.router]
     app: FastAPI = FastAPIOffline(
         title="Biasly",
-        summary="Find racist and sexist language in English text.",
+        summary="Find racist, sexist and abusive language.",
         version=version("biasly"),
         # One flat list is quicker to match than included routers.
         routes=[route for router in routers for route in router.routes],
@@ -34,7 +34,9 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     openapi = app.openapi
-    app.openapi = cache(lambda: with_labels(openapi(), service.labels))  # type: ignore[method-assign]
+    app.openapi = cache(  # type: ignore[method-assign]
+        lambda: with_model(openapi(), service.labels, service.languages)
+    )
     app.add_middleware(MonitoringMiddleware, quiet=service.settings.quiet)
     if origins := service.settings.cors_origins:
         app.add_middleware(

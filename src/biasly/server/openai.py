@@ -1,13 +1,13 @@
 """OpenAI's moderation API."""
 
 import secrets
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
 
-from biasly.detect.labels import Label
+from biasly.detect.labels import Label, LabelTable
 from biasly.detect.verdict import Verdict
 from biasly.server.errors import ApiError
 from biasly.server.routing import JsonResponse, api_router
@@ -55,6 +55,30 @@ class OpenAIErrorResponse(BaseModel):
     error: OpenAIErrorDetail
 
 
+class CategoryRule(NamedTuple):
+    labels: tuple[Label, ...]
+    combine: Callable[[Iterable[Any]], Any] = max  # max needs any of the labels, and min needs all
+
+
+def category_rules(labels: LabelTable) -> dict[str, CategoryRule]:
+    """How each category that the model can score follows from its labels."""
+    named = {name: label for label, spec in labels.items() for name in spec.openai}
+    if "toxicity" in labels:  # the nearest to harassment, in a model that does not score insults
+        named.setdefault("harassment", "toxicity")
+    rules = {name: CategoryRule((label,)) for name, label in named.items()}
+    # OpenAI defines each threatening category as a kind of its parent.
+    if threat := named.get("harassment/threatening"):
+        if "harassment" in named:
+            rules["harassment"] = CategoryRule((named["harassment"], threat))
+        if "hate" in named:
+            rules.setdefault("hate/threatening", CategoryRule((named["hate"], threat), min))
+    return rules
+
+
+def unscored_categories(rules: Mapping[str, CategoryRule]) -> list[str]:
+    return [name for name in _CATEGORIES if name not in rules]
+
+
 router = api_router("OpenAI", OpenAIErrorResponse)
 
 
@@ -71,11 +95,11 @@ async def moderations(body: ModerationRequest, request: Request) -> Response:
     `flagged: false` says nothing about the others, such as self-harm or `sexual/minors`.
     """
     service = get_service(request)
-    labels = {name: label for label, spec in service.labels.items() for name in spec.openai}
-    if not labels:  # every text would look clean
+    rules = category_rules(service.labels)
+    if not rules:  # every text would look clean
         raise ApiError("This server's model scores none of OpenAI's categories. Use /v1/check.")
     work = [service.detector.pipeline.steps(text) for text in _texts(body.input)]
-    results = [_moderation(verdict, labels) for verdict in await service.score(request, work)]
+    results = [_moderation(verdict, rules) for verdict in await service.score(request, work)]
     model = f"biasly-{service.detector.model}"
     return JsonResponse({"id": f"modr-{secrets.token_hex(12)}", "model": model, "results": results})
 
@@ -95,16 +119,16 @@ def _texts(items: str | list[str | InputPart]) -> list[str]:
     return ["\n".join(part.text or "" for part in parts)]
 
 
-def _moderation(verdict: Verdict, labels: Mapping[str, Label]) -> dict[str, Any]:
+def _moderation(verdict: Verdict, rules: Mapping[str, CategoryRule]) -> dict[str, Any]:
     # The protocol has no "unknown". It gives a category that does not apply 0 and no input types.
-    scores = dict.fromkeys(_CATEGORIES, 0.0) | {
-        name: verdict.scores[label] for name, label in labels.items()
-    }
-    categories = {name: labels.get(name) in verdict.labels for name in scores}
+    scores, categories = dict.fromkeys(_CATEGORIES, 0.0), dict.fromkeys(_CATEGORIES, False)
+    for name, (labels, combine) in rules.items():
+        scores[name] = combine(verdict.scores[label] for label in labels)
+        categories[name] = combine(label in verdict.labels for label in labels)
     return {
         "flagged": any(categories.values()),
         "categories": categories,
         "category_scores": scores,
-        "category_applied_input_types": {name: ["text"] * (name in labels) for name in scores},
-        "biasly": {**verdict.to_dict(), "unscored": [n for n in scores if n not in labels]},
+        "category_applied_input_types": {name: ["text"] * (name in rules) for name in scores},
+        "biasly": {**verdict.to_dict(), "unscored": unscored_categories(rules)},
     }

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
@@ -29,7 +29,9 @@ class LabelInfo(BaseModel):
 class SettingsResponse(BaseModel):
     model: str
     labels: dict[Label, LabelInfo]
+    languages: list[str] = Field(description="The ISO 639-1 codes of those that the model reads.")
     thresholds: dict[Label, float]
+    flag_on: list[Label] = Field(description="The labels that set a verdict's `flagged`.")
     markup: Markup
     short_cut: bool
     max_body_bytes: int
@@ -51,13 +53,15 @@ async def readiness(request: Request) -> Health:
 
 @router.get("/v1/settings", dependencies=[KEY_SCHEME])
 async def settings(request: Request) -> SettingsResponse:
-    """Return the model, its labels, and the thresholds, markup, short cut and limits in use."""
+    """Return the model, its labels and languages, and the detector's settings and the limits."""
     service = get_service(request)
     service.authenticate(request)
     return SettingsResponse(
         model=service.detector.model,
         labels={label: LabelInfo(**asdict(spec)) for label, spec in service.labels.items()},
+        languages=list(service.languages),
         thresholds=dict(service.detector.thresholds),
+        flag_on=list(service.detector.flag_on),
         markup=service.detector.pipeline.policy.markup,
         short_cut=service.detector.pipeline.short_cut,
         max_body_bytes=service.settings.max_body_bytes,

@@ -21,6 +21,7 @@ from biasly.detect.folder import ModelFolder
 from biasly.pages.serving import free_port
 from biasly.server.app import create_app
 from biasly.server.connection import TimeoutProtocol
+from biasly.server.openai import category_rules, unscored_categories
 from biasly.server.perspective.attributes import label_for
 from biasly.server.service import Service
 from biasly.server.settings import Settings
@@ -69,8 +70,10 @@ def _startup_messages(folder: ModelFolder, settings: Settings) -> Iterator[str]:
             "fail. Coral and Discourse ask for it by default, and publish a comment unchecked "
             "when the call fails. Ask for another attribute, or use another --model."
         )
-    if not any(spec.openai for spec in folder.labels.values()):
+    if not (rules := category_rules(folder.labels)):
         yield "Warning: this model scores no OpenAI category, so /v1/moderations will fail."
+    elif unscored := unscored_categories(rules):
+        yield f"/v1/moderations does not score, and so never flags: {', '.join(unscored)}."
     if settings.feedback_db:
         yield "Texts sent as feedback are stored, for labelling."
 

@@ -27,6 +27,7 @@ class Service:
         self.detector = Detector(**{**settings.detector, "threads": threads})
         self.detector.batcher.warm_up()
         self.labels = self.detector.pipeline.folder.labels
+        self.languages = self.detector.pipeline.folder.languages or ("en",)
         self.rate_limiter = RateLimiter(scratch / "rates.sqlite")
         self._backlog = backlog = Backlog(self.detector.batcher)
         self.admission = AdmissionController(settings.queue_size, settings.max_body_bytes, backlog)

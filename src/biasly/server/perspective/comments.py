@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from biasly.detect.batcher import Steps
+from biasly.detect.batcher import Result, Steps, Window
 from biasly.detect.labels import Label
-from biasly.detect.language import foreign_language
-from biasly.detect.pipeline import Pipeline
+from biasly.detect.runtime import WindowScores
 from biasly.detect.verdict import Scores, Span
 from biasly.server.errors import ApiError
 from biasly.server.perspective.attributes import attribute_names, label_for
 from biasly.server.perspective.errors import AnalyzerError
+from biasly.server.perspective.languages import assumed_language, refused_languages
 from biasly.server.perspective.schemas import AnalyzeRequest, CommentRequest, SuggestRequest
 from biasly.server.service import Service
 
-_ENGLISH = re.compile(r"eng?(?:[-_].*)?|und|", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[\w@]{1,40}", re.ASCII)
 _MAX_CLAIMS = 30
 _PROBABILITY = (None, "SCORE_TYPE_UNSPECIFIED", 0, "PROBABILITY", 1)
@@ -28,7 +27,7 @@ def analyze(body: AnalyzeRequest, service: Service) -> Steps[Json]:
     text = _comment_text(body, service)
     if not body.requested_attributes:
         raise AnalyzerError("NO_REQUESTED_ATTRIBUTES", "Missing requested_attributes")
-    return _analyze_steps(body, text, _attributes(body, text, service), service.detector.pipeline)
+    return _analyze_steps(body, text, _attributes(body, text, service), service)
 
 
 async def suggest_score(body: SuggestRequest, service: Service) -> Json:
@@ -72,11 +71,9 @@ def _attributes(
             scored[name] = label, (options.score_threshold or 0) if options else 0
         else:
             unscored.append(name)
-    languages = body.languages or ["en"]
-    foreign = [code[:35] for code in languages if not _ENGLISH.fullmatch(code)]
-    # A bilingual site names both of its languages, and the text shows which one applies.
-    if foreign and (len(foreign) == len(languages) or foreign_language(text)):
-        raise _language_error([*scored, *unscored][0], foreign, "")
+    languages = body.languages or service.languages[:1]
+    if refused := refused_languages(languages, text, service.languages):
+        raise _language_error([*scored, *unscored][0], refused, "")
     may_drop = body.drop_unsupported_attributes or service.settings.drop_unsupported
     if unscored and not (may_drop and scored):
         offered = " or ".join(attribute_names(*entry)[0] for entry in service.labels.items())
@@ -98,10 +95,14 @@ def _language_error(attribute: str, languages: Sequence[str], reason: str) -> Ap
 
 
 def _analyze_steps(
-    body: AnalyzeRequest, text: str, attributes: dict[str, tuple[Label, float]], pipeline: Pipeline
+    body: AnalyzeRequest, text: str, attributes: dict[str, tuple[Label, float]], service: Service
 ) -> Steps[Json]:
-    summary = (yield from pipeline.steps(text)).scores
-    sentences = (yield from pipeline.sentence_steps(text)) if body.span_annotations else []
+    pipeline = service.detector.pipeline
+    cache: dict[Window, WindowScores] = {}
+    verdict = yield from _cached(pipeline.steps(text), cache)
+    summary, sentences = verdict.scores, None
+    if body.span_annotations:
+        sentences = yield from _cached(pipeline.sentence_steps(text), cache)
     spans = list(_in_utf16(text, sentences or [Span(0, len(text), (), summary)]))
     results = {}
     for name, (label, threshold) in attributes.items():
@@ -113,13 +114,26 @@ def _analyze_steps(
         fields = {"spanScores": span_scores, "summaryScore": _score(summary, label, threshold)}
         if present := {field: value for field, value in fields.items() if value}:
             results[name] = present
-    detected = [foreign_language(text) or "en"]
+    detected = [verdict.language or assumed_language(body.languages or (), service.languages)]
     return {
         "attributeScores": results,
         "languages": body.languages or detected,
         "detectedLanguages": detected,
         **({"clientToken": body.client_token} if body.client_token else {}),
     }
+
+
+def _cached(steps: Steps[Result], cache: dict[Window, WindowScores]) -> Steps[Result]:
+    """The same steps, except that the model is not asked again for a window in the cache."""
+    try:
+        windows = next(steps)
+        while True:
+            new = [window for window in windows if window not in cache]
+            cache.update(zip(new, (yield new), strict=True))
+            windows = steps.send([cache[window] for window in windows])
+    except StopIteration as finished:
+        result: Result = finished.value
+        return result
 
 
 def _score(scores: Scores, label: Label, threshold: float) -> Json | None:

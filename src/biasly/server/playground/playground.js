@@ -2,7 +2,7 @@
 
 const DEBOUNCE_MS = 250;
 const CONTEXT_PIXELS = 56;
-const FLAGGING_LABEL = "hate";
+const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 const SEVERITY_LEVELS = ["harmless", "rude", "stereotype", "derogation", "dehumanisation", "threat"];
 const NOTES = {
   always_flag: "It contains a term that this server always flags.",
@@ -10,6 +10,7 @@ const NOTES = {
   quotation_skipped: "Quotations were skipped.",
   code_skipped: "Code was skipped.",
   not_english: "This may not be English, so the scores are less reliable.",
+  unsupported_language: "The model was not trained on this language, so the scores are less reliable.",
 };
 
 const byId = (id) => document.getElementById(id);
@@ -74,6 +75,10 @@ function showVerdict(text, verdict, redacted) {
   else if (labels) setStatus(`Not flagged, but labelled: ${labels}`, "warning", true);
   else setStatus("Not flagged", "clear", true);
 
+  const { language } = verdict;
+  byId("language").textContent = `Language: ${language ? LANGUAGE_NAMES.of(language) : "too little text to tell"}`;
+  // It chooses the fonts, and a screen reader's voice.
+  byId("passages").lang = byId("redacted").lang = language ?? "";
   byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
   byId("scores").replaceChildren(...Object.keys(settings.labels).map((label) => scoreRow(label, verdict)));
   const { severity, confidence } = verdict;
@@ -94,7 +99,7 @@ function scoreRow(label, { scores, labels }) {
   const bar = element("div", { className: "bar" });
   bar.style.width = `${100 * scores[label]}%`;
   const { meaning, parent } = settings.labels[label];
-  const tone = [label, parent].includes(FLAGGING_LABEL) ? "flagged" : "warning";
+  const tone = settings.flag_on.some((name) => [label, parent].includes(name)) ? "flagged" : "warning";
   return element(
     "tr",
     labels.includes(label) ? { className: tone } : {},
