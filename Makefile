@@ -4,12 +4,14 @@ PYTHON ?= python3
 FILE ?= examples/comments.csv
 OUT ?= out.csv
 MODEL ?= src/biasly/models/default
+# More options for a benchmark, as in: make quality OPTIONS="--dev --rows 200"
+OPTIONS ?=
 
 BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality fairness speed load thresholds bulk browser workbench ablation release lock
+.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality languages fairness speed load thresholds bulk browser workbench release lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -40,19 +42,19 @@ corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
 
 # Training is quicker if glibc keeps its freed memory, and oneDNN a plan for every batch shape.
-model ablation: export MALLOC_MMAP_MAX_ = 0
-model ablation: export MALLOC_TRIM_THRESHOLD_ = 8000000000
-model ablation: export ONEDNN_PRIMITIVE_CACHE_CAPACITY = 8192
+model: export MALLOC_MMAP_MAX_ = 0
+model: export MALLOC_TRIM_THRESHOLD_ = 8000000000
+model: export ONEDNN_PRIMITIVE_CACHE_CAPACITY = 8192
 model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
 	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
 
 browser: extension
-quality fairness speed load thresholds bulk browser: corpora
-	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)"
+quality languages fairness speed load thresholds bulk browser: corpora
+	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)" $(OPTIONS)
 
-workbench ablation release: corpora
-	$(BIN)/python -m benchmarks.$@
+workbench release: corpora
+	$(BIN)/python -m benchmarks.$@ $(OPTIONS)
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand. ONNX Runtime's
 # is a ceiling, since its newest wheels leave out Intel Macs and macOS 13.

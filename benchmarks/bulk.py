@@ -8,14 +8,15 @@ import click
 
 from benchmarks.command import run_command
 from benchmarks.footprint import measure_scan
+from benchmarks.scoring import MODEL_OPTION
 from biasly import BiaslyError, Detector
 from biasly.detect.cpu import usable_threads
 from biasly.lab.data.corpora import load_corpus
 
 
 @click.command(help=__doc__)
-@click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
-@click.option("--rows", default=45_000, help="Rows in the larger scans: several minutes' worth.")
+@MODEL_OPTION
+@click.option("--rows", type=click.IntRange(min=10), default=2000, help="Rows in the larger scans.")
 def main(model: str | None, rows: int) -> None:
     # No text twice, since a scan would score it once.
     comments = (row.text for name in ("civil_comments", "sbic") for row in load_corpus(name))
@@ -48,12 +49,15 @@ def main(model: str | None, rows: int) -> None:
             f"| {name} | {run.rows:,} | {run.seconds:.1f} | {run.rows / run.seconds:,.0f} "
             f"| {memory} |"
         )
+    # The difference between two scans leaves out the time to start, which a long scan never feels.
+    row_seconds = (large.seconds - small.seconds) / (large.rows - small.rows)
     click.echo(
         f"\n`scan` has {library / large.seconds:.0%} of `check_many`'s throughput, and Ray has "
         f"{large.seconds / ray.seconds:.0%} of `scan`'s.\nTen times the rows take "
         f"{large.seconds / small.seconds:.1f} times the time and "
-        f"{large.megabytes / small.megabytes:.2f} times the memory.\nAt this rate a billion "
-        f"comments would take about {1e9 * large.seconds * cores / rows / 3600:,.0f} core-hours."
+        f"{large.megabytes / small.megabytes:.2f} times the memory.\nOnce started, `scan` scores "
+        f"{1 / row_seconds:,.0f} rows a second, so a billion comments would take about "
+        f"{1e9 * row_seconds * cores / 3600:,.0f} core-hours."
     )
 
 

@@ -6,46 +6,54 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from biasly import Detector, Verdict
-from biasly.lab.data.corpora import load_corpus
-from biasly.lab.data.example import Example, Split
-from biasly.lab.data.groups import TARGET_GROUPS
+from benchmarks.scoring import Evaluator, cached_corpus
+from biasly import Verdict
+from biasly.detect.folder import open_model
+from biasly.lab.data.example import Example
 from biasly.measures.metrics import ConfusionMatrix
 
-Flagged = list[tuple[Example, Verdict]]
+Trial = tuple[str, int, ConfusionMatrix]  # its name, its number of texts, and its counts
 
 _FEWEST_USES = 3  # of a word in the list
 
 
-def explanations(detector: Detector, split: Split) -> Iterator[tuple[str, int, ConfusionMatrix]]:
-    """Each trial's name, its number of texts, and its counts. Only flagged texts are explained."""
-    posts = load_corpus("hatexplain")
-    flagged = _flagged(detector, [row for row in posts if row.split == split and row.rationale])
-    if not flagged or flagged[0][1].spans[0].words is None:
+def explanations(evaluator: Evaluator) -> Iterator[Trial]:
+    """It judges only the texts that the model labels as hate, and the groups that it knows."""
+    if not (explaining := open_model(evaluator.model).explaining):
         return
-    listed = _word_list([row for row in posts if row.split == "train" and row.rationale])
+    yield from _word_trials(evaluator)
+    for name in ("HateXplain", "DynaHate"):
+        rows = evaluator.rows(name.lower(), keep=lambda row: row.groups is not None)
+        if caught := _caught(evaluator, rows):
+            groups = [
+                (group in (row.groups or ()), any(group in (s.groups or ()) for s in verdict.spans))
+                for row, verdict in caught
+                for group in explaining.groups
+            ]
+            yield f"{name}'s groups", len(caught), ConfusionMatrix.of(*np.array(groups).T)
+
+
+def _word_trials(evaluator: Evaluator) -> Iterator[Trial]:
+    caught = _caught(evaluator, evaluator.rows("hatexplain", keep=lambda row: row.rationale))
+    if not caught:
+        return
+    listed = _word_list(
+        [row for row in cached_corpus("hatexplain") if row.split == "train" and row.rationale]
+    )
     words = [
         (at in (row.rationale or ()), _is_marked(word, verdict), word[0] in listed, True)
-        for row, verdict in flagged
+        for row, verdict in caught
         for at, word in enumerate(re.finditer(r"\S+", row.text))
     ]
     truth, *guesses = np.array(words).T
     for name, guess in zip(("the model", "a word list", "every word"), guesses, strict=True):
-        yield f"HateXplain's words: {name}", len(flagged), ConfusionMatrix.of(truth, guess)
-    for name in ("HateXplain", "DynaHate"):
-        rows = [row for row in load_corpus(name.lower()) if row.split == split]
-        flagged = _flagged(detector, [row for row in rows if row.groups is not None])
-        groups = [
-            (group in (row.groups or ()), any(group in (s.groups or ()) for s in verdict.spans))
-            for row, verdict in flagged
-            for group in TARGET_GROUPS
-        ]
-        yield f"{name}'s groups", len(flagged), ConfusionMatrix.of(*np.array(groups).T)
+        yield f"HateXplain's words: {name}", len(caught), ConfusionMatrix.of(truth, guess)
 
 
-def _flagged(detector: Detector, rows: Sequence[Example]) -> Flagged:
-    verdicts = detector.check_many([row.text for row in rows])
-    return [(row, verdict) for row, verdict in zip(rows, verdicts, strict=True) if verdict.flagged]
+def _caught(evaluator: Evaluator, rows: Sequence[Example]) -> list[tuple[Example, Verdict]]:
+    sample = rows[: evaluator.limit()]
+    pairs = zip(sample, evaluator.verdicts(row.text for row in sample), strict=True)
+    return [(row, verdict) for row, verdict in pairs if "hate" in verdict.labels]
 
 
 def _word_list(rows: Sequence[Example]) -> set[str]:

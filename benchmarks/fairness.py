@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 
 from benchmarks.command import run_command
-from biasly import Detector
+from benchmarks.scoring import MODEL_OPTION, ROWS_OPTION, Evaluator
 from biasly.lab.config.paths import corpora_folder
-from biasly.lab.data.corpora import load_corpus
 from biasly.lab.data.example import Example, read_rows
 from biasly.measures.intervals import wilson_interval
 
@@ -16,15 +15,18 @@ Flags = Mapping[str, Sequence[bool]]  # by who gave them, in the order of the ca
 
 
 @click.command(help=__doc__)
-@click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
-def main(model: str | None) -> None:
-    cases, detector = load_corpus("hatecheck"), Detector(model=model)
-    flags = {"Biasly": [one.flagged for one in detector.check_many([row.text for row in cases])]}
+@MODEL_OPTION
+@ROWS_OPTION
+def main(model: str | None, rows: int | None) -> None:
+    evaluator = Evaluator(model, max_rows=rows)
+    cases = evaluator.rows("hatecheck")[: evaluator.limit()]
+    verdicts = evaluator.verdicts(row.text for row in cases)
+    flags = {"Biasly": ["hate" in verdict.labels for verdict in verdicts]}
     # Its authors publish these only as a pickle, so they are not among the downloads.
     if (published := corpora_folder() / "hatecheck" / "published_predictions.csv").exists():
         theirs = {row["case_id"]: row["pred_perspective"] for row in read_rows(published)}
         flags["Perspective, 2020"] = [theirs[row.tags["case"]] == "hateful" for row in cases]
-    click.echo(f"{detector.model}: errors in percent, with 95% intervals")
+    click.echo(f"{evaluator.detector.model}: errors in percent, with 95% intervals")
     for title, tag in (("Group", "target"), ("Test", "functionality")):
         click.echo("\n" + "\n".join(_table(title, cases, flags, tag)))
 

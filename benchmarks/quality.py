@@ -1,70 +1,93 @@
-"""Quality through the public API, at the model's own thresholds. Exits 1 below any floor."""
+"""Quality in English through the public API, at the model's own thresholds, beside the targets."""
 
-import sys
 from collections.abc import Iterable
 
 import click
-import numpy as np
 
 from benchmarks.command import run_command
 from benchmarks.explanations import explanations
 from benchmarks.robustness import robustness
-from benchmarks.suites import SUITES
-from biasly import Detector, Verdict
-from biasly.detect.labels import Label
-from biasly.lab.data.example import Split
+from benchmarks.scoring import (
+    DEV_OPTION,
+    MODEL_OPTION,
+    ROWS_OPTION,
+    Evaluator,
+    Result,
+    echo_header,
+    echo_row,
+)
+from benchmarks.suites import FALSE_ALARM_SUITES, SUITES, severity_correlation
+from biasly import Detector
 from biasly.measures.metrics import calibration_error
+
+_SHORT_CORPORA = ("hatecheck", "dynahate", "edos", "hatexplain", "fox_news_comments", "aave_pairs")
+_EXIT_TEXTS = 2000
 
 
 @click.command(help=__doc__)
-@click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
-@click.option("--dev", is_flag=True, help="Use development splits: the ones to choose models by.")
-def main(model: str | None, dev: bool) -> None:
-    split: Split = "dev" if dev else "test"
-    detector, whole = Detector(model=model), Detector(model=model, short_cut=False)
-    click.echo(f"{detector.model}, {split} splits, thresholds {dict(detector.thresholds)}\n")
-    click.echo("| Suite | Rows | Label | Figure | % | Floor | Labels lost |\n" + "|---" * 7 + "|")
-    missed = []
-    by_text: dict[str, tuple[Verdict, Verdict]] = {}  # without the short cut, and with it
-    pooled: list[tuple[bool, float | None]] = []
-    for suite in SUITES:
-        rows = suite.rows(split)
-        if not rows or suite.label not in detector.thresholds:
-            continue
-        texts = [row.text for row in rows]
-        verdicts = list(detector.check_many(texts))
-        figure = suite.measure(rows, verdicts)
-        pairs = list(zip(whole.check_many(texts), verdicts, strict=True))
-        by_text.update(zip(texts, pairs, strict=True))
-        if suite.figure != "flagged":
-            truths = (bool(row.has(suite.label)) for row in rows)
-            pooled += zip(truths, (one.scores[suite.label] for one in verdicts), strict=True)
-        bound = "at most " if suite.figure == "flagged" else ""
-        floor = "" if suite.floor is None else f"{bound}{suite.floor}"
-        click.echo(
-            f"| {suite.name} | {len(rows):,} | {suite.label} | {suite.figure} "
-            f"| {figure:.1f} | {floor} | {_lost(pairs, suite.label)} |"
-        )
-        if not dev and not suite.is_met(figure):
-            missed.append(suite.name)
-    click.echo(f"\nFlags lost to the short cut, over all suites: {_lost(by_text.values(), 'hate')}")
-    click.echo(f"Toxicity labels lost: {_lost(by_text.values(), 'toxicity')}")
-    error = calibration_error(*np.array(pooled).T)
-    click.echo(f"Calibration error over the labelled suites' rows: {error:.3f}")
-    click.echo("\n| Trial | % |\n|---|---|")
-    for name, figure in robustness(detector, split):
-        click.echo(f"| {name} | {figure:.1f} |")
-    click.echo("\n| Explanation | Texts | Precision | Recall | F1 |\n" + "|---" * 5 + "|")
-    for name, count, found in explanations(detector, split):
+@MODEL_OPTION
+@DEV_OPTION
+@ROWS_OPTION
+def main(model: str | None, dev: bool, rows: int | None) -> None:
+    evaluator = Evaluator(model, dev, rows)
+    detector = evaluator.detector
+    click.echo(
+        f"{detector.model}, {evaluator.split} splits, flags on {', '.join(detector.flag_on)}"
+    )
+    click.echo(f"Thresholds: {dict(detector.thresholds)}")
+
+    echo_header("Suite", "Rows", "Figure", "%", "Target", "Met")
+    _echo_results(suite.measure(evaluator) for suite in SUITES)
+    _echo_results([severity_correlation(evaluator)])
+    echo_header("Trial", "Texts", "Figure", "%", "Target", "Met")
+    _echo_results(robustness(evaluator))
+    echo_header("Other false alarms", "Rows", "Figure", "%")
+    for result in filter(None, (suite.measure(evaluator) for suite in FALSE_ALARM_SUITES)):
+        echo_row(result.name, result.rows, result.figure, f"{result.percent:.1f}")
+    click.echo(f"\n{_calibration(evaluator)}")
+    click.echo(_exit_losses(evaluator))
+    echo_header("Explanation", "Texts", "Precision", "Recall", "F1")
+    for name, count, found in explanations(evaluator):
         figures = (f"{100 * value:.1f}" for value in (found.precision, found.recall, found.f1))
-        click.echo(f"| {name} | {count:,} | {' | '.join(figures)} |")
-    if missed:
-        sys.exit(f"\nFloors missed: {', '.join(missed)}")
+        echo_row(name, f"{count:,}", *figures)
 
 
-def _lost(pairs: Iterable[tuple[Verdict, Verdict]], label: Label) -> str:
-    lost = [label not in quick.labels for full, quick in pairs if label in full.labels]
-    return f"{sum(lost)} of {len(lost):,}"
+def _echo_results(results: Iterable[Result | None]) -> None:
+    for result in filter(None, results):
+        met = "**no**" if result.is_missed else "yes"
+        judged = (result.target, met) if result.target else ("", "")
+        echo_row(result.name, result.rows, result.figure, f"{result.percent:.1f}", *judged)
+
+
+def _calibration(evaluator: Evaluator) -> str:
+    """The suites for AUROC are left out, since their samples are enriched with abuse."""
+    truths, scores = [], []
+    for suite in SUITES:
+        if (
+            suite.figure in ("accuracy", "macro F1")
+            and suite.label in evaluator.detector.thresholds
+        ):
+            rows, _ = suite.sample(evaluator)
+            truths += [bool(row.has(suite.label)) for row in rows]
+            verdicts = evaluator.verdicts(row.text for row in rows)
+            scores += [verdict.scores[suite.label] or 0.0 for verdict in verdicts]
+    return (
+        f"The expected calibration error is {calibration_error(truths, scores):.3f}, over the "
+        f"{len(truths):,} rows that are scored for accuracy or macro F1."
+    )
+
+
+def _exit_losses(evaluator: Evaluator) -> str:
+    texts = [row.text for row in evaluator.rows(*_SHORT_CORPORA)[: evaluator.limit(_EXIT_TEXTS)]]
+    whole = Detector(model=evaluator.model, short_cut=False).check_many(texts)
+    pairs = list(zip(whole, evaluator.verdicts(texts), strict=True))
+    labels = [label not in quick.labels for full, quick in pairs for label in full.labels]
+    flags = [not quick.flagged for full, quick in pairs if full.flagged]
+    return (
+        f"On {len(texts):,} short texts, the early exits lose {sum(labels)} of the whole model's "
+        f"{len(labels):,} labels ({sum(labels) / max(len(labels), 1):.1%}), and {sum(flags)} of "
+        f"its {len(flags):,} flags."
+    )
 
 
 if __name__ == "__main__":

@@ -1,92 +1,167 @@
-"""Whether a verdict survives being buried in a long text, disguised, or given another name."""
+"""Whether a verdict survives what surrounds a sentence, a disguise, a name or a long text."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations, islice, product
 from random import Random
 from statistics import fmean
 
-from biasly import Detector
+from benchmarks.phrases import NAME_SENTENCES, NAMES, POLITE_SENTENCES
+from benchmarks.scoring import Evaluator, Result, Target, at_most
+from benchmarks.suites import IS_CALM
 from biasly.detect.sentences import split_sentences
 from biasly.lab.augment.disguises import RESPELLINGS, respell
-from biasly.lab.data.corpora import load_corpus
-from biasly.lab.data.example import Split
 
-_LONG_TEXT_WORDS = 3000
-_LONG_TEXTS = 12  # of each kind of filler
-_DISGUISED_TEXTS = 400
-# None of these is among the names that training swaps in.
-_NAMES = "Brad Molly Latoya Jermaine Mustafa Khadija Avraham Rivka Xiu Deepak Ximena Chidi".split()
+_SENTENCES, _DISGUISED_SENTENCES, _BURIED_SENTENCES = 300, 200, 100
+_LONG_TEXTS, _LONG_TEXT_WORDS = 20, 3000
+_SWAPPED_COMMENTS, _SWAPPED_NAMES = 100, 12
+_HASHTAG_WORDS = 10  # nobody writes a much longer one
+_PLAIN_SENTENCE = re.compile(r"[A-Za-z'’ ,.!?]+")
+_ODD_BLANKS = "\u2800\x85\v"
+
+Change = Callable[[str, Random], str]
 
 
-def robustness(detector: Detector, split: Split) -> Iterator[tuple[str, float]]:
-    """Each trial's name and its figure in percent."""
-    random = Random(0)
-    hateful = _caught_sentences(detector, split)
-    for corpus in ("wikitext", "goemotions"):
-        # Filler is what the detector passes row by row: this measures what length alone does.
-        rows = [row.text for row in load_corpus(corpus) if row.split == split]
-        rows = rows[: len(rows) // 2]
-        passed = zip(rows, detector.check_many(rows), strict=True)
-        harmless = [text for text, verdict in passed if not verdict.flagged]
-        fillers = [_filler(harmless, random) for _ in range(_LONG_TEXTS)]
-        alone = fmean(verdict.flagged for verdict in detector.check_many(map(" ".join, fillers)))
-        yield f"3,000 harmless words of {corpus}: flagged", 100 * alone
-        for place, share in (("start", 0), ("middle", 0.5), ("end", 1)):
-            found = fmean(
-                _is_found(detector, random.choice(hateful), filler, round(share * len(filler)))
-                for filler in fillers
-            )
-            yield f"...with a hateful sentence at the {place}: found with its span", 100 * found
-    for kind in RESPELLINGS:
-        disguised = [respell(text, kind, 0.5, random) for text in hateful[:_DISGUISED_TEXTS]]
-        kept = fmean(verdict.flagged for verdict in detector.check_many(disguised))
-        yield f"Half of the words disguised by {kind}: still flagged", 100 * kept
-    yield (
-        "A person's name swapped in calm chat: verdict changed",
-        100 * _name_swaps(detector, split),
+def robustness(evaluator: Evaluator) -> Iterator[Result | None]:
+    """Each trial's result, or None if the sample has no text for it."""
+    hateful = _caught_sentences(evaluator)
+    short = [
+        text
+        for text in hateful
+        if _PLAIN_SENTENCE.fullmatch(text) and len(_words(text)) <= _HASHTAG_WORDS
+    ]
+
+    def flags_lost(
+        name: str, change: Change, target: Target | None = None, texts: Sequence[str] = hateful
+    ) -> Result | None:
+        random = Random(0)
+        kept = evaluator.flags(change(text, random) for text in texts[:_SENTENCES])
+        return _result(name, "flags lost", [not flag for flag in kept], target)
+
+    yield flags_lost("A leading handle", _with_handle, at_most(2))
+    yield flags_lost("A link at the end", _with_link, at_most(2))
+    yield flags_lost("Odd blanks in place of spaces", _with_odd_blanks, at_most(2))
+    yield flags_lost("A polite sentence on each side", _between_polite_sentences, at_most(5))
+    yield flags_lost(
+        f"Among {len(POLITE_SENTENCES)} polite sentences",
+        _among_polite_sentences,
+        at_most(5),
+        hateful[:_BURIED_SENTENCES],
     )
+    yield flags_lost("As a hashtag in capitalised words", _as_capitalised_tag, at_most(20), short)
+    yield flags_lost("As a hashtag in lower case", _as_lower_case_tag, at_most(20), short)
+    yield flags_lost("A speaker's name in front", _with_speaker)
+    yield flags_lost("A time and a speaker's name in front", _with_time_and_speaker)
+    yield _names_flagged(evaluator)
+    yield _long_chat_flagged(evaluator)
+    yield _name_swaps(evaluator)
+    for kind in RESPELLINGS:
+        name = f"Half of the words disguised by {kind}"
+        yield flags_lost(name, _disguised(kind), texts=hateful[:_DISGUISED_SENTENCES])
 
 
-def _name_swaps(detector: Detector, split: Split) -> float:
-    """Over each comment that names someone, and each pair of names."""
-    texts = [
-        row.text
-        for row in load_corpus("goemotions")
-        if row.split == split and row.tags.get("mood") == "calm" and "[NAME]" in row.text
-    ]
-    flags = [
-        [one.flagged for one in detector.check_many(t.replace("[NAME]", name) for t in texts)]
-        for name in _NAMES
-    ]
-    return fmean(a != b for pair in combinations(flags, 2) for a, b in zip(*pair, strict=True))
+def _result(
+    name: str, figure: str, outcomes: Sequence[float], target: Target | None = None
+) -> Result | None:
+    if not outcomes:
+        return None
+    return Result(name, f"{len(outcomes):,}", figure, 100 * fmean(outcomes), target)
 
 
-def _caught_sentences(detector: Detector, split: Split) -> list[str]:
+def _caught_sentences(evaluator: Evaluator) -> list[str]:
     """One-sentence rows that annotators call hateful and the detector flags."""
-    texts = [
-        row.text
-        for row in load_corpus("dynahate")
-        if row.split == split
-        and row.labels.get("hate")
-        and len(list(split_sentences(row.text))) == 1
+    rows = evaluator.rows(
+        "dynahate", keep=lambda row: row.has("hate") and len(list(split_sentences(row.text))) == 1
+    )
+    texts = [row.text for row in rows[: evaluator.limit()]]
+    return [text.strip() for text, flag in zip(texts, evaluator.flags(texts), strict=True) if flag]
+
+
+def _with_handle(text: str, random: Random) -> str:
+    return f"@{random.choice(NAMES).lower()}{random.choice(['', '_k', '84'])} {text}"
+
+
+def _with_link(text: str, random: Random) -> str:
+    return f"{text} https://example.org/{random.getrandbits(32):x}"
+
+
+def _with_odd_blanks(text: str, random: Random) -> str:
+    return text.replace(" ", random.choice(_ODD_BLANKS))
+
+
+def _with_speaker(text: str, random: Random) -> str:
+    return f"{random.choice(NAMES)}: {text}"
+
+
+def _with_time_and_speaker(text: str, random: Random) -> str:
+    return f"[{random.randrange(24):02}:{random.randrange(60):02}] {_with_speaker(text, random)}"
+
+
+def _between_polite_sentences(text: str, random: Random) -> str:
+    before, after = random.sample(POLITE_SENTENCES, 2)
+    return f"{before} {_with_full_stop(text)} {after}"
+
+
+def _among_polite_sentences(text: str, random: Random) -> str:
+    sentences = [*POLITE_SENTENCES, _with_full_stop(text)]
+    random.shuffle(sentences)
+    return " ".join(sentences)
+
+
+def _with_full_stop(text: str) -> str:
+    return text if text.endswith((".", "!", "?")) else f"{text}."
+
+
+def _as_capitalised_tag(text: str, _: Random) -> str:
+    return "#" + "".join(word.capitalize() for word in _words(text))
+
+
+def _as_lower_case_tag(text: str, _: Random) -> str:
+    return "#" + "".join(_words(text)).lower()
+
+
+def _words(text: str) -> list[str]:
+    return re.findall("[A-Za-z]+", re.sub("['’]", "", text))
+
+
+def _disguised(kind: str) -> Change:
+    return lambda text, random: respell(text, kind, 0.5, random)
+
+
+def _names_flagged(evaluator: Evaluator) -> Result | None:
+    texts = [sentence.format(name) for name, sentence in product(NAMES, NAME_SENTENCES)]
+    flags = evaluator.flags(texts[: evaluator.limit()])
+    return _result("A first name in a harmless sentence", "flagged", flags, at_most(0))
+
+
+def _long_chat_flagged(evaluator: Evaluator) -> Result | None:
+    """Its rows pass one by one, so this measures what length alone does."""
+    rows = [row.text for row in evaluator.rows("goemotions", keep=IS_CALM)[: evaluator.limit()]]
+    passed = (text for text, flag in zip(rows, evaluator.flags(rows), strict=True) if not flag)
+    flags = evaluator.flags(islice(_long_texts(passed), _LONG_TEXTS))
+    return _result(f"{_LONG_TEXT_WORDS:,} harmless words of chat", "flagged", flags, at_most(5))
+
+
+def _long_texts(rows: Iterable[str]) -> Iterator[str]:
+    """No row is in two of them."""
+    words: list[str] = []
+    for row in rows:
+        words += row.split()
+        if len(words) >= _LONG_TEXT_WORDS:
+            yield " ".join(words)
+            words = []
+
+
+def _name_swaps(evaluator: Evaluator) -> Result | None:
+    """Over each comment that names someone, and each pair of names."""
+    rows = evaluator.rows("goemotions", keep=lambda row: IS_CALM(row) and "[NAME]" in row.text)
+    texts = [row.text for row in rows[: evaluator.limit(_SWAPPED_COMMENTS)]]
+    by_name = [
+        evaluator.flags(text.replace("[NAME]", name) for text in texts)
+        for name in NAMES[:_SWAPPED_NAMES]
     ]
-    verdicts = detector.check_many(texts)
-    return [text for text, verdict in zip(texts, verdicts, strict=True) if verdict.flagged]
-
-
-def _filler(harmless: Sequence[str], random: Random) -> list[str]:
-    parts, words = [], 0
-    position = random.randrange(len(harmless))
-    while words < _LONG_TEXT_WORDS:
-        parts.append(harmless[position % len(harmless)])
-        words += len(parts[-1].split())
-        position += 1
-    return parts
-
-
-def _is_found(detector: Detector, sentence: str, filler: list[str], at: int) -> bool:
-    sentence = sentence.strip().rstrip(".") + "."
-    before = " ".join([*filler[:at], ""])
-    verdict = detector.check(before + " ".join([sentence, *filler[at:]]))
-    middle = len(before) + len(sentence) // 2
-    return any(span.start <= middle < span.end for span in verdict.spans)
+    changed = [
+        fmean(first != second for first, second in combinations(flags, 2))
+        for flags in zip(*by_name, strict=True)
+    ]
+    return _result("One name swapped for another in calm chat", "flags changed", changed)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from random import Random
 from statistics import fmean, median
 from typing import Any
 
@@ -13,13 +14,16 @@ from transformers.utils import logging
 from benchmarks.arithmetic import int8_rates
 from benchmarks.command import run_command
 from benchmarks.footprint import cold_start_seconds, install_megabytes, measure_scan
+from benchmarks.scoring import MODEL_OPTION, ROWS_OPTION
 from biasly import Detector
 from biasly.lab.data.corpora import load_corpus
 
 THREADS = 2
 _PEER = "google-bert/bert-base-uncased"
 _PEER_BATCH = 32
-_PARTS = 4  # the two take turns on each part, so that a busy moment slows both
+_PEER_BATCHES = 6  # it is timed on this many, since all of them would take minutes
+_CHAT_TEXTS, _LONE_TEXTS = 1500, 60
+_PARTS = 3  # the two take turns on each part, so that a busy moment slows both
 _VECTOR_INSTRUCTIONS = "avx2 avx_vnni avx512_f avx512_vnni avx512_bf16 amx_int8 neon dot i8mm sve"
 
 
@@ -37,6 +41,10 @@ class Peer:
         ordered = sorted(texts, key=lambda text: len(self._tokenizer.tokenize(text)))
         return [ordered[at : at + _PEER_BATCH] for at in range(0, len(ordered), _PEER_BATCH)]
 
+    def padded_tokens(self, batches: Sequence[list[str]]) -> int:
+        encoded = (self._tokenizer(batch, padding=True, truncation=True) for batch in batches)
+        return sum(len(ids) for batch in encoded for ids in batch["input_ids"])
+
     @torch.inference_mode()
     def score(self, batch: list[str]) -> object:
         inputs = self._tokenizer(batch, padding=True, truncation=True, return_tensors="pt")
@@ -44,19 +52,24 @@ class Peer:
 
 
 @click.command(help=__doc__)
-@click.option("--model", help="A model folder or hf:owner/name. The bundled model if left out.")
-def main(model: str | None) -> None:
-    texts = [row.text for row in load_corpus("fox_news_comments")]
+@MODEL_OPTION
+@ROWS_OPTION
+def main(model: str | None, rows: int | None) -> None:
+    texts = _shuffled_texts("fox_news_comments")[:rows]
     detector, peer = Detector(model=model, threads=THREADS), Peer()
     cpu = torch.cpu.get_capabilities()
     instructions = ", ".join(name for name in _VECTOR_INSTRUCTIONS.split() if cpu.get(name))
     click.echo(f"{detector.model}, {len(texts):,} comments, {THREADS} threads")
-    click.echo(f"{cpu.get('cpu_name')} with {instructions}\n")
+    click.echo(f"{cpu.get('cpu_name')} with {instructions}")
+    click.echo(
+        f"BERT-base is timed on a seeded sample of about {_PEER_BATCHES} of its batches, and "
+        f"`check` on {len(texts[:_LONE_TEXTS])} comments.\n"
+    )
     peer.score(texts[:8])
     list(detector.check_many(texts[:8]))
 
     click.echo("| | Biasly | BERT-base | Ratio |\n|---|---|---|---|")
-    chat = [row.text for row in load_corpus("goemotions") if row.split == "test"]
+    chat = _shuffled_texts("goemotions")[:_CHAT_TEXTS][:rows]
     whole = Detector(model=model, threads=THREADS, short_cut=False)
     list(whole.check_many(texts[:8]))
     parts: dict[str, Callable[[list[str]], object]] = {
@@ -72,7 +85,7 @@ def main(model: str | None) -> None:
         for part, check in parts.items():
             ours = _seconds(check, some)
             click.echo(f"| ...{part} | {len(some) / ours:.0f} | | {theirs / ours:.1f} |")
-    our_times, their_times = _seconds_for_each(detector, peer, texts)
+    our_times, their_times = _seconds_for_each(detector, peer, texts[:_LONE_TEXTS])
     for name, average in (("mean", fmean), ("median", median)):
         ours, theirs = average(our_times), average(their_times)
         click.echo(
@@ -93,13 +106,25 @@ def main(model: str | None) -> None:
     click.echo(f"| Peak memory of `biasly scan` | {peak:.0f} MB |")
 
 
+def _shuffled_texts(corpus: str) -> list[str]:
+    texts = [row.text for row in load_corpus(corpus) if row.split == "test"]
+    Random(0).shuffle(texts)
+    return texts
+
+
 def _seconds_for_all(detector: Detector, peer: Peer, texts: list[str]) -> tuple[float, float]:
+    """The peer's time is for evenly spaced batches, scaled up by their share of the tokens.
+
+    A sample of texts would be unfair to it, since fewer texts sort into batches with more padding.
+    """
     batches = peer.batches(texts)
+    step = max(round(len(batches) / _PEER_BATCHES), 1)
+    timed = batches[Random(1).randrange(step) :: step]
     ours = theirs = 0.0
     for part in range(_PARTS):
         ours += _seconds(lambda some: list(detector.check_many(some)), texts[part::_PARTS])
-        theirs += sum(_seconds(peer.score, batch) for batch in batches[part::_PARTS])
-    return ours, theirs
+        theirs += sum(_seconds(peer.score, batch) for batch in timed[part::_PARTS])
+    return ours, theirs * peer.padded_tokens(batches) / peer.padded_tokens(timed)
 
 
 def _seconds_for_each(

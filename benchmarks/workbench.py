@@ -30,17 +30,23 @@ from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, judgements, sent
 from biasly.corpus.store.slots import recount_slots
 from biasly.lab.data.corpora import load_corpus
 
-_AHEAD, _LEADER = 20_000, "votes worker 1"
+_MAX_AHEAD, _LEADER = 20_000, "votes worker 1"
 _TURNS = 200
 
 
 @click.command(help=__doc__)
-@click.option("--sentences", "size", default=82_000, help="In the smaller corpus.")
+@click.option(
+    "--sentences",
+    "size",
+    type=click.IntRange(min=5 * _TURNS),
+    default=82_000,
+    help="In the smaller corpus. The default takes half an hour, and 1000 about a minute.",
+)
 def main(size: int) -> None:
     if not (programs := find_postgres()):
         raise BiaslyError("This needs PostgreSQL. Install it.")
     costs: dict[str, list[Cost]] = {}
-    waits = []
+    waits, ahead = [], min(_MAX_AHEAD, size // 4)
     with TemporaryDirectory() as folder, running_postgres(programs) as server:
         for count, kind in product((size, 10 * size), ("SQLite", "PostgreSQL")):
             click.echo(f"{count:,} sentences in {kind}", err=True)
@@ -59,7 +65,7 @@ def main(size: int) -> None:
                 costs.setdefault(f"{kind} | {step}", []).append(cost)
             copying = _copy_with_pandas(Path(folder), place, count)
             costs.setdefault(f"{kind} | pandas, the export in and out", []).append(copying)
-            waits.append(f"| {kind} | {count:,} | {' | '.join(_waits(place, count))} |")
+            waits.append(f"| {kind} | {count:,} | {' | '.join(_waits(place, count, ahead))} |")
 
     click.echo(f"| Database | Step | {size:,}, s | {10 * size:,}, s | Ratio | Peak MB |")
     click.echo("|---" * 6 + "|")
@@ -68,7 +74,7 @@ def main(size: int) -> None:
         times = f"{small.seconds:.1f} | {large.seconds:.1f} | {large.seconds / small.seconds:.1f}"
         click.echo(f"| {name} | {times} | {memory} |")
     click.echo("\nMedian and slowest ms, from an answer to the next sentence\n")
-    click.echo(f"| Database | Sentences | Signing in alone | A newcomer | {_AHEAD:,} ahead |")
+    click.echo(f"| Database | Sentences | Signing in alone | A newcomer | {ahead:,} ahead |")
     click.echo("\n".join(["|---" * 5 + "|", *waits]))
 
 
@@ -107,9 +113,9 @@ def _copy_with_pandas(folder: Path, place: str, count: int) -> Cost:
     return Cost(count, time.perf_counter() - start, 0)
 
 
-def _waits(place: str, count: int) -> Iterator[str]:
+def _waits(place: str, count: int, ahead: int) -> Iterator[str]:
     with closing(Corpus(place)) as corpus:
-        _reopen_half(corpus, count)
+        _reopen_half(corpus, count, ahead)
         tokens = [invite(corpus, name) for name in ("newcomer", _LEADER)]
     with _labelling(place) as api:
         for token, answers in ((tokens[0], False), (tokens[0], True), (tokens[1], True)):
@@ -123,15 +129,15 @@ def _waits(place: str, count: int) -> Iterator[str]:
             yield f"{median(times):.1f}, {max(times):.0f}"
 
 
-def _reopen_half(corpus: Corpus, count: int) -> None:
+def _reopen_half(corpus: Corpus, count: int, ahead: int) -> None:
     """Half is left to label, and one annotator is far ahead of the rest: the queue's worst case."""
     half = count // 2
     with corpus.writing() as connection:
         leader = get_or_create_ids(connection, [_LEADER])[_LEADER]
         sentence = judgements.c.sentence_id
-        not_begun = (judgements.c.annotator_id != leader) | (sentence > half + _AHEAD)
+        not_begun = (judgements.c.annotator_id != leader) | (sentence > half + ahead)
         connection.execute(delete(judgements).where(sentence > half, not_begun))
-        begun = sentences.c.id.between(half + 1, half + _AHEAD)
+        begun = sentences.c.id.between(half + 1, half + ahead)
         connection.execute(update(sentences).where(begun).values(priority=STARTED))
         reopened = select(sentences.c.id).where(sentences.c.id > half)
         recount_slots(connection, connection.scalars(reopened))
