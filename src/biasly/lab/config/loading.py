@@ -89,9 +89,7 @@ def _read_with_bases(path: Path, ancestors: tuple[Path, ...]) -> Settings:
     if path.resolve() in ancestors:
         raise BiaslyError(f"{path} is its own teacher, start or base. Name another file there.")
     try:
-        settings: Settings = _absolute_paths(
-            tomllib.loads(path.read_text("utf-8-sig")), path.parent
-        )
+        settings = dict(_absolute_paths(tomllib.loads(path.read_text("utf-8-sig")), path.parent))
     except (OSError, ValueError) as error:
         named = f", which {ancestors[-1].name} names," if ancestors else ""
         raise BiaslyError(f"{path}{named} cannot be read as a TOML experiment: {error}") from None

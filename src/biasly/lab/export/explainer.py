@@ -1,4 +1,4 @@
-"""Learns which words carry an attack, and whom it is aimed at, from rows whose annotators said."""
+"""Learns which words carry an attack, and whom it is aimed at, from annotated rows."""
 
 import re
 from bisect import bisect_right
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits as binary_cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from biasly.errors import BiaslyError
 from biasly.lab.augment.variants import retargeted
@@ -69,8 +69,8 @@ def fit_explainer(model: Classifier, train: Corpora) -> Explainer:
     def loss(batch: HiddenStates) -> Tensor:
         known, length = [truths[row] for row in batch.rows], batch.mask.shape[1]
         tokens = [one.tokens + [_UNKNOWN] * (length - len(one.tokens)) for one in known]
-        word_head, group_head = explainer(batch.states, batch.mask)
-        return _loss(word_head, tokens) + _loss(group_head, [one.groups for one in known])
+        word_logits, group_logits = explainer(batch.states, batch.mask)
+        return _loss(word_logits, tokens) + _loss(group_logits, [one.groups for one in known])
 
     (collected,) = collect_states(model, batches, [-1])
     fit(explainer, collected, loss)
@@ -91,6 +91,5 @@ def _targets(model: Classifier, row: Example, groups: Sequence[str]) -> _Targets
 def _loss(logits: Tensor, truth: list[list[int]]) -> Tensor:
     wanted = torch.tensor(truth, dtype=torch.float32)
     known = wanted != _UNKNOWN
-    return binary_cross_entropy(logits[known], wanted[known], reduction="sum") / known.sum().clamp(
-        min=1
-    )
+    total = binary_cross_entropy_with_logits(logits[known], wanted[known], reduction="sum")
+    return total / known.sum().clamp(min=1)

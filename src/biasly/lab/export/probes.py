@@ -57,14 +57,10 @@ class PoolingProbe(nn.Module):
 
 
 def fit(
-    probe: nn.Module, collected: Sequence[HiddenStates], loss: Callable[[HiddenStates], Tensor]
+    probe: nn.Module, batches: Sequence[HiddenStates], loss: Callable[[HiddenStates], Tensor]
 ) -> None:
-    epochs = max(_EPOCHS, _MIN_STEPS // len(collected))
-    order = [
-        batch
-        for epoch in range(epochs)
-        for batch in Random(epoch).sample(collected, len(collected))
-    ]
+    epochs = max(_EPOCHS, _MIN_STEPS // len(batches))
+    order = [one for n in range(epochs) for one in Random(n).sample(batches, len(batches))]
     optimizer = torch.optim.AdamW(probe.parameters(), _RATE, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(order))
     probe.train()

@@ -12,7 +12,7 @@ from biasly.lab.config.experiment import Experiment
 from biasly.lab.config.models import BagConfig, PretrainedConfig
 from biasly.lab.models.embedding_cache import EmbeddingCache
 from biasly.lab.models.encoders import ENCODERS
-from biasly.lab.models.encoders.base import Encoder
+from biasly.lab.models.encoders.base import Encoder, WithStates
 from biasly.lab.models.forest import Forest
 from biasly.lab.tasks.base import Task, log_sigmoid
 
@@ -77,9 +77,7 @@ class Classifier(nn.Module):
         classes = self.networks[1](input_ids, attention_mask).log_softmax(dim=1)
         return torch.cat([log_sigmoid(-first), log_sigmoid(first) + classes], dim=1)
 
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, list[Tensor]]:
+    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor) -> WithStates:
         """For a one-stage model: the logits, and the hidden states that enter each layer."""
         vectors, states = self.encoder.hidden_states(input_ids, attention_mask)
         return self.networks[0].head(vectors).float(), states

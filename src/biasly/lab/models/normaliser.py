@@ -1,4 +1,4 @@
-"""Rewrites an uncased WordPiece tokenizer so that disguised spellings read as plain ones.
+"""A normaliser for an uncased WordPiece tokenizer, which undoes disguised spellings.
 
 Every step lives in tokenizer.json, so Python and the browser share it. The patterns must mean
 the same to Oniguruma and to JavaScript, which rules out \\b, \\s and \\w.
@@ -85,7 +85,7 @@ def with_normaliser(original: Tokenizer) -> Tokenizer:
         [
             normalizers.NFKD(),
             _replace("[\u115f\u1160\u2800]", ""),  # invisible, though not control characters
-            *(_replace(f"[{homoglyphs}]", letter) for letter, homoglyphs in _homoglyphs().items()),
+            *(_replace(f"[{glyphs}]", letter) for letter, glyphs in _homoglyphs().items()),
             _replace("Σ", "σ"),  # JavaScript would lower a word's last one to ς
             normalizers.BertNormalizer(strip_accents=True, lowercase=True),
             _replace("[‘’`]", "'"),

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from biasly.detect.preparation import preparation
 from biasly.lab.config.models import EncoderConfig
 
+WithStates = tuple[Tensor, list[Tensor]]
+
 _CACHED_TEXTS = 2**17  # cleaning costs more than a small model's epoch
 
 
@@ -49,9 +51,7 @@ class Encoder(nn.Module):
         """[texts, tokens] twice, to [texts, width]. Padding must not change a vector."""
         raise NotImplementedError
 
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, list[Tensor]]:
+    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor) -> WithStates:
         """The vectors, and the hidden states that enter each layer: [texts, tokens, width]."""
         raise NotImplementedError
 

@@ -11,7 +11,7 @@ from transformers.utils import logging
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.models import PretrainedConfig
-from biasly.lab.models.encoders.base import Encoder
+from biasly.lab.models.encoders.base import Encoder, WithStates
 from biasly.lab.models.encoders.bert import BERT_LIKE, layer_states
 from biasly.lab.models.normaliser import EMOJI, emoji_name, with_normaliser
 
@@ -66,9 +66,7 @@ class PretrainedEncoder(Encoder):
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return self.hidden_states(input_ids, attention_mask)[0]
 
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, list[Tensor]]:
+    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor) -> WithStates:
         if self.is_bert:
             *before, after = layer_states(self.network, input_ids, attention_mask)
         else:

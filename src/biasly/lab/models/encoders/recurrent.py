@@ -34,9 +34,7 @@ class RecurrentEncoder(WordEncoder):
         states, _, mask = self._run_layers(input_ids, torch.ones_like(input_ids))
         return {"attention": self._attention(states, mask)[0, :, 0]} if self.energy else {}
 
-    def _run_layers(
-        self, input_ids: Tensor, attention_mask: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    def _run_layers(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
         states, mask = self.word_vectors(input_ids, attention_mask)
         for layer in self.stack:
             states, final = layer(states, mask)

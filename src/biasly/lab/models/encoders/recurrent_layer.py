@@ -1,5 +1,6 @@
 """One recurrent layer that padding does not disturb, and that exports at any length."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,10 +18,8 @@ class RecurrentLayer(nn.Module):
     def __init__(self, cell: str, inputs: int, hidden: int, bidirectional: bool) -> None:
         super().__init__()
         self.cell, self.hidden = cell, hidden
-        self.forward_rnn = _CELLS[cell](inputs, hidden, batch_first=True)
-        self.backward_rnn = (
-            _CELLS[cell](inputs, hidden, batch_first=True) if bidirectional else None
-        )
+        rnn = partial(_CELLS[cell], inputs, hidden, batch_first=True)
+        self.forward_rnn, self.backward_rnn = rnn(), rnn() if bidirectional else None
         self.width = hidden * (1 + bidirectional)
 
     def forward(self, x: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:

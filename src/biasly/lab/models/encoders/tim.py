@@ -17,9 +17,8 @@ class GroupLinear(nn.ModuleList):
         super().__init__(nn.Linear(inputs, outputs) for _ in range(mechanisms))
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.stack(
-            [linear(part) for linear, part in zip(self, x.unbind(-2), strict=True)], -2
-        )
+        parts = [linear(part) for linear, part in zip(self, x.unbind(-2), strict=True)]
+        return torch.stack(parts, -2)
 
 
 class GroupNorm(nn.Module):
@@ -63,10 +62,8 @@ class TimLayer(nn.Module):
         self.feed_forward_norm = GroupNorm(n, m)
         self.communicates = communication
         if communication:
-            self.communication_qkv, self.communication_out = (
-                GroupLinear(n, m, 3 * m),
-                GroupLinear(n, m, m),
-            )
+            self.communication_qkv = GroupLinear(n, m, 3 * m)
+            self.communication_out = GroupLinear(n, m, m)
             self.communication_norm = GroupNorm(n, m)
 
     def gates(self, states: Tensor) -> Tensor:

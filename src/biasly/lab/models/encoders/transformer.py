@@ -27,9 +27,7 @@ class TransformerEncoder(Encoder):
         self.positions = nn.Embedding(settings.positions, self.width)
         nn.init.normal_(self.tokens.weight, std=self.width**-0.5)
         # They are learnt, but start so that neighbouring positions are alike.
-        self.positions.weight.data = (2 / self.width) ** 0.5 * _sinusoids(
-            settings.positions, self.width
-        )
+        self.positions.weight.data = _sinusoids(settings.positions, self.width)
         self.norm, self.dropout = nn.LayerNorm(self.width), nn.Dropout()
         sizes = settings.width, settings.heads, settings.feed_forward
         self.stack = nn.ModuleList(
@@ -55,10 +53,8 @@ class TransformerEncoder(Encoder):
         for head, (query, key) in enumerate(zip(queries, keys, strict=True)):
             offset = (head // 2 + 1) * (1 if head % 2 else -1)
             shift = torch.linalg.pinv(sinusoids) @ sinusoids.roll(-offset, 0)
-            query[:, :size], key[:, :size] = (
-                _ATTENTION_GAIN * shift.T,
-                _ATTENTION_GAIN * torch.eye(size),
-            )
+            query[:, :size] = _ATTENTION_GAIN * shift.T
+            key[:, :size] = _ATTENTION_GAIN * torch.eye(size)
 
     @staticmethod
     def build_tokenizer(settings: TransformerConfig, texts: Sequence[str]) -> Tokenizer:
@@ -96,6 +92,5 @@ class TransformerEncoder(Encoder):
 def _sinusoids(positions: int, width: int) -> Tensor:
     """[positions, width]: sinusoids, as in Vaswani et al. (2017), the slowest as long as a text."""
     rates = float(positions) ** -(torch.arange(width) // 2 * 2 / width)
-    return torch.sin(
-        torch.arange(positions)[:, None] * rates + torch.arange(width) % 2 * torch.pi / 2
-    )
+    angles = torch.arange(positions)[:, None] * rates + torch.arange(width) % 2 * torch.pi / 2
+    return angles.sin() * float((2 / width) ** 0.5)

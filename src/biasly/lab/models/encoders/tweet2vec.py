@@ -28,10 +28,8 @@ class CharacterEncoder(nn.Module):
 class Tweet2VecEncoder(Encoder):
     def __init__(self, settings: Tweet2VecConfig, tokenizer: Tokenizer) -> None:
         super().__init__(settings, tokenizer)
-        self.character_encoder, self.width = (
-            CharacterEncoder(settings, "gru"),
-            settings.spelling_width,
-        )
+        self.character_encoder = CharacterEncoder(settings, "gru")
+        self.width = settings.spelling_width
         self.gains_from_bf16 = self.width >= MIN_BF16_WIDTH
 
     @staticmethod

@@ -37,12 +37,9 @@ class WordEncoder(Encoder):
         if settings.spelling == "trigrams":
             self.trigrams = Trigrams(width)
         elif settings.spelling != "none":
-            self.character_encoder = CharacterEncoder(
-                settings, "lstm" if settings.spelling == "lstm" else "gru"
-            )
-            self.character_encoder.requires_grad_(
-                settings.spelling == "lstm" or settings.train_vectors
-            )
+            is_lstm = settings.spelling == "lstm"
+            self.character_encoder = CharacterEncoder(settings, "lstm" if is_lstm else "gru")
+            self.character_encoder.requires_grad_(is_lstm or settings.train_vectors)
             if settings.combine == "sum":
                 same = settings.spelling_width == width
                 self.resize = nn.Identity() if same else nn.Linear(settings.spelling_width, width)
@@ -56,9 +53,7 @@ class WordEncoder(Encoder):
         counts = Counter(word for text in texts for word in text.split())
         # A vector learnt from one use is noise, and such words train the unknown word's vector.
         min_count = 1 if settings.vectors else 2
-        words = [
-            word for word, count in counts.most_common(settings.most_words) if count >= min_count
-        ]
+        words = [word for word, n in counts.most_common(settings.most_words) if n >= min_count]
         if settings.vectors:
             file = VectorFile(settings.vectors)
             commonest = file.read(settings.most_words)
