@@ -2,7 +2,5 @@
 
 import os
 
-# Hugging Face's libraries read these when first imported. They may fetch an encoder, but must not
-# report on this machine, or ask the hub to convert an encoder's weights.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# Otherwise transformers asks a service on the hub to convert an encoder's pickled weights.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")

@@ -167,7 +167,8 @@ def test_the_graph_takes_padded_batches(folder, experiment):
 
 def test_a_graph_that_strays_from_pytorch_is_refused(folder, experiment):
     model = Run(experiment).trained_model().cpu()
-    upside_down = calibration.Calibration(-torch.ones(8), torch.zeros(8))
+    ones = torch.ones(model.task.outputs)
+    upside_down = calibration.Calibration(-ones, 0 * ones)
     scorer = ExportedModel(model, ["racism", "sexism", "hate", "toxicity"], upside_down)
     with pytest.raises(BiaslyError, match="differ from PyTorch's"):
         check_parity(scorer, model.encoder.tokenizer, folder, ["the wasps ran"], 0.02)
