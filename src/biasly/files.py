@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +19,7 @@ def atomic_write(path: Path, scratch: Path | None = None) -> Iterator[Path]:
         draft = Path(folder, path.name)  # gzip stores this name, and some programs unpack to it
         yield draft
         for written in filter(Path.is_file, [draft, *draft.rglob("*")]):
-            with written.open("r+b") as file:
+            with suppress(PermissionError), written.open("r+b") as file:  # a read-only copy
                 os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)

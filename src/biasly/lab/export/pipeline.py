@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -170,8 +169,5 @@ def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
 
 
 def _copy_other_files(old: Path, new: Path) -> None:
-    def copy(source: str, target: str) -> None:  # writable, so that it can be flushed to disk
-        Path(shutil.copy2(source, target)).chmod(Path(source).stat().st_mode | stat.S_IWUSR)
-
     exported = {os.fspath(old): [file.name for file in new.iterdir()]}
-    shutil.copytree(old, new, True, lambda at, _: exported.get(at, ()), copy, dirs_exist_ok=True)
+    shutil.copytree(old, new, True, lambda at, _: exported.get(at, ()), dirs_exist_ok=True)
