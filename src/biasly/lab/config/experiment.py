@@ -160,6 +160,8 @@ class ExportConfig(Section):
     exits_lose: Fraction = 0.006  # the share of development flags that all exits may lose
     # The corpora whose development splits calibrate each label and set its threshold.
     judged_on: dict[Label, list[str]] = {}
+    # The precision on those corpora that a label's threshold must reach, if any can.
+    min_precision: dict[Label, Fraction] = {}
     # The largest share of a harmless corpus's development split that the hate threshold may flag.
     max_flagged: dict[str, Fraction] = {}
 
@@ -196,7 +198,9 @@ class Experiment(Section):
     def _check_labels(self) -> Self:
         table = self.label_table
         used = (chain(source.trust, source.columns) for source in self.corpora.values())
-        if unknown := set(self.export.judged_on).union(*used) - set(table):
+        if unknown := set(self.export.judged_on).union(self.export.min_precision, *used) - set(
+            table
+        ):
             raise ValueError(
                 f'no label is named "{min(unknown)}". There are: {", ".join(table)}. '
                 f"To add one, declare it in [labels.{min(unknown)}]"

@@ -15,12 +15,15 @@ def updated_card(config: dict[str, Any], earlier: Path) -> str:
 
 def _describe(config: dict[str, Any]) -> str:
     recipe = config["recipe"]
+    corpora, earlier = dict(recipe["corpora"]), recipe
+    while earlier := (earlier.get("start") or {}).get("experiment"):
+        corpora |= earlier["corpora"]
     origin = recipe["model"].get("name") or f"a new {recipe['model']['encoder']} encoder"
     lines = [
         f"# {config['id']}",
         "",
         f"A Biasly model, trained from {origin} on: "
-        f"{', '.join(recipe['corpora'])}. Biasly's `docs/corpora.md` credits the public ones "
+        f"{', '.join(corpora)}. Biasly's `docs/corpora.md` credits the public ones "
         "and gives their licences. `config.json` holds the whole recipe.",
         "",
         "These figures are from held-out rows, which chose neither the epoch nor the thresholds. "

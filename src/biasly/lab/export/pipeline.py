@@ -107,7 +107,7 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
 
     console.print("Choosing thresholds with that graph")
     scored = draft.score(dev.corpora)
-    thresholds = choose_thresholds(dev, scored, experiment.label_parents, config.max_flagged)
+    thresholds = choose_thresholds(dev, scored, experiment.label_parents, config)
     draft.update(thresholds=thresholds)
     if config.exits:
         calibrate_exits(draft, dev, scored, scorer.guarded, config)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from biasly.detect.labels import FLAGGING_LABEL, Label
 from biasly.detect.verdict import Scores
 from biasly.errors import BiaslyError
+from biasly.lab.config.experiment import ExportConfig
 from biasly.lab.data.example import Example, annotated
 from biasly.lab.data.splits import Corpora
 from biasly.lab.export.dev_sets import DevSets
@@ -24,7 +25,7 @@ _CANDIDATES = sorted((step / 20 for step in range(2, 20)), key=lambda value: abs
 
 
 def choose_thresholds(
-    dev: DevSets, scored: ScoresByCorpus, parents: Parents, max_flagged: Mapping[str, float]
+    dev: DevSets, scored: ScoresByCorpus, parents: Parents, config: ExportConfig
 ) -> dict[Label, float]:
     """The best mean macro F1 over a label's corpora, within the caps on harmless text."""
     thresholds: dict[Label, float] = {}
@@ -32,7 +33,7 @@ def choose_thresholds(
         # A child's threshold is no lower than its parent's, so that one score decides a flag.
         root = parents[label] or label
         allowed = [at for at in _CANDIDATES if at >= thresholds.get(root, 0)]
-        for name, cap in max_flagged.items() if root == FLAGGING_LABEL else ():
+        for name, cap in config.max_flagged.items() if root == FLAGGING_LABEL else ():
             harmless = np.array([scores[label] for scores in scored[name]])
             allowed = [at for at in allowed if (harmless >= at).mean() <= cap]
         if not allowed:
@@ -40,6 +41,12 @@ def choose_thresholds(
                 f"No {label} threshold keeps within export.max_flagged. Train on, or raise a cap."
             )
         pairs = [_labelled(dev.corpora[name], scored[name], label) for name in dev.by_label[label]]
+        if wanted := config.min_precision.get(label):
+            truth, scores = map(np.concatenate, zip(*pairs, strict=True))
+            precision = {at: ConfusionMatrix.of(truth, scores >= at).precision for at in allowed}
+            allowed = [
+                at for at in allowed if precision[at] >= min(wanted, max(precision.values()))
+            ]
         # A corpus weighs as much as its rarer class, so a few positives cannot tip the choice.
         weights = [min(truth.sum(), (~truth).sum()) for truth, _ in pairs]
         f1 = [[ConfusionMatrix.of(truth, p >= at).macro_f1 for truth, p in pairs] for at in allowed]
