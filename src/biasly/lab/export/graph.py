@@ -21,6 +21,8 @@ from biasly.lab.export.quantising import quantise
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.models.sentence_classifier import SentenceClassifier
 
+_MAX_UNSEEN = 0.15  # the share of a window's tokens, if it is to take an exit
+
 
 class ExportedModel(nn.Module):
     """A calibrated classifier with its explanations and exits, in the form that is traced."""
@@ -31,8 +33,13 @@ class ExportedModel(nn.Module):
         heads: Sequence[str],
         calibration: Calibration,
         groups: Sequence[str] = (),
+        exit_texts: Sequence[str] = (),
     ) -> None:
-        """With `groups`, a model that scores sentences explains them too."""
+        """With `groups`, a model that scores sentences explains them too.
+
+        `exit_texts` will set the exits' bounds, which say nothing of text in another language. So
+        a window with many tokens that those texts lack takes no exit.
+        """
         super().__init__()
         self.model, self.heads = model.cpu(), heads
         self.groups = [list(TARGET_GROUPS).index(group) for group in groups]
@@ -42,6 +49,9 @@ class ExportedModel(nn.Module):
         parents = model.task.labels
         self.guarded = [name for name in heads if name in parents and parents[name] not in heads]
         self.scale, self.shift = map(nn.Buffer, calibration)
+        if self.exits:
+            self.unseen = nn.Buffer(torch.ones(model.encoder.tokenizer.get_vocab_size()))
+            self.unseen[list(set().union(*model.encoder.encode(exit_texts)))] = 0
         self.eval()
 
     def forward(
@@ -59,15 +69,16 @@ class ExportedModel(nn.Module):
         outputs += [result[:, :, width], result[:, :, width + 1 :]] if explained else []
         if bounds is None:
             return outputs
+        real = attention_mask.float()
+        is_unfamiliar = (self.unseen[input_ids] * real).sum(1) > _MAX_UNSEEN * real.sum(1)
         for depth, probe, bound in zip(self.model.depths, self.model.exits, bounds, strict=True):
             estimate = probe(states[depth], attention_mask)
             named = dict(zip(self.heads, self._named(estimate), strict=True))
             guarded = torch.stack([named[label] for label in self.guarded], dim=1)
             # Each sentence of a window that leaves gets the window's estimate, and no explanation.
-            for_each = (
-                pad(estimate, (0, result.shape[2] - width))[:, None] * attention_mask[:, :, None]
-            )
-            outputs += [states[depth], (guarded - bound).amax(1) >= 0, for_each]
+            for_each = pad(estimate, (0, result.shape[2] - width))[:, None] * real[:, :, None]
+            goes_on = ((guarded - bound).amax(1) >= 0) | is_unfamiliar
+            outputs += [states[depth], goes_on, for_each]
         return [*outputs, result]
 
     def _named(self, logits: Tensor) -> list[Tensor]:

@@ -74,10 +74,10 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
     groups = _learnt_groups(splits.train) if config.explain else []
     console.print("Calibrating on the development splits")
     calibration = calibrate(model, dev)
-    scorer = ExportedModel(model, _heads(task, dev), calibration, groups)
+    texts = [row.text for row in all_rows(dev.corpora)]
+    scorer = ExportedModel(model, _heads(task, dev), calibration, groups, texts)
 
     console.print("Writing the graph")
-    texts = [row.text for row in all_rows(dev.corpora)]
     sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
     int8 = config.int8 and encoder.is_transformer
     write_graph(scorer, draft.path / GRAPH, int8, sample[::2])
