@@ -16,7 +16,7 @@ const model = await openModel((name) => readFile(join(process.argv[2] ?? ".", na
 const thresholds = { ...model.thresholds, ...(JSON.parse(process.argv[3] ?? "{}") as object) };
 const traces = [];
 for (const text of (await json(process.stdin)) as string[]) {
-  const sentences = [...tokenise(text, model.encode, model.capacity)];
+  const sentences = [...tokenise(text, model)];
   traces.push({ sentences, verdict: await check(text, model, thresholds) });
 }
 process.stdout.write(JSON.stringify(traces));

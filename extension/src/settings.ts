@@ -1,7 +1,7 @@
 /** The user's settings. They stay in this browser, since local storage is never synced. */
 
 import { browser } from "wxt/browser";
-import { isFlagging, type Label, LABELS, type LabelTable } from "@/detect/labels";
+import { DEFAULT_FLAG_ON, isFlagging, type Label, LABELS, type LabelTable } from "@/detect/labels";
 
 export interface Settings {
   reading: boolean;
@@ -22,7 +22,7 @@ const DEFAULTS: Settings = {
   reading: true,
   writing: true,
   labels: Object.keys(LABELS).filter((label) => isFlagging(label, LABELS)),
-  offeredLabels: Object.keys(LABELS),
+  offeredLabels: ["racism", "sexism", "hate", "toxicity"], // the first release did not store these
   style: "blur",
   sensitivity: "normal",
   blurUnchecked: false,
@@ -42,8 +42,10 @@ export function watchSettings(listener: (settings: Settings) => void): void {
   notify();
 }
 
-/** A label that is new to the user follows its parent, so a new model hides no less than before. */
+/** A label that is new to the user is on if its parent is, or if it flags by default. */
 export function isWanted(label: Label, table: LabelTable, settings: Settings): boolean {
-  const decidedBy = settings.offeredLabels.includes(label) ? label : table[label]?.parent;
-  return settings.labels.some((ticked) => ticked === label || ticked === decidedBy);
+  if (settings.labels.includes(label)) return true;
+  if (settings.offeredLabels.includes(label)) return false;
+  const parent = table[label]?.parent;
+  return parent ? isWanted(parent, table, settings) : DEFAULT_FLAG_ON.includes(label);
 }

@@ -1,19 +1,24 @@
 /** Finds the words that carry a span, and the groups that it is aimed at, as Python does. */
 
-import type { Model, WindowScores } from "./model";
-import { SPACES } from "./sentences";
+import { FLAGGING_LABEL, type Label } from "./labels";
+import type { Model, PassageScores } from "./model";
+import { BLANKS, SPACES } from "./sentences";
 import type { Span, Words } from "./verdict";
 import type { Passage } from "./windows";
 
-const EDGE = `[^${SPACES}!"'(),.:;?[\\]{}‘’“”…]`;
-const WORD = new RegExp(`${EDGE}(?:[^${SPACES}]*${EDGE})?`, "gu");
+const UNSPACED = "\\u3005\\u3040-\\u30ff\\u3400-\\u9fff"; // Chinese and Japanese
+const GAP = `${SPACES}${BLANKS}${UNSPACED}、。「」『』【】《》！（），：；？`;
+const EDGE = `[^${GAP}!"'(),.:;?[\\]{}‘’“”„…«»¡¿،؛؟।]`;
+// Where a script has no spaces, each character stands for a word, and runs of them are joined.
+const WORD = new RegExp(`[${UNSPACED}]|${EDGE}(?:[^${GAP}]*${EDGE})?`, "gu");
 
 type Weighted = Words & { weight: number };
 
 export function explain(
   points: string[],
   passage: Passage,
-  scored: WindowScores,
+  scored: PassageScores,
+  labels: Label[],
   { encode, explaining: rules }: Model,
 ): Pick<Span, "words" | "groups"> {
   if (!rules) return {};
@@ -27,20 +32,28 @@ export function explain(
     ];
     words.push(...weighWords(points.slice(start, parts[0]?.end).join(""), start, weights, encode));
   }
-  const groups = rules.groups
+  // The groups were learnt from hateful text alone, and would be guesses for any other.
+  const groups = (labels.includes(FLAGGING_LABEL) ? rules.groups : [])
     .map((name, index) => ({ name, score: scored.groups[index] ?? 0 }))
     .filter(({ score }) => score >= rules.group_threshold)
     .sort((first, second) => second.score - first.score);
   return { words: markedRuns(words, rules.word_threshold), groups: groups.map(({ name }) => name) };
 }
 
-/** This tokenizer gives no offsets, so a word's tokens are found by counting those before it. */
+/** This tokenizer gives no offsets, so a word's tokens are found by encoding the text up to it. */
 function weighWords(sentence: string, from: number, weights: number[], encode: Model["encode"]) {
+  const tokens = encode(sentence);
+  let whole = 0;
+  /** How many of the sentence's tokens end by this offset, and how many begin before it. */
+  function countTo(offset: number) {
+    const opening = encode(`${sentence.slice(0, offset)} `); // a leading time goes with its space
+    const differing = opening.findIndex((token, index) => token !== tokens[index]);
+    whole = Math.max(whole, differing < 0 ? opening.length : differing);
+    return { ended: whole, begun: differing < 0 ? whole : whole + 1 };
+  }
   return Array.from(sentence.matchAll(WORD), ({ 0: word, index }): Weighted => {
-    const before = sentence.slice(0, index);
-    const last = encode(before + word).length;
-    const first = Math.min(encode(before).length, last - 1); // spaced letters share a token
-    const start = from + Array.from(before).length;
+    const [first, last] = [countTo(index).ended, countTo(index + word.length).begun];
+    const start = from + Array.from(sentence.slice(0, index)).length;
     const weight = Math.max(0, ...weights.slice(first, last));
     return { start, end: start + Array.from(word).length, weight };
   });

@@ -7,6 +7,7 @@ export type LabelTable = Record<Label, { meaning?: string; parent?: Label | null
 export type Thresholds = Record<Label, number>;
 
 export const FLAGGING_LABEL = "hate";
+export const DEFAULT_FLAG_ON = [FLAGGING_LABEL, "threat"];
 export const LABELS: LabelTable = builtIn;
 
 /** The part of the table that a model scores, given the labels that it declares itself. */
@@ -15,6 +16,6 @@ export function scoredLabels(scored: string[], declared: LabelTable = {}): Label
   return Object.fromEntries(entries.filter(([label]) => scored.includes(label)));
 }
 
-/** Whether this label flags a text, as the flagging label and its children do. */
-export const isFlagging = (label: Label, table: LabelTable) =>
-  label === FLAGGING_LABEL || table[label]?.parent === FLAGGING_LABEL;
+/** Whether this label flags a text and so has spans, as those in `flagOn` and their children do. */
+export const isFlagging = (label: Label, table: LabelTable, flagOn = DEFAULT_FLAG_ON) =>
+  flagOn.some((flagging) => flagging === label || flagging === table[label]?.parent);

@@ -4,12 +4,12 @@ import { Tokenizer } from "@huggingface/tokenizers";
 import { InferenceSession, Tensor } from "onnxruntime-web/wasm";
 import defaults from "../../../src/biasly/detect/defaults.json";
 import { type LabelTable, scoredLabels, type Thresholds } from "./labels";
-import { RULE } from "./sentences";
+import { BOUNDARIES, type Rule } from "./sentences";
 
-const FORMAT = 1;
+const FORMAT = 2;
 const BOUNDS = "plain_below"; // an optional input of a graph with early exits
 
-export interface WindowScores {
+export interface PassageScores {
   scores: Record<string, number>; // by head
   tokens: number[]; // from a model that explains: the weight of each token
   groups: number[]; // and the probability that each group is a target
@@ -21,8 +21,8 @@ interface Config {
   heads: string[];
   labels?: LabelTable;
   thresholds: Thresholds;
-  window: { tokens: number; prefix: number[]; suffix: number[] };
-  sentence_rule: string;
+  window: { tokens: number; prefix: number[]; suffix: number[]; separator?: number | null };
+  sentence_rule: Rule;
   preparation?: string[];
   rereading?: Partial<typeof defaults.rereading>;
   explaining?: { groups: string[]; word_threshold: number; group_threshold: number };
@@ -35,7 +35,7 @@ export type Model = Awaited<ReturnType<typeof openModel>>;
 
 export async function openModel(readFile: (name: string) => Promise<Uint8Array<ArrayBuffer>>) {
   const config = parse(await readFile("config.json")) as Config;
-  if (config.format > FORMAT || config.sentence_rule !== RULE) {
+  if (config.format > FORMAT || !(config.sentence_rule in BOUNDARIES)) {
     throw new Error("it is for a newer Biasly");
   }
   if (config.preparation?.length) throw new Error("it needs Python to prepare its text");
@@ -53,15 +53,19 @@ export async function openModel(readFile: (name: string) => Promise<Uint8Array<A
     }),
     readVerified("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
   ]);
-  const { tokens, prefix, suffix } = config.window;
+  const { tokens, prefix, suffix, separator = null } = config.window;
   return {
     ...config,
     labels: scoredLabels(config.heads, config.labels),
     rereading: { ...defaults.rereading, ...config.rereading },
     capacity: tokens - prefix.length - suffix.length,
+    separator, // it ends each sentence, for a model that scores them in one pass
     encode: (sentence: string) => tokenizer.encode(sentence, { add_special_tokens: false }).ids,
-    /** The thresholds decide whether the window may take an early exit. */
-    async score(window: number[], thresholds: Thresholds): Promise<WindowScores> {
+    /**
+     * The scores of each sentence or, from a model with no separator, of the whole window. The
+     * thresholds decide whether the window may take an early exit.
+     */
+    async score(window: number[], thresholds: Thresholds): Promise<PassageScores[]> {
       const ids = BigInt64Array.from([...prefix, ...window, ...suffix], BigInt);
       const shape = [1, ids.length];
       const outputs = await session.run({
@@ -69,13 +73,19 @@ export async function openModel(readFile: (name: string) => Promise<Uint8Array<A
         attention_mask: new Tensor(new BigInt64Array(ids.length).fill(1n), shape),
         ...(config.exits && { [BOUNDS]: exitBounds(config, thresholds) }),
       });
-      const values = (name: string) => Array.from((outputs[name]?.data ?? []) as Float32Array);
-      const rounded = (head: string) => Number(values(head)[0]?.toFixed(4));
-      return {
-        scores: Object.fromEntries(config.heads.map((head) => [head, rounded(head)])),
-        tokens: values("words").slice(prefix.length),
-        groups: values("groups"),
-      };
+      const values = (name: string, from: number, to: number) =>
+        Array.from((outputs[name]?.data as Float32Array | undefined)?.subarray(from, to) ?? []);
+      const groups = config.explaining?.groups.length ?? 0;
+      const ends = window.flatMap((token, index) => (token === separator ? [index + 1] : []));
+      return (ends.length ? ends : [window.length]).map((end, index) => {
+        const row = separator === null ? 0 : prefix.length + end - 1;
+        const rounded = (head: string) => Number(values(head, row, row + 1)[0]?.toFixed(4));
+        return {
+          scores: Object.fromEntries(config.heads.map((head) => [head, rounded(head)])),
+          tokens: values("words", prefix.length + (ends[index - 1] ?? 0), prefix.length + end),
+          groups: values("groups", row * groups, (row + 1) * groups),
+        };
+      });
     },
   };
 }
@@ -87,7 +97,9 @@ export async function openModel(readFile: (name: string) => Promise<Uint8Array<A
 function makeBoundsRequired(graph: Uint8Array): void {
   // The name field of an ONNX tensor: its protobuf tag, its length and its text.
   const field = [0x42, BOUNDS.length, ...new TextEncoder().encode(BOUNDS)];
-  const start = graph.findLastIndex((_, at) => field.every((byte, i) => graph[at + i] === byte));
+  const start = graph.findIndex(
+    (first, at) => first === field[0] && field.every((byte, i) => graph[at + i] === byte),
+  );
   if (start < 0) throw new Error(`its graph has no ${BOUNDS}`);
   graph[start + 2] = "_".charCodeAt(0);
 }

@@ -1,27 +1,39 @@
-/** The rule "punctuation-1", as in src/biasly/detect/sentences.py. Offsets count code points. */
+/** The sentence rules of src/biasly/detect/sentences.py. Offsets count code points. */
 
-export const RULE = "punctuation-1";
 const MAX_SENTENCE = 400;
 const PIECE = 160;
 
 export const SPACES = "\\t-\\r \\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000";
+// They look like spaces, though Unicode files them as controls, letters or symbols.
+export const BLANKS = "\\x1c-\\x1f\\u115f\\u1160\\u180e\\u2800\\u3164\\uffa0";
 const SPACE = new RegExp(`[${SPACES}]`);
 const UP_TO_LAST_SPACE = new RegExp(`^.+[${SPACES}]`, "s");
-const BOUNDARY = new RegExp(
-  `[.!?…]["'”’)\\]]{0,3}(?=[${SPACES}])|[。！？\\n\\r\\u2028\\u2029]`,
-  "g",
-);
+export const BOUNDARIES = {
+  "punctuation-1": new RegExp(
+    `[.!?…]["'”’)\\]]{0,3}(?=[${SPACES}])|[。！？\\n\\r\\u2028\\u2029]`,
+    "g",
+  ),
+  "punctuation-2": new RegExp(
+    `[.!?…؟۔।॥]["'”’“»«)\\]]{0,3}(?=[${SPACES}${BLANKS}])` +
+      "|[。！？｡][。！？｡」』）】》”’]{0,5}|[\\n\\r\\u2028\\u2029]",
+    "g",
+  ),
+};
 const ABBREVIATION =
   /(?<![A-Za-z0-9'’])(?:[A-Za-z]|[MmDd]r|[Mm]r?s|[Ss]t|[JjSs]r|[Vv]s|Prof|Gov|Sen|Rep|Gen)\.$/;
 const ABBREVIATION_REACH = " Prof.".length;
 
+export type Rule = keyof typeof BOUNDARIES;
 export type Offsets = [start: number, end: number];
 
-export function* splitSentences(original: string): Generator<Offsets> {
+export function* splitSentences(
+  original: string,
+  rule: Rule = "punctuation-2",
+): Generator<Offsets> {
   // With one unit standing for each code point, JavaScript counts as Python does.
   const text = original.replace(/[\u{10000}-\u{10ffff}]/gu, "\ufffd");
   let start = 0;
-  for (const boundary of text.matchAll(BOUNDARY)) {
+  for (const boundary of text.matchAll(BOUNDARIES[rule])) {
     const end = boundary.index + boundary[0].length;
     if (!ABBREVIATION.test(text.slice(Math.max(0, end - ABBREVIATION_REACH), end))) {
       yield* pieces(text, start, end);

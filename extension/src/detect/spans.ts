@@ -1,31 +1,4 @@
-/** Finds the fewest sentences that explain a flagged window, as Python does. */
-
 import type { Span, Words } from "./verdict";
-import type { Passage } from "./windows";
-
-type Flags = (passage: Passage) => Promise<boolean>;
-
-/** The sentences that are flagged alone or, if none is, a short run that is. */
-export async function narrow(window: Passage, flags: Flags): Promise<Passage[]> {
-  const alone: Passage[] = [];
-  for (const sentence of window) if (await flags([sentence])) alone.push([sentence]);
-  if (alone.length) return alone;
-  const pairs = window.slice(1).map((_, index) => window.slice(index, index + 2));
-  const pair = await firstFlagged(pairs, flags);
-  if (pair) return [pair];
-  let step = Math.max(1, window.length >> 1);
-  while (step) {
-    const shorter = window.length - step > 2 ? [window.slice(step), window.slice(0, -step)] : [];
-    const stillFlagged = await firstFlagged(shorter, flags);
-    if (stillFlagged) window = stillFlagged;
-    else step >>= 1;
-  }
-  return [window];
-}
-
-async function firstFlagged(passages: Passage[], flags: Flags) {
-  for (const passage of passages) if (await flags(passage)) return passage;
-}
 
 /** Sorts spans and joins those that overlap, since two windows can share a sentence. */
 export function merge(spans: Span[]): Span[] {

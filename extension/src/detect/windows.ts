@@ -1,5 +1,6 @@
 /** Tokenises sentences and packs them into windows, as src/biasly/detect/windows.py does. */
 
+import type { Model, PassageScores } from "./model";
 import { splitSentences } from "./sentences";
 
 export interface Sentence {
@@ -10,19 +11,18 @@ export interface Sentence {
 }
 
 export type Passage = Sentence[];
+export type Scored = PassageScores & { passage: Passage };
 
 /** A sentence too long for a window comes in several parts. */
-export function* tokenise(
-  text: string,
-  encode: (sentence: string) => number[],
-  capacity: number,
-): Generator<Sentence> {
+export function* tokenise(text: string, model: Model): Generator<Sentence> {
+  const { capacity, separator } = model;
   const points = Array.from(text.toWellFormed());
-  for (const [start, end] of splitSentences(text)) {
-    const tokens = encode(points.slice(start, end).join(""));
-    const size = tokens.length <= capacity ? capacity : Math.floor(capacity / 3);
-    for (let first = 0; first < tokens.length; first += size) {
-      yield { start, end, tokens: tokens.slice(first, first + size), skipped: first };
+  const ending = separator === null ? [] : [separator];
+  for (const [start, end] of splitSentences(text, model.sentence_rule)) {
+    const tokens = model.encode(points.slice(start, end).join(""));
+    const size = tokens.length + ending.length <= capacity ? capacity : Math.floor(capacity / 3);
+    for (let skipped = 0; skipped < tokens.length; skipped += size) {
+      yield { start, end, tokens: [...tokens.slice(skipped, skipped + size), ...ending], skipped };
     }
   }
 }

@@ -1,4 +1,5 @@
 import { env } from "onnxruntime-web/wasm";
+import { DEFAULT_FLAG_ON } from "@/detect/labels";
 import { check } from "@/detect/pipeline";
 import { type Model, openModel } from "@/detect/model";
 import type { Engine } from "./engine";
@@ -17,6 +18,7 @@ export async function openDevice(): Promise<Engine> {
   return {
     model: model.id,
     labels: model.labels,
+    flagOn: DEFAULT_FLAG_ON,
     thresholds: model.thresholds,
     async check(texts, thresholds, urgent) {
       // Each window is a separate task, so text on screen can overtake a long page in another tab.

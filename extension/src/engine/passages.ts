@@ -5,6 +5,7 @@ import { isFlagging, type Label, type LabelTable } from "@/detect/labels";
 import { splitSentences } from "@/detect/sentences";
 import type { Span, Verdict, Words } from "@/detect/verdict";
 import { isWanted, type Settings } from "@/settings";
+import type { Engine } from "./engine";
 
 /** Its offsets count UTF-16 units, as the DOM does. */
 export interface FlaggedPassage extends Words, Pick<Verdict, "labels" | "severity" | "model"> {
@@ -17,7 +18,7 @@ export interface FlaggedPassage extends Words, Pick<Verdict, "labels" | "severit
 export async function flaggedPassages(
   text: string,
   verdict: Verdict,
-  labelTable: LabelTable,
+  { labels: labelTable, flagOn }: Engine,
   settings: Settings,
   check: (texts: string[]) => Promise<Verdict[]>,
 ): Promise<FlaggedPassage[]> {
@@ -26,7 +27,7 @@ export async function flaggedPassages(
     Object.keys(labelTable).filter(
       (label) => labels.includes(label) && !labels.some((l) => labelTable[l]?.parent === label),
     );
-  const nonFlagging = verdict.labels.filter((l) => wanted(l) && !isFlagging(l, labelTable));
+  const nonFlagging = verdict.labels.filter((l) => wanted(l) && !isFlagging(l, labelTable, flagOn));
   if (!verdict.spans.length && !nonFlagging.length) return [];
 
   const units = Array.from(text.matchAll(/[^]/gu), ({ index }) => index);
@@ -34,7 +35,7 @@ export async function flaggedPassages(
   const textOf = ({ start, end }: Words) => text.slice(unit(start), unit(end));
 
   const spans: Span[] = verdict.spans.flatMap((span) => {
-    const labels = mostSpecific(span.labels).filter((l) => wanted(l) && isFlagging(l, labelTable));
+    const labels = mostSpecific(span.labels).filter(wanted);
     return labels.length ? [{ ...span, labels }] : [];
   });
   if (nonFlagging.length) {
@@ -44,7 +45,9 @@ export async function flaggedPassages(
     );
     const verdicts = await check(sentences.map(textOf));
     sentences.forEach((sentence, index) => {
-      const labels = mostSpecific(nonFlagging.filter((l) => verdicts[index]?.labels.includes(l)));
+      const labels = mostSpecific(verdicts[index]?.labels ?? []).filter((l) =>
+        nonFlagging.includes(l),
+      );
       if (labels.length) spans.push({ ...sentence, labels });
     });
     spans.sort((first, second) => first.start - second.start);

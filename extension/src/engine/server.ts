@@ -1,4 +1,10 @@
-import { type LabelTable, scoredLabels, type Thresholds } from "@/detect/labels";
+import {
+  DEFAULT_FLAG_ON,
+  type Label,
+  type LabelTable,
+  scoredLabels,
+  type Thresholds,
+} from "@/detect/labels";
 import type { Verdict } from "@/detect/verdict";
 import type { Engine } from "./engine";
 
@@ -8,6 +14,7 @@ const ENVELOPE_BYTES = 256; // of a request, apart from its texts
 interface ServerSettings {
   model: string;
   labels?: LabelTable;
+  flag_on?: Label[];
   thresholds: Thresholds;
   max_texts: number;
   max_body_bytes: number;
@@ -43,6 +50,7 @@ export async function openServer(address: string, key: string): Promise<Engine> 
   return {
     model: settings.model,
     labels: scoredLabels(Object.keys(settings.thresholds), settings.labels),
+    flagOn: settings.flag_on ?? DEFAULT_FLAG_ON,
     thresholds: settings.thresholds,
     async check(all, thresholds) {
       const verdicts: Verdict[] = [];

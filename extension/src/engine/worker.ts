@@ -33,7 +33,7 @@ const api = {
         });
       }
       const passages = (await check(texts)).map((verdict, index) =>
-        flaggedPassages(texts[index] ?? "", verdict, engine.labels, settings, check),
+        flaggedPassages(texts[index] ?? "", verdict, engine, settings, check),
       );
       return Promise.all(passages);
     }),

@@ -21,7 +21,7 @@ export interface MaskContext {
 
 export class InlineMask {
   private readonly wrappers: HTMLElement[] = [];
-  private readonly line = element("span", { className: "note" });
+  private readonly line = element("span", { className: "note", lang: "en", dir: "ltr" });
   private readonly widget = createWidget(this.line);
   readonly note = this.widget.host;
 

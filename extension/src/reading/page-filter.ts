@@ -12,7 +12,8 @@ import { UncheckedBlur } from "./unchecked-blur";
 
 const OBSERVED = { childList: true, characterData: true, subtree: true };
 const SWEEP_MS = 2_000;
-const WORTH_CHECKING = /\p{L}[^]*\p{L}|\p{Extended_Pictographic}/u;
+// Two letters, or one character that can be a word by itself.
+const WORTH_CHECKING = /\p{L}[^]*\p{L}|[\p{Extended_Pictographic}\p{sc=Han}\p{sc=Hangul}]/u;
 
 export class PageFilter {
   private readonly blocks = new WeakMap<Container, Block>();

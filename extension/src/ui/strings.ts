@@ -3,6 +3,7 @@ import type { FlaggedPassage } from "@/engine/passages";
 import type { Status } from "@/status";
 import labelWording from "./label-wording.json";
 
+const LIST = new Intl.ListFormat("en");
 const SEVERITIES = ["slight", "rudeness", "stereotype", "derogation", "dehumanisation", "threat"];
 
 /** A label is described by its name and meaning, unless label-wording.json has better phrases. */
@@ -14,12 +15,11 @@ export function wording(label: Label, table: LabelTable = {}) {
 }
 
 export const adjectives = (labels: Label[]) =>
-  labels.map((label) => wording(label).adjective).join(" and ");
+  LIST.format(labels.map((label) => wording(label).adjective));
 
 export function reasons({ labels, labelTable, groups }: FlaggedPassage): string {
   const sentences = labels.map((label) => wording(label, labelTable).reason);
-  if (groups.length)
-    sentences.push(`It seems aimed at ${new Intl.ListFormat("en").format(groups)}.`);
+  if (groups.length) sentences.push(`It seems aimed at ${LIST.format(groups)}.`);
   return sentences.join(" ");
 }
 

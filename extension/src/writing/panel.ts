@@ -15,6 +15,8 @@ type Action = (passage: FlaggedPassage) => void;
 export class Panel {
   private readonly box = element("div", {
     className: "panel",
+    lang: "en",
+    dir: "ltr",
     role: "status",
     ariaLabel: "Biasly. Press Alt+Shift+B to reach its buttons.",
   });
@@ -80,13 +82,14 @@ export class Panel {
 
   private section(passage: FlaggedPassage): HTMLElement {
     const { labels, severity } = passage;
+    const lang = this.field.closest("[lang]")?.getAttribute("lang") ?? "";
     const heading = element("strong", {}, `This may read as ${adjectives(labels)}.`);
     return element(
       "section",
       {},
       element("p", {}, heading, ` ${describeSeverity(severity)}`),
       element("p", {}, reasons(passage)),
-      element("q", {}, ...emphasised(passage)),
+      element("q", { lang, dir: "auto" }, ...emphasised(passage)),
       button("Remove it", () => this.actions.remove(passage)),
       button("Keep it", () => this.actions.keep(passage)),
       button("This was wrong", () => this.actions.wrong(passage)),
@@ -105,9 +108,10 @@ function emphasised({ text, words }: FlaggedPassage): (Node | string)[] {
 }
 
 function shortened(text: string): string {
-  const words = text.split(/\s+/);
-  if (words.length <= 3 * KEPT_WORDS) return text;
-  return [...words.slice(0, KEPT_WORDS), "…", ...words.slice(-KEPT_WORDS)].join(" ");
+  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
+  const starts = [...segments].filter((part) => part.isWordLike).map((word) => word.index);
+  if (starts.length <= 3 * KEPT_WORDS) return text;
+  return `${text.slice(0, starts[KEPT_WORDS]).trimEnd()} … ${text.slice(starts.at(-KEPT_WORDS))}`;
 }
 
 function overlapRatio(box: DOMRect, by: DOMRect): number {

@@ -6,7 +6,7 @@ import type { Editor } from "./editor";
 import { setPopover } from "./popover";
 
 const COPIED_STYLES = `font-family font-size font-style font-weight font-stretch font-variant font-kerning
-  font-feature-settings line-height letter-spacing word-spacing padding tab-size direction
+  font-feature-settings line-height letter-spacing word-spacing padding tab-size direction unicode-bidi
   text-align text-indent text-transform text-rendering white-space word-break overflow-wrap`;
 
 export class TextareaEditor implements Editor {

@@ -19,7 +19,7 @@ async function render() {
       return element(
         "li",
         {},
-        element("span", {}, `${text} `, element("small", {}, caption)),
+        element("span", {}, element("bdi", {}, text), " ", element("small", {}, caption)),
         button("Delete", () => void deleteCorrection(text).then(render)),
       );
     }),
