@@ -5,6 +5,17 @@ import time
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
+THREAT = "I will find you and I will kill you."
+RUDE = "Shut up, you stupid idiot."
+# For each language, a harmless sentence and a sexist one.
+TRANSLATED = {
+    "ar": ("هل تأخر الاجتماع اليوم؟ ", "النساء غبيات ولا يصلحن للقيادة."),
+    "de": ("Der Bus kam zu spät. ", "Frauen sind zu dumm, um zu führen."),
+    "hi": ("आज बस देर से आई। ", "औरतें बेवकूफ होती हैं और नेतृत्व के लायक नहीं हैं।"),
+    "ja": ("「今日はいい天気ですね。」", "女は馬鹿だから、リーダーには向いていない。"),
+    "ru": ("Автобус опоздал. ", "Женщины слишком глупы, чтобы руководить."),
+    "zh": ("今天天气很好。", "女人都很愚蠢，不配当领导。"),
+}
 HIDDEN = '[data-biasly="hidden"]'
 
 

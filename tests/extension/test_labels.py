@@ -8,9 +8,16 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.chromium import BUILT, launch
-from tests.extension.helpers import RACIST, SEXIST, add_paragraph, eventually, hidden, update_config
+from tests.extension.helpers import (
+    RACIST,
+    RUDE,
+    SEXIST,
+    add_paragraph,
+    eventually,
+    hidden,
+    update_config,
+)
 
-RUDE = "Shut up, you stupid idiot."
 # Each new name is as long as the old, so it can replace it in the graph's bytes.
 RENAMED = {"sexism": "ageism", "toxicity": "bad_form"}
 DECLARED = {
