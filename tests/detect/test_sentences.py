@@ -48,3 +48,20 @@ def test_only_space_falls_between_sentences(text):
     for (_, end), (start, _) in pairwise([(0, 0), *found, (len(text), 0)]):
         assert end <= start
         assert not text[end:start].strip(SPACES)
+
+
+@pytest.mark.parametrize(
+    ("gap", "expected"),
+    [
+        ("", ["他说：「下雨了。」", "真的吗？！", "对"]),
+        (" ", ["هل أمطرت؟", "نعم."]),
+        (" ", ["बारिश हुई।", "हाँ।"]),
+        (" ", ["Er sagte: „Nein.“", "Dann ging er."]),
+    ],
+)
+def test_sentences_end_at_other_languages_marks(gap, expected):
+    assert sentences(gap.join(expected)) == expected
+
+
+def test_a_released_model_keeps_its_own_rule():
+    assert list(split_sentences("बारिश हुई। हाँ।", "punctuation-1")) == [(0, 15)]

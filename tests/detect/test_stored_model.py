@@ -39,3 +39,8 @@ def test_a_released_folder_keeps_its_thresholds_and_its_early_exit():
     assert quick.thresholds == dict.fromkeys(["racism", "sexism", "hate", "toxicity"], 0.5)
     harmless = CASES[0]["text"]
     assert quick.check(harmless).scores != whole.check(harmless).scores
+
+
+def test_the_labels_that_a_released_folder_lacks_are_none_and_never_flag():
+    detector = Detector(model=STORED / "model-1")
+    assert (detector.check("the wasps").scores.threat, detector.flag_on) == (None, ("hate",))

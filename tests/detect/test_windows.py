@@ -1,9 +1,8 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly import Scores, Span, Words
-from biasly.detect.spans import merge, narrow
+from biasly.detect.spans import merge
 from biasly.detect.windows import Packer, Sentence
 
 CAPACITY = 12
@@ -12,16 +11,6 @@ CAPACITY = 12
 def pack(sentences, capacity):
     packer = Packer(capacity)
     return [*packer.add(sentences), *packer.flush()]
-
-
-def explain(window, is_flagged):
-    def flags(passages):
-        yield from ()
-        return list(map(is_flagged, passages))
-
-    with pytest.raises(StopIteration) as finished:
-        next(narrow(window, flags))
-    return finished.value.value
 
 
 def passage(*lengths):
@@ -40,19 +29,6 @@ def test_windows_fit_and_leave_no_sentence_out(lengths):
 def test_a_short_sentence_at_a_cut_is_read_with_both_its_neighbours():
     first, short, last = passage(8, 3, 8)
     assert pack([first, short, last], CAPACITY) == [(first, short), (short, last)]
-
-
-def test_each_sentence_that_is_flagged_alone_is_its_own_span():
-    window = passage(1, 1, 1, 1)
-    guilty = {window[0], window[2]}
-    assert explain(window, lambda part: bool(guilty & set(part))) == [window[:1], window[2:3]]
-
-
-@given(st.integers(0, 20), st.integers(2, 20), st.integers(0, 20))
-def test_sentences_that_are_hateful_only_together_are_one_span(before, needed, after):
-    window = passage(*[1] * (before + needed + after))
-    run = window[before : before + needed]
-    assert explain(window, lambda part: set(run) <= set(part)) == [run]
 
 
 def test_overlapping_spans_are_joined_with_their_higher_scores():

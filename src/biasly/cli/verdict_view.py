@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from biasly.cli.terminal import console, printable
-from biasly.detect.labels import FLAGGING_LABELS
+from biasly.detect.labels import DEFAULT_FLAG_ON, FLAGGING_LABELS
 from biasly.detect.verdict import Span, Verdict
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _NOTE_MEANINGS = {
     "empty": "there is no text to score",
     "quotation_skipped": "a quotation was skipped, and nothing else was left to score",
     "code_skipped": "code was skipped, and nothing else was left to score",
+    "unsupported_language": "the model does not know this language, so do not rely on the scores",
     "not_english": "this may not be English, so the scores are less reliable",
 }
 
@@ -33,6 +34,7 @@ def plain(text: str, verdict: Verdict) -> str:
         lines += [f"  {line}" for line in _targets([span])]
     lines += [f"{name}: {score:.2f}" for name, score in verdict.scores.items() if score is not None]
     lines += [f"{name}: {value} {scale}" for name, value, scale in _grades(verdict)]
+    lines += [f"language: {verdict.language}"] * bool(verdict.language)
     return "\n".join([*lines, *_notes(verdict), f"model: {printable(verdict.model)}"]) + "\n"
 
 
@@ -54,7 +56,7 @@ def draw(text: str, verdict: Verdict) -> None:
         if score is not None:
             colour = "default"
             if label in verdict.labels:
-                colour = "red" if label in FLAGGING_LABELS else "yellow"
+                colour = "red" if label in (*FLAGGING_LABELS, *DEFAULT_FLAG_ON) else "yellow"
             filled = round(score * _BAR_WIDTH)
             bar = Text.assemble((full * filled, colour), (empty * (_BAR_WIDTH - filled), "dim"))
             table.add_row(Text(label, colour), Text(f"{score:.2f}", colour), bar)

@@ -19,7 +19,7 @@ from biasly.detect.verdict import Verdict
 
 
 class Detector:
-    """Finds racist and sexist language. Load it once: threads may share it, and it pickles.
+    """Finds hate, threats and abuse. Load it once: threads may share it, and it pickles.
 
     `model` is a model folder or "hf:owner/name", and the bundled model if left out.
     `threads` is how many cores to use, and all of them if left out.
