@@ -18,7 +18,7 @@ from biasly.lab.augment.word_lists import (
 )
 from biasly.lab.config.experiment import VariantsConfig
 from biasly.lab.data.example import Example
-from biasly.lab.data.groups import groups_of
+from biasly.lab.data.groups import groups_of, kinds_of_hate
 
 _FORMS = {name: (group, number) for group in GROUPS for number, name in enumerate(group)}
 _ANY_FORM, _PLURAL = (
@@ -30,8 +30,6 @@ _BEFORE_RELATION = re.compile(
     rf"\b(?:my|our|his|her|the) (?=(?:{'|'.join(RELATIONS)})s?\b)", re.I | re.A
 )
 _SHARE_OF_WOMEN = 0.15
-_SEXES = {"women", "men"}
-_NEITHER = {"gay people", "trans people", "disabled people", "older people"}  # race nor sex
 _BURIED_WORDS = 95  # about a window
 
 
@@ -99,9 +97,8 @@ def _swap_group(row: Example, random: Random, table: LabelTable) -> Example:
     labels = {name: row.labels[name] for name in row.labels if table[name].parent != FLAGGING_LABEL}
     if not (row.groups and row.groups == groups_of(old)):
         return replace(row, text=text, labels=labels, votes=(), groups=None)
-    groups, hate = groups_of(new[0]), labels[FLAGGING_LABEL]
-    labels["sexism"] = hate * bool(groups & _SEXES)
-    labels["racism"] = hate * (not groups or bool(groups - _SEXES - _NEITHER))
+    groups = groups_of(new[0])  # none for some nationalities and religions
+    labels |= kinds_of_hate(groups or {"other race"}, labels[FLAGGING_LABEL])
     return replace(row, text=text, labels=labels, votes=(), groups=groups)
 
 
@@ -114,7 +111,7 @@ def _swapped(text: str, plural: str, new: tuple[str, ...]) -> str:
 
 
 def _excerpt(row: Example, random: Random) -> Example:
-    """One or two sentences, as the detector scores them when it looks for spans."""
+    """One or two of the row's sentences."""
     sentences = list(split_sentences(row.text))
     if len(sentences) < 2:
         return row

@@ -198,9 +198,8 @@ class Experiment(Section):
     def _check_labels(self) -> Self:
         table = self.label_table
         used = (chain(source.trust, source.columns) for source in self.corpora.values())
-        if unknown := set(self.export.judged_on).union(self.export.min_precision, *used) - set(
-            table
-        ):
+        named = set(self.export.judged_on).union(self.export.min_precision, *used)
+        if unknown := named - set(table):
             raise ValueError(
                 f'no label is named "{min(unknown)}". There are: {", ".join(table)}. '
                 f"To add one, declare it in [labels.{min(unknown)}]"
@@ -245,7 +244,11 @@ class Experiment(Section):
             )
         if self.variants.pack and not model.sentences:
             raise ValueError("variants.pack needs model.sentences")
-        if getattr(model, "languages", ()) and not (is_pretrained and model.undisguise):
+        if (
+            isinstance(model, PretrainedConfig)
+            and model.languages
+            and (self.uses_mlm or not model.undisguise)
+        ):
             raise ValueError("model.languages needs model.undisguise, without masked words")
         if (self.variants.excerpt or self.variants.drop_words) and not self.teacher:
             raise ValueError("variants.excerpt and drop_words remove labels, and need a teacher")

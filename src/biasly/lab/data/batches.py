@@ -139,7 +139,9 @@ class ChunkDataset(Dataset[Chunk]):
         count = BATCHES_IN_STEP * ceil(len(texts) / experiment.training.batch_size)
         return packed_batches(tokens, marked, sequences, count, encoder.padding_id)
 
-    def _add_token_noise(self, batch: Batch, noise: np.random.Generator) -> Batch:
+    def _add_token_noise(
+        self, batch: Batch | PackedBatch, noise: np.random.Generator
+    ) -> Batch | PackedBatch:
         """Replace some words with others from the same batch."""
         words = batch.input_ids.reshape(-1, self._encoder.stride).copy()
         is_word = batch.attention_mask & ~np.isin(batch.input_ids, self._encoder.special_ids)

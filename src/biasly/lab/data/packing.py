@@ -5,9 +5,9 @@ model which sentence is to blame, and that unrelated sentences change nothing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,7 @@ UNKNOWN = -1
 _SHORTEST_PACK = 24  # tokens
 
 
-@dataclass(frozen=True)
-class PackedBatch:
+class PackedBatch(NamedTuple):
     rows: NDArray[np.int64]  # the indices of its rows in their chunk
     input_ids: NDArray[np.int64]
     attention_mask: NDArray[np.bool_]
@@ -34,7 +33,7 @@ def pack(lengths: Sequence[int], share: float, capacity: int, random: Random) ->
         if random.random() >= share or length > capacity // 2:
             sequences.append([row])
             continue
-        if length > room and (len(open_pack) != 1 or lengths[open_pack[0]] + length > capacity):
+        if length > room and len(open_pack) != 1:  # any two of these rows fit
             sequences.append(open_pack := [])
             room = random.randint(min(_SHORTEST_PACK, capacity), capacity)
         open_pack.append(row)
@@ -60,15 +59,14 @@ def packed_batches(
         mask = np.arange(lengths[chosen].max()) < lengths[chosen, None]
         rows = list(chain.from_iterable(sequences[at] for at in chosen))
         firsts = {sequences[at][0] for at in chosen}
-        columns = [
-            (token, position, mark)
-            for position, row in enumerate(rows)
-            for token, mark in list(
-                zip(tokens[row], marked[row] or [UNKNOWN] * len(tokens[row]), strict=True)
-            )[row not in firsts :]
-        ]
-        arrays = [np.full(mask.shape, empty) for empty in (padding_id, UNKNOWN, UNKNOWN)]
-        for array, values in zip(arrays, zip(*columns, strict=True), strict=True):
-            array[mask] = values
-        batches.append(PackedBatch(np.array(rows), arrays[0], mask, arrays[1], arrays[2]))
+        cells = []
+        for position, row in enumerate(rows):
+            marks = marked[row] or [UNKNOWN] * len(tokens[row])
+            own = [(token, position, mark) for token, mark in zip(tokens[row], marks, strict=True)]
+            cells += own if row in firsts else own[1:]
+        input_ids, owners, is_marked = (
+            np.full(mask.shape, empty) for empty in (padding_id, UNKNOWN, UNKNOWN)
+        )
+        input_ids[mask], owners[mask], is_marked[mask] = np.transpose(cells)
+        batches.append(PackedBatch(np.array(rows), input_ids, mask, owners, is_marked))
     return batches

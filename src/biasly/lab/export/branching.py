@@ -19,9 +19,8 @@ def add_branches(model: ir.Model, outputs: int) -> None:
 
     def stage(tape: ir.tape.Tape, copies: dict[Any, Any], later: list[ir.Value]) -> ir.Value:
         """The result for the texts that have come this far, whose values are in `copies`."""
-        for (
-            node
-        ) in nodes:  # all are copied, and those that this stage does not use are pruned below
+        # All are copied, and those that this stage does not use are pruned below.
+        for node in nodes:
             inputs = [copies.get(value, value) for value in node.inputs]
             made = tape.op_multi_out(
                 node.op_type,

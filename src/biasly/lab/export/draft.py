@@ -23,7 +23,7 @@ class DraftFolder:
         (self.path / CONFIG).write_text(json.dumps(self.config, indent=2) + "\n", "utf-8")
 
     def score(self, corpora: Corpora) -> ScoresByCorpus:
-        # Thresholds of 1 skip the search for spans, which is not needed here.
+        # Thresholds of 1 leave out the spans, which are not needed here, and keep the exits open.
         labels = self.config["thresholds"]
         detector = Detector(model=self.path, thresholds=dict.fromkeys(labels, 1))
         return {

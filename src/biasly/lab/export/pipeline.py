@@ -125,13 +125,14 @@ def check_parity(
     """How far the graph's label scores are from PyTorch's. Too far is an error."""
     folder = open_model(path)
     runtime, window = Runtime(folder, threads=1), folder.window
-    gaps, prepare = [], preprocessor(folder.preparation)
+    gaps, prepare, encoder = [], preprocessor(folder.preparation), scorer.model.encoder
     for text in texts:
-        tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.capacity]
-        tokens = tokens or [0] * scorer.model.encoder.stride
-        if window.separator is not None:
-            tokens = scorer.model.encoder.encode([text])[0][1:][: window.capacity - 1]
-            tokens += [window.separator] * (tokens[-1] != window.separator)
+        if window.separator is None:
+            tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids
+            tokens = tokens[: window.capacity] or [0] * encoder.stride
+        else:
+            tokens = encoder.encode([text])[0][len(window.prefix) :][: window.capacity]
+            tokens[-1] = window.separator
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
         exact = dict(zip(scorer.names, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
         # Of a model that scores sentences, both give the last sentence's scores last.

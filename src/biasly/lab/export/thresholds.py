@@ -27,7 +27,7 @@ _CANDIDATES = sorted((step / 20 for step in range(2, 20)), key=lambda value: abs
 def choose_thresholds(
     dev: DevSets, scored: ScoresByCorpus, parents: Parents, config: ExportConfig
 ) -> dict[Label, float]:
-    """The best mean macro F1 over a label's corpora, within the caps on harmless text."""
+    """The best mean macro F1 over a label's corpora, within `max_flagged` and `min_precision`."""
     thresholds: dict[Label, float] = {}
     for label in sorted(dev.by_label, key=lambda label: bool(parents[label])):
         # A child's threshold is no lower than its parent's, so that one score decides a flag.
@@ -44,9 +44,8 @@ def choose_thresholds(
         if wanted := config.min_precision.get(label):
             truth, scores = map(np.concatenate, zip(*pairs, strict=True))
             precision = {at: ConfusionMatrix.of(truth, scores >= at).precision for at in allowed}
-            allowed = [
-                at for at in allowed if precision[at] >= min(wanted, max(precision.values()))
-            ]
+            reachable = min(wanted, max(precision.values()))
+            allowed = [at for at in allowed if precision[at] >= reachable]
         # A corpus weighs as much as its rarer class, so a few positives cannot tip the choice.
         weights = [min(truth.sum(), (~truth).sum()) for truth, _ in pairs]
         f1 = [[ConfusionMatrix.of(truth, p >= at).macro_f1 for truth, p in pairs] for at in allowed]

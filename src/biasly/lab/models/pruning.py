@@ -43,17 +43,20 @@ def pruned(
     # The word lists are normalised already, and the normaliser takes most of the time.
     bare = Tokenizer.from_str(tokenizer.to_str())
     bare.normalizer = None
-    shares: Counter[int] = Counter()
+    shares: Counter[int] = Counter()  # of fractions: each piece's highest share of any source
     for language in languages:
-        weight = _FIRST_LANGUAGE_WEIGHT if language == languages[0] else 1
-        words = dict(islice(get_frequency_dict(language).items(), _WORDS * (1 + (weight > 1))))
+        is_first = language == languages[0]
+        weight, length = (_FIRST_LANGUAGE_WEIGHT, 2 * _WORDS) if is_first else (1, _WORDS)
+        words = dict(islice(get_frequency_dict(language).items(), length))
         counts = _counts(bare, list(words), [weight * share for share in words.values()])
         if language in _UNSPACED:
             counts += _counts(bare, [f"0{word}" for word in words], list(words.values()))
         shares |= counts
-    seen = _counts(tokenizer, sample := texts[:: 1 + len(texts) // _TEXTS], [1] * len(sample))
+    sample = texts[:: 1 + len(texts) // _TEXTS]
+    seen = _counts(tokenizer, sample, [1] * len(sample))
     total = seen.total()
-    shares |= {token_id: _CORPUS_WEIGHT * count / total for token_id, count in seen.items()}
+    in_texts: Any = {token_id: _CORPUS_WEIGHT * count / total for token_id, count in seen.items()}
+    shares |= in_texts
 
     spec = json.loads(tokenizer.to_str())
     vocabulary = spec["model"]["vocab"]
@@ -68,8 +71,8 @@ def pruned(
     return Tokenizer.from_str(json.dumps(spec))
 
 
-def _counts(tokenizer: Tokenizer, texts: Sequence[str], weights: Sequence[float]) -> Counter[int]:
-    counts: Counter[Any] = Counter()
+def _counts(tokenizer: Tokenizer, texts: Sequence[str], weights: Sequence[float]) -> Any:
+    counts: Any = Counter()  # its annotations allow only whole numbers
     encodings = tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
     for encoding, weight in zip(encodings, weights, strict=True):
         for token_id in encoding.ids:

@@ -58,10 +58,14 @@ class SentenceClassifier(Classifier):
         self.word_head = nn.Linear(width, 1)
         self.exits = nn.ModuleList(ExitProbe(width, task.outputs) for _ in self.depths)
 
+    def sentence_ends(self, input_ids: Tensor) -> Tensor:
+        assert self.encoder.separator is not None
+        return input_ids == self.encoder.separator
+
     def token_outputs(self, input_ids: Tensor, attention_mask: Tensor) -> TokenOutputs:
         *before, last = self.encoder.hidden_states(input_ids, attention_mask)
         # The opening token belongs to no sentence, since it attends to all of them.
-        ends = (input_ids == self.encoder.separator).long()
+        ends = self.sentence_ends(input_ids).long()
         opening = nn.functional.pad(torch.zeros_like(ends[:, 1:]), (1, 0), value=1)
         sentence = ends.cumsum(1) - ends - opening
         same = (sentence[:, :, None] == sentence[:, None, :]).to(last.dtype)
@@ -72,7 +76,7 @@ class SentenceClassifier(Classifier):
         )
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        ends = (input_ids == self.encoder.separator) & attention_mask.bool()
+        ends = self.sentence_ends(input_ids) & attention_mask.bool()
         logits = self.token_outputs(input_ids, attention_mask).logits
         return self.task.pool(logits[ends], ends.nonzero()[:, 0])[0]
 

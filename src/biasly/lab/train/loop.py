@@ -33,7 +33,7 @@ from biasly.lab.train.sentence_objective import sentence_loss
 from biasly.lab.train.teacher import CachedTeacher
 
 CHECKPOINT_SECONDS = 120
-_HEAD_PACE = 15  # times the learning rate
+_HEAD_PACE = 15  # times the encoder's learning rate
 
 
 def train(experiment: Experiment, console: Console) -> Run:
@@ -63,21 +63,10 @@ class Trainer:
             self.model.encoder,
             self.teacher.model.encoder if self.teacher else None,
         )
-        # A sentence model's heads and exits start from nothing, so they learn faster.
-        is_fast = self.experiment.model.sentences
-        encoder = set(self.model.encoder.parameters())
-        grouped = defaultdict(list)
-        for weight in filter(attrgetter("requires_grad"), self.model.parameters()):
-            pace = _HEAD_PACE if is_fast and weight not in encoder else 1
-            grouped[pace, self.settings.weight_decay * (weight.dim() > 1)].append(weight)
-        groups = [
-            {"params": weights, "pace": pace, "weight_decay": decay}
-            for (pace, decay), weights in grouped.items()
-        ]
         optimizer_type = (
             torch.optim.AdamW if self.settings.decay == "decoupled" else torch.optim.Adam
         )
-        self.optimizer = optimizer_type(groups, weight_decay=self.settings.weight_decay, fused=True)
+        self.optimizer = optimizer_type(self._parameter_groups(), fused=True)
         self.position = 0  # the index of the next chunk
         self.losses: list[float] = []  # of this epoch's chunks
         self.epochs: list[Metrics] = []
@@ -121,6 +110,19 @@ class Trainer:
         last_losses = list(steps)
         self.position += 1
         return torch.stack(last_losses).mean().item()
+
+    def _parameter_groups(self) -> list[dict[str, Any]]:
+        # A sentence model's heads and exits start from nothing, so they learn faster.
+        head_pace = _HEAD_PACE if self.experiment.model.sentences else 1
+        encoder = set(self.model.encoder.parameters())
+        grouped = defaultdict(list)
+        for weight in filter(attrgetter("requires_grad"), self.model.parameters()):
+            pace = 1 if weight in encoder else head_pace
+            grouped[pace, self.settings.weight_decay * (weight.dim() > 1)].append(weight)
+        return [
+            {"params": weights, "pace": pace, "weight_decay": decay}
+            for (pace, decay), weights in grouped.items()
+        ]
 
     def _steps(self, chunk: Chunk, targets: Targets) -> Iterator[Tensor]:
         for step, batch in enumerate(chunk.batches):

@@ -11,6 +11,7 @@ from biasly.lab.train.hardware import precision, to_device
 
 _GROUP_SHARE, _WORD_SHARE = 0.15, 0.1  # of a row's loss, for each group and for each token
 _EXIT_SHARE = 0.2  # small, so that the exits' gradients do not set off the clipping
+_LOGIT_SHARE = 0.03  # of an exit's loss. Cross-entropy alone would not tell low scores apart.
 
 
 def sentence_loss(
@@ -26,7 +27,7 @@ def sentence_loss(
             probe(outputs.states[depth].detach(), mask)
             for depth, probe in zip(model.depths, model.exits, strict=True)
         ]
-    task, ends = model.task, (input_ids == model.encoder.separator) & mask
+    task, ends = model.task, model.sentence_ends(input_ids) & mask
     logits, blame = task.pool(outputs.logits[ends], owners[ends])
     loss = len(logits) * task.loss(logits, targets, focal)
     loss = loss + _GROUP_SHARE * _known_loss(blame @ outputs.groups[ends], groups)
@@ -39,8 +40,8 @@ def sentence_loss(
         labels = binary_cross_entropy_with_logits(
             task.label_logits(estimate), wanted, reduction="sum"
         )
-        in_order = smooth_l1_loss(estimate, window, reduction="sum")  # for the low scores
-        loss = loss + _EXIT_SHARE * (labels + 0.03 * in_order) / len(estimates)
+        distance = smooth_l1_loss(estimate, window, reduction="sum")
+        loss = loss + _EXIT_SHARE * (labels + _LOGIT_SHARE * distance) / len(estimates)
     return loss
 
 

@@ -55,6 +55,7 @@ class PretrainedEncoder(Encoder):
         self._reads_first = tokenizer.encode("a").ids[0] == hf_tokenizer.cls_token_id
         if settings.sentences:
             self._opening, self.separator = self._sentence_tokens(settings.name)
+        self._max_tokens = settings.max_tokens
         if settings.undisguise:
             self._resize_embeddings(loaded, hf_tokenizer.backend_tokenizer)
         self.network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
@@ -98,7 +99,7 @@ class PretrainedEncoder(Encoder):
         """Each token and its offsets, with a separator after each sentence."""
         assert self.separator is not None
         tokens: list[tuple[int, Offsets | None]] = [(self._opening, None)]
-        limit = self.tokenizer.truncation["max_length"] - 1
+        limit = self._max_tokens - 1  # before the last separator
         for start, end in split_sentences(text):
             sentence = preprocessor(self.steps)(text[start:end])
             encoding = self.tokenizer.encode(sentence, add_special_tokens=False)
@@ -110,6 +111,11 @@ class PretrainedEncoder(Encoder):
             if len(tokens) >= limit:
                 break
         return tokens if tokens[1:] else [*tokens, (self.separator, None)]
+
+    @property
+    def special_ids(self) -> list[int]:
+        # With the normaliser, those around a text are no longer listed as special.
+        return [*super().special_ids, *self.tokenizer.encode("").ids]
 
     def token_logits(self, input_ids: Tensor, attention_mask: Tensor, chosen: Tensor) -> Tensor:
         assert self.predictor
@@ -140,9 +146,8 @@ class PretrainedEncoder(Encoder):
         vocabulary = self.tokenizer.get_vocab()
         loaded.resize_token_embeddings(len(vocabulary), mean_resizing=False)
         table = self.network.get_input_embeddings().weight
-        table[list(vocabulary.values())] = pretrained[
-            [source_ids.get(one, 0) for one in vocabulary]
-        ]
+        sources = [source_ids.get(token, 0) for token in vocabulary]
+        table[list(vocabulary.values())] = pretrained[sources]
         usual_norm = pretrained.norm(dim=1).mean()
         for emoji in EMOJI:
             words = self.tokenizer.encode(emoji_name(emoji), add_special_tokens=False).ids
