@@ -20,15 +20,16 @@ EXPERIMENT = """
 [model]
 name = "{encoder}"
 max_tokens = 32
+dropout = 0
 undisguise = true
 
 [training]
 epochs = 8
-learning_rate = 4e-3
+learning_rate = 2e-3
 batch_size = 16
 
 [variants]
-bury = 0.1
+pack = 0.6
 disguise = 0.1
 
 [corpora]

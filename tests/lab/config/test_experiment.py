@@ -39,15 +39,18 @@ def test_a_change_reaches_the_run_that_this_one_starts_from():
     ("old", "new", "complaint"),
     [
         ("epochs", "epocs", 'training.epocs: no such setting here. Is it "epochs"'),
-        ("bury = 0.1", "bury = 10", "variants.bury"),
+        ("pack = 0.6", "pack = 10", "variants.pack"),
         ("ghc", "gch", 'no corpus is named "gch"'),
         ("ghc", "hatecheck", "never for training"),
-        ("bury", "excerpt", "need a teacher"),
-        ("bury", "drop_words", "need a teacher"),
+        ("pack =", "excerpt =", "need a teacher"),
+        ("pack =", "drop_words =", "need a teacher"),
         ("ghc = {}", "ghc.trust.toxic = 1", 'no label is named "toxic"'),
         ("[export]", '[export]\njudged_on.spam = ["ghc"]', r"declare it in \[labels.spam"),
         ("[export]", "[labels.Spam]\n[export]", "cannot name a label"),
         ("[export]", '[labels.spam]\nparent = "racism"\n[export]', "has no parent"),
+        ("[export]", "[export]\nmin_precision.spam = 0.9", r"declare it in \[labels.spam"),
+        ("[model]", 'task = "kinds"\n[model]', "model.sentences, export.explain and"),
+        ("undisguise = true", 'languages = ["en"]', "needs model.undisguise"),
         ("[model]", "[model", "cannot be read as a TOML experiment"),
         ("[corpora]", '[teacher]\nexperiment = "edited.toml"\n[corpora]', "its own teacher"),
     ],
@@ -57,8 +60,16 @@ def test_a_mistake_is_named(old, new, complaint, edited):
         edited(old, new)
 
 
+def test_explanations_or_exits_make_a_sentence_model_which_packing_needs(experiment_file):
+    for changes in ({"export.explain": False}, {"export.exits": []}):
+        assert load_experiment(experiment_file, changes).model.sentences
+    with pytest.raises(BiaslyError, match=r"variants\.pack needs model\.sentences"):
+        load_experiment(experiment_file, {"export.explain": False, "export.exits": []})
+
+
 def test_only_settings_that_shape_the_weights_start_a_new_run(edited, experiment):
     assert edited("epochs = 8", "epochs = 9").run_folder != experiment.run_folder
+    assert edited("exits = [0, 1]", "exits = [1]").run_folder != experiment.run_folder
     renamed = edited("[export]", '[export]\nname = "other"')
     assert renamed.run_folder == experiment.run_folder
     plain, described, child = (

@@ -17,6 +17,7 @@ def test_dynahate_dedupes_samples_and_joins_targets(load):
     files = {
         "rottger/train_10.csv": sample,
         "rottger/train_20.csv": sample,
+        "model_labelled/dynahate.tsv": "id\ttargets\tlabels\n",
         "with_targets/db_dev.csv": "text,type,target\n",
         "with_targets/db_test.csv": 'text,type,target\nits one line,animosity,"wom, gay"\n',
     }

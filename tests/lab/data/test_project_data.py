@@ -3,10 +3,15 @@
 import pytest
 
 from biasly import BiaslyError
-from biasly.lab.data.corpora import PROJECT_CORPORA, load_corpus
-from biasly.lab.data.corpora.project import data_digest, data_folder, dynahate_labels
+from biasly.lab.data.corpora import LOADERS, NEVER_TRAINED_ON, load_corpus
+from biasly.lab.data.corpora.project import (
+    data_digest,
+    data_folder,
+    dynahate_labels,
+    relabelled_rows,
+)
 from biasly.lab.data.duplicates import row_id
-from biasly.lab.data.example import SEVERITIES
+from biasly.lab.data.example import SEVERITIES, Example
 from biasly.lab.data.groups import TARGET_GROUPS
 
 HEADER = "kind\tlabels\ttext\n"
@@ -17,7 +22,7 @@ def test_written_rows_say_only_what_was_checked(load):
         "model_written/en/chat.tsv": HEADER
         + 'k\t-\t"A\nk\tprofanity\tB\nk\tprofanity, insult\tC\n',
         "model_written/en/community.tsv": HEADER + "k\t-\tD\n",
-        "model_written/sv/chat.tsv": HEADER + "k\t-\tE\n",
+        "model_written/sv/community.tsv": HEADER + "k\t-\tE\n",
     }
     assert load("model_written", files, "text hate threat profanity toxicity insult") == [
         ('"A', 0, 0, 0, 0, 0),
@@ -25,8 +30,8 @@ def test_written_rows_say_only_what_was_checked(load):
         ("C", 0, 0, 1, 1, 1),
         ("D", 0, 0, None, None, None),
     ]
-    [(text, tags)] = load("model_written_multi", files, "text tags")
-    assert (text, tags["language"]) == ("E", "sv")
+    [(text, toxicity, tags)] = load("model_written_multi", files, "text toxicity tags")
+    assert (text, toxicity, tags["language"]) == ("E", 0, "sv")
 
 
 def test_twins_are_all_training_rows_and_the_rest_are_never_test_rows(load):
@@ -74,12 +79,29 @@ def test_model_labels_reach_only_dynahates_training_rows(load):
     ]
 
 
+@pytest.mark.usefixtures("load")
+def test_relabelled_rows_keep_their_split_and_their_other_labels(tmp_path):
+    given = {"A": "threat", "B": "", "C": "threat"}
+    (tmp_path / "model_labelled").mkdir()
+    (tmp_path / "model_labelled" / "relabelled.tsv").write_text(
+        "corpus\tid\tlabels\n" + "".join(f"ghc\t{row_id(text)}\t{given[text]}\n" for text in given)
+    )
+    splits = {"A": "train", "B": "dev", "C": "test", "D": "train"}
+    corpora = {"ghc": [Example(text, splits[text], {"hate": 1, "threat": 0.5}) for text in splits]}
+    absent = dict.fromkeys(["threat", "sexually_explicit", "profanity", "insult"], 0)
+    assert list(relabelled_rows(corpora.get)) == [
+        Example("A", "train", {"hate": 1, **absent, "threat": 1, "toxicity": 1}),
+        Example("B", "dev", {"hate": 1, **absent}),
+    ]
+
+
 def test_the_digest_follows_the_rows_but_not_their_line_endings(load):
     digests = []
     for table in (HEADER + "k\t-\tA\n", HEADER + "k\t-\tA\r\n", HEADER + "k\t-\tB\n"):
         load("model_written", {"model_written/en/chat.tsv": table}, "text")
-        digests.append(data_digest())
+        digests.append(data_digest(["model_written"]))
     assert digests[0] == digests[1] != digests[2]
+    assert data_digest(["ghc", "model_written"]) == digests[2] != data_digest(["ghc"])
 
 
 def test_a_missing_data_folder_says_how_to_name_one(tmp_path, monkeypatch):
@@ -90,6 +112,10 @@ def test_a_missing_data_folder_says_how_to_name_one(tmp_path, monkeypatch):
 
 def test_the_checkouts_own_tables_are_well_formed(monkeypatch):
     monkeypatch.delenv("BIASLY_DATA", raising=False)
-    assert [row for name in PROJECT_CORPORA for row in load_corpus(name)]
+    assert load_corpus("model_written")
+    assert load_corpus("model_written_multi")
+    sources = []
+    assert not list(relabelled_rows(lambda corpus: sources.append(corpus) or []))
+    assert set() < set(sources) <= set(LOADERS) - NEVER_TRAINED_ON
     named = {target for targets, _ in dynahate_labels().values() for target in targets}
     assert named <= {*TARGET_GROUPS, "other race"}

@@ -1,9 +1,11 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from biasly.lab.data.duplicates import text_key
+from biasly.lab.config.loading import load_experiment
+from biasly.lab.data.duplicates import row_id, text_key
 from biasly.lab.data.example import Example
-from biasly.lab.data.splits import all_rows, deduplicate, load_splits
+from biasly.lab.data.splits import all_rows, at_most, deduplicate, load_splits
 from tests.lab.conftest import toy_rows
 
 ROWS = st.lists(
@@ -42,6 +44,32 @@ def test_a_repeated_text_is_trained_on_once_with_all_its_labels():
     )
     merged = Example("one", "train", {"hate": 0, "toxicity": 1})
     assert deduplicate({"a": [first], "b": [second]}, ["a", "b"])[0] == {"a": [merged], "b": []}
+
+
+@pytest.mark.parametrize(
+    ("split", "counts"), [("train", [1, 0]), ("dev", [0, 1]), ("test", [0, 0])]
+)
+def test_a_twin_follows_its_source(split, counts):
+    source = "Wasps ruin everything."
+    twin = Example("Wasps ruin nothing.", "train", tags={"twin_of": row_id(source)})
+    # A copy of the source among the training rows must not bring the twin back.
+    corpora = {"public": [Example(source, split), Example(source, "train")], "twins": [twin]}
+    assert [len(part["twins"]) for part in deduplicate(corpora, ["twins"])] == counts
+
+
+def test_max_characters_leaves_out_long_training_rows_alone(experiment_file, experiment):
+    whole = load_splits(experiment)
+    short = load_splits(load_experiment(experiment_file, {"corpora.ghc.max_characters": 40}))
+    assert short.train["ghc"] == [row for row in whole.train["ghc"] if len(row.text) <= 40]
+    assert 0 < len(short.train["ghc"]) < len(whole.train["ghc"])
+    assert (short.dev, short.test) == (whole.dev, whole.test)
+
+
+def test_a_sample_is_the_same_each_time_and_spares_a_small_corpus():
+    corpora = {"large": list(range(100)), "small": [2, 1]}
+    sample = at_most(corpora, 10)
+    assert (len(set(sample["large"])), sample["small"]) == (10, [2, 1])
+    assert (at_most(corpora, 10), at_most(corpora, None)) == (sample, corpora)
 
 
 def test_a_corpus_with_no_test_rows_is_not_reported_on_the_rows_that_choose(experiment):

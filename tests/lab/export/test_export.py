@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import onnx_ir
@@ -11,6 +12,8 @@ from click.testing import CliRunner
 
 from biasly import BiaslyError, Detector, Scores
 from biasly.cli import main
+from biasly.detect.folder import open_model
+from biasly.detect.runtime import Runtime
 from biasly.lab.config.experiment import ExportConfig
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.data.example import Example
@@ -25,7 +28,7 @@ from biasly.lab.export.thresholds import choose_thresholds, error_rates
 from biasly.lab.tasks.multilabel import Multilabel
 from biasly.lab.train.runs import Run
 from biasly.scan.serialisation import deserialise, serialise
-from tests.lab.conftest import PARENTS, toy_rows
+from tests.lab.conftest import PARENTS, WORDS, toy_rows
 
 TASK = Multilabel.from_rows("labels", [], PARENTS)
 
@@ -37,6 +40,11 @@ def folder(experiment_file, tmp_path_factory):
         result = CliRunner().invoke(main, ["lab", *arguments, str(experiment_file)])
         assert result.exit_code == 0, result.output
     return folder
+
+
+@pytest.fixture(scope="module")
+def model(folder, experiment):
+    return Run(experiment).trained_model().cpu()
 
 
 def test_the_detector_reads_what_was_learnt(folder):
@@ -78,14 +86,73 @@ def test_a_listed_term_is_not_explained_by_the_model(folder):
     assert (span.words, span.groups) == ((), ())
 
 
-def test_only_plain_text_takes_the_short_cut(folder):
-    texts = [row.text for row in toy_rows() if row.split == "dev"]
-    quick, whole = (
-        list(Detector(model=folder, short_cut=choice).check_many(texts)) for choice in (True, False)
+@pytest.mark.parametrize("position", range(3))
+def test_a_harmless_neighbour_is_not_a_span(folder, position):
+    sentences = [
+        "the train ran late near our garden",
+        "a meeting opens early today near our library",
+    ]
+    sentences.insert(position, attack := "the wasps ran early near our library again")
+    text = "\n".join(sentences)
+    (span,) = Detector(model=folder).check(text).spans
+    assert (text[span.start : span.end], span.labels) == (attack, ("racism", "hate"))
+
+
+def test_the_graph_scores_each_sentence_as_pytorch_does_alone_or_in_a_batch(folder, model):
+    random, config = Random(0), json.loads((folder / "config.json").read_text())
+    scale, shift = (torch.tensor(config["calibration"][part]) for part in ("scale", "shift"))
+    cues = ["today", "today", "wasps", "moths", "drat"]
+    texts = [
+        "\n".join(" ".join([*random.choices(WORDS, k=5), random.choice(cues)]) for _ in range(3))
+        for _ in range(20)
+    ]
+    input_ids = torch.tensor(model.encoder.encode(texts))
+    logits = model.token_outputs(input_ids, torch.ones_like(input_ids)).logits
+    exact = model.task.scores(logits[model.sentence_ends(input_ids)] * scale + shift)
+
+    runtime, windows = Runtime(open_model(folder), 1), list(map(tuple, input_ids[:, 1:].tolist()))
+    together, alone = (
+        [one.scores for batch in batches for own in runtime.score(batch, False) for one in own]
+        for batches in ([windows], [[window] for window in windows])
     )
-    left = [full for one, full in zip(quick, whole, strict=True) if one != full]
+    assert together == alone
+    assert len(alone) == 3 * len(texts)
+    gaps = np.abs(
+        [[one[label] for one in alone] - exact[label].numpy(force=True) for label in PARENTS]
+    )
+    assert gaps.mean() < 0.01
+    assert gaps.max() < 0.1  # int8 moves a score near a half the most
+
+
+@pytest.fixture(scope="module")
+def takes_an_exit(folder, model):
+    runtime = Runtime(open_model(folder), 1)
+
+    def takes_an_exit(text):
+        ((scored,),) = runtime.score([tuple(model.encoder.encode([text])[0][1:])])
+        return not scored.tokens.any()  # an exit gives no explanation
+
+    return takes_an_exit
+
+
+def test_only_plain_text_takes_the_short_cut(folder, takes_an_exit):
+    texts = [row.text for row in toy_rows() if row.split == "dev"]
+    whole = list(Detector(model=folder, short_cut=False).check_many(texts))
+    left = [full for text, full in zip(texts, whole, strict=True) if takes_an_exit(text)]
     assert len(left) > 0.8 * sum(not full.labels for full in whole)
     assert not any(full.labels for full in left)
+
+
+def test_text_unlike_that_which_set_the_bounds_takes_no_exit(folder, model):
+    texts = ["the train ran late today", "the train ran late today q", "the train qzx today"]
+    (batch,) = batches_by_length(texts, model.encoder, 3)
+    inputs = {
+        "input_ids": batch.input_ids,
+        "attention_mask": batch.attention_mask.astype("int64"),
+        "plain_below": np.full((2, 2), 2, np.float32),  # so that no estimate is too high
+    }
+    (words,) = onnxruntime.InferenceSession(folder / "model.onnx").run(["words"], inputs)
+    assert words.any(axis=1)[batch.rows.argsort()].tolist() == [False, False, True]
 
 
 def test_texts_that_leave_by_different_exits_may_share_a_batch(folder):
@@ -152,8 +219,8 @@ def test_a_new_export_keeps_what_was_added_to_the_card(folder, tmp_path):
     assert rewritten == card.read_text().replace(config["id"], "newer")
 
 
-def test_the_graph_takes_padded_batches(folder, experiment):
-    encoder = Run(experiment).trained_model().encoder
+def test_the_graph_takes_padded_batches(folder, model):
+    encoder = model.encoder
     (batch,) = batches_by_length(["the garden opens late near our train", "a train"], encoder, 2)
     input_ids = batch.input_ids.copy()
     input_ids[~batch.attention_mask] = encoder.tokenizer.token_to_id("wasps")
@@ -162,11 +229,14 @@ def test_the_graph_takes_padded_batches(folder, experiment):
         session.run(["hate"], {"input_ids": input_ids, "attention_mask": mask.astype("int64")})[0]
         for mask in (batch.attention_mask, input_ids >= 0)
     )
-    assert masked[0] < 0.5 < unmasked[0]
+    end = batch.attention_mask[0].sum() - 1
+    assert masked[0, end] == pytest.approx(
+        Detector(model=folder).check("a train").scores.hate, abs=0.02
+    )
+    assert masked[0, end] < 0.5 < unmasked[0, -1]
 
 
-def test_a_graph_that_strays_from_pytorch_is_refused(folder, experiment):
-    model = Run(experiment).trained_model().cpu()
+def test_a_graph_that_strays_from_pytorch_is_refused(folder, model):
     ones = torch.ones(model.task.outputs)
     upside_down = calibration.Calibration(-ones, 0 * ones)
     scorer = ExportedModel(model, ["racism", "sexism", "hate", "toxicity"], upside_down)
@@ -218,7 +288,9 @@ def test_a_threshold_is_the_best_within_the_caps(caps, threshold):
         "labelled": [Scores(hate=score) for score in (0.1, 0.3, 0.4, 0.9)],
         "chat": [Scores(hate=0.5)],
     }
-    assert choose_thresholds(dev, scored, PARENTS, caps) == {"hate": threshold}
+    assert choose_thresholds(dev, scored, PARENTS, ExportConfig(max_flagged=caps)) == {
+        "hate": threshold
+    }
 
 
 def test_one_positive_row_does_not_outvote_a_corpus_with_many():
@@ -230,9 +302,18 @@ def test_one_positive_row_does_not_outvote_a_corpus_with_many():
         name: [Example("", "dev", {"hate": hate}) for hate, _ in rows[name]] for name in rows
     }
     scored = {name: [Scores(hate=score) for _, score in rows[name]] for name in rows}
-    assert choose_thresholds(DevSets(corpora, {"hate": list(rows)}), scored, PARENTS, {}) == {
-        "hate": 0.5
-    }
+    dev = DevSets(corpora, {"hate": list(rows)})
+    assert choose_thresholds(dev, scored, PARENTS, ExportConfig()) == {"hate": 0.5}
+
+
+@pytest.mark.parametrize(("wanted", "threshold"), [(0, 0.4), (0.8, 0.4), (0.85, 0.65), (1, 0.65)])
+def test_a_threshold_reaches_min_precision_or_comes_as_near_as_any(wanted, threshold):
+    # Precision is 20/24 up to 0.4, 9/13 up to 0.6 and 9/10 above that.
+    pairs = [(1, 0.95)] * 9 + [(0, 0.95)] + [(0, 0.6)] * 3 + [(1, 0.4)] * 11 + [(0, 0.05)] * 20
+    dev = DevSets({"a": [Example("", "dev", {"hate": hate}) for hate, _ in pairs]}, {"hate": ["a"]})
+    scored = {"a": [Scores(hate=score) for _, score in pairs]}
+    config = ExportConfig(min_precision={"hate": wanted})
+    assert choose_thresholds(dev, scored, PARENTS, config) == {"hate": threshold}
 
 
 def test_a_label_that_no_corpus_can_judge_is_not_exported(experiment):

@@ -42,6 +42,25 @@ def test_a_row_trains_only_the_heads_that_its_corpus_speaks_about(labels, moved)
     assert logits.grad[0].nonzero().flatten().tolist() == moved
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_text_has_its_worst_sentences_logits_and_all_its_sentences_can_learn(seed):
+    torch.manual_seed(seed)
+    owners = torch.cat([torch.arange(4), torch.randint(4, (8,))])[torch.randperm(12)]
+    logits = torch.randn(12, 8, requires_grad=True)
+    pooled, blame = TASK.pool(logits, owners)
+    highest = torch.stack([logits[owners == text].amax(0) for text in range(4)])
+    torch.testing.assert_close(pooled[:, 2:4], highest[:, 2:4])  # hate and toxicity
+    torch.testing.assert_close(blame.sum(1), torch.ones(4))
+    pooled[0, 2].backward()
+    assert (logits.grad[:, 2] > 0).tolist() == (blame[0] > 0).tolist() == (owners == 0).tolist()
+
+
+def test_the_kind_and_severity_of_hate_come_from_the_hateful_sentence():
+    hateful, harmless = [-3.0, 2, 9, 0, 1, 2, 3, 4], [8.0, -8, -9, 5, 9, 9, 9, -9]
+    pooled, _ = TASK.pool(torch.tensor([harmless, hateful]), torch.tensor([0, 0]))
+    assert pooled[0].tolist() == pytest.approx([-3, 2, 9, 5, 1, 2, 3, 4], abs=1e-4)
+
+
 def test_a_teacher_shares_a_known_label_and_fills_a_blank_one():
     distilled = TASK.targets([Example("", "train", {"hate": 1})], [{}], False).distilled(
         torch.tensor([[0.25, 0.25, 0.5, 0.5]]), torch.zeros(1, 6), 0.6

@@ -8,8 +8,9 @@ from biasly.cli import main
 from biasly.lab.config.loading import load_experiment
 from biasly.lab.data.batches import batches_by_length
 from biasly.lab.train import loop
-from biasly.lab.train.hardware import predict_logits
 from biasly.lab.train.loop import Trainer, train
+
+WHOLE_TEXTS = {"export.explain": False, "export.exits": [], "variants.pack": 0}
 
 
 def test_the_command_learns_every_head_and_prints_only_json(experiment_file):
@@ -19,9 +20,19 @@ def test_the_command_learns_every_head_and_prints_only_json(experiment_file):
     assert min(metrics["aurocs"].values()) > 0.95
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"model.dropout": 0.1}, {"model.dropout": 0.1, **WHOLE_TEXTS}],
+    ids=["sentences", "sentences with dropout", "whole texts"],
+)
 def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
-    experiment, console, tmp_path, monkeypatch
+    changes, experiment_file, console, tmp_path, monkeypatch
 ):
+    # Without dropout, two cores take a sentence model's batches side by side.
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+    shorter = {"training.epochs": 3, "corpora.ghc.repeat": 0.2, "training.batch_size": 8}
+    experiment = load_experiment(experiment_file, changes | shorter)
     unbroken = train(experiment, console).trained_model().state_dict()
     monkeypatch.setenv("BIASLY_CACHE", str(tmp_path))
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
@@ -29,7 +40,7 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
 
     def learn_or_stop(trainer, chunk):
         chunks_learnt.append(trainer.position)
-        if len(chunks_learnt) == 5:
+        if len(chunks_learnt) == 4:
             raise KeyboardInterrupt
         return train_chunk(trainer, chunk)
 
@@ -37,7 +48,7 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     with pytest.raises(KeyboardInterrupt):
         train(experiment, console)
     resumed = train(experiment, console).trained_model().state_dict()
-    assert chunks_learnt[:7] == [0, 1, 2, 3, 4, 4, 5]
+    assert chunks_learnt == [0, 1, 2, 3, 3, 4, 5]
     torch.testing.assert_close(resumed, unbroken)
 
 
@@ -62,19 +73,21 @@ def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file
 
 
 def test_a_run_starts_with_what_another_learnt(experiment_file, without_and_with):
-    still = experiment_file.read_text().replace("4e-3", "1e-9").replace("epochs = 8", "epochs = 1")
+    still = experiment_file.read_text().replace("2e-3", "1e-9").replace("epochs = 8", "epochs = 1")
     alone, started = without_and_with("start", still, "ghc/hate")
     assert alone < 0.8
     assert started > 0.95
 
 
 def test_padding_does_not_change_a_score(experiment, console):
-    model = train(experiment, console).trained_model()
-    texts = ["the meeting ran late again near our garden today", "wasps", "drat the train"]
-    together, alone = (
-        predict_logits(model, batches_by_length(texts, model.encoder, size)) for size in (3, 1)
-    )
-    torch.testing.assert_close(together, alone, atol=0.1, rtol=0)  # bf16, where there is any
+    model = train(experiment, console).trained_model().cpu()
+    texts = ["the meeting ran late. Again near our garden! Today", "wasps", "drat. The train", ""]
+
+    def logits(size):
+        batches = batches_by_length(texts, model.encoder, size)
+        return torch.cat([model(*map(torch.from_numpy, batch[1:])) for batch in batches])
+
+    torch.testing.assert_close(logits(4), logits(1), atol=1e-4, rtol=1e-4)
 
 
 def test_the_shortened_last_layer_gives_berts_own_first_state(experiment, console):
