@@ -89,7 +89,7 @@ def _written_rows(paths: Iterable[Path]) -> Iterator[Example]:
         for row in _read_table(path, ("kind", "labels", "text")):
             given = _label_names(row["labels"], _RUDENESS, path)
             labels = NOT_HATE | NOT_EXTREME | dict.fromkeys(given, 1.0)
-            if path.name not in _UNCHECKED_FOR_RUDENESS:
+            if language != "en" or path.name not in _UNCHECKED_FOR_RUDENESS:
                 labels = dict.fromkeys(_RUDENESS, 0.0) | labels
                 if given == {"profanity"}:  # raters disagree on whether friendly swearing is toxic
                     del labels["toxicity"]
