@@ -77,8 +77,6 @@ def _parity(detector: Detector, model: str | None) -> None:
         same_explanations += _explanations(traced["verdict"]) == _explanations(verdict.to_dict())
         scores = traced["verdict"]["scores"]
         gaps.append(max(abs(scores[name] - verdict.scores[name]) for name in detector.thresholds))
-            max(abs((scores[name] or 0) - (at or 0)) for name, at in verdict.scores.items())
-        )
     click.echo(f"{detector.model}\n\n| Of {len(texts)} texts | |\n|---|---|")
     click.echo(f"| The same sentences and token ids | {same_tokens} |")
     click.echo(f"| The same flag | {same_flags} |")
