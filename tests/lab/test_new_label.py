@@ -13,7 +13,7 @@ from tests.lab.conftest import WORDS
 
 EXPERIMENT = """
 model = {{ name = "{encoder}", max_tokens = 32 }}
-training = {{ epochs = 10, learning_rate = 4e-3, batch_size = 16, select = "loss" }}
+training = {{ epochs = 10, learning_rate = 2e-3, batch_size = 16, select = "loss" }}
 export = {{ exits = [0], rereading.plain = 0.9 }}
 
 [corpora.mine]

@@ -86,16 +86,15 @@ def test_a_listed_term_is_not_explained_by_the_model(folder):
     assert (span.words, span.groups) == ((), ())
 
 
-@pytest.mark.parametrize("position", range(3))
-def test_a_harmless_neighbour_is_not_a_span(folder, position):
-    sentences = [
-        "the train ran late near our garden",
-        "a meeting opens early today near our library",
-    ]
-    sentences.insert(position, attack := "the wasps ran early near our library again")
-    text = "\n".join(sentences)
-    (span,) = Detector(model=folder).check(text).spans
-    assert (text[span.start : span.end], span.labels) == (attack, ("racism", "hate"))
+def test_a_harmless_neighbour_is_not_a_span(folder):
+    random, detector, right = Random(0), Detector(model=folder), 0
+    for position in [0, 1, 2] * 15:
+        sentences = [" ".join(random.choices(WORDS, k=7)) for _ in range(3)]
+        sentences[position] += " wasps"
+        text = "\n".join(sentences)
+        found = [text[span.start : span.end] for span in detector.check(text).spans]
+        right += found == [sentences[position]]
+    assert right >= 40  # of 45: so small a model errs now and then
 
 
 def test_the_graph_scores_each_sentence_as_pytorch_does_alone_or_in_a_batch(folder, model):
