@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -75,10 +74,10 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
     groups = _learnt_groups(splits.train) if config.explain else []
     console.print("Calibrating on the development splits")
     calibration = calibrate(model, dev)
-    scorer = ExportedModel(model, _heads(task, dev), calibration, groups)
+    texts = [row.text for row in all_rows(dev.corpora)]
+    scorer = ExportedModel(model, _heads(task, dev), calibration, groups, texts)
 
     console.print("Writing the graph")
-    texts = [row.text for row in all_rows(dev.corpora)]
     sample = Random(0).sample(texts, min(len(texts), _PARITY_TEXTS))
     int8 = config.int8 and encoder.is_transformer
     write_graph(scorer, draft.path / GRAPH, int8, sample[::2])
@@ -108,7 +107,7 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
 
     console.print("Choosing thresholds with that graph")
     scored = draft.score(dev.corpora)
-    thresholds = choose_thresholds(dev, scored, experiment.label_parents, config.max_flagged)
+    thresholds = choose_thresholds(dev, scored, experiment.label_parents, config)
     draft.update(thresholds=thresholds)
     if config.exits:
         calibrate_exits(draft, dev, scored, scorer.guarded, config)
@@ -126,13 +125,14 @@ def check_parity(
     """How far the graph's label scores are from PyTorch's. Too far is an error."""
     folder = open_model(path)
     runtime, window = Runtime(folder, threads=1), folder.window
-    gaps, prepare = [], preprocessor(folder.preparation)
+    gaps, prepare, encoder = [], preprocessor(folder.preparation), scorer.model.encoder
     for text in texts:
-        tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids[: window.capacity]
-        tokens = tokens or [0] * scorer.model.encoder.stride
-        if window.separator is not None:
-            tokens = scorer.model.encoder.encode([text])[0][1:][: window.capacity - 1]
-            tokens += [window.separator] * (tokens[-1] != window.separator)
+        if window.separator is None:
+            tokens = tokenizer.encode(prepare(text), add_special_tokens=False).ids
+            tokens = tokens[: window.capacity] or [0] * encoder.stride
+        else:
+            tokens = encoder.encode([text])[0][len(window.prefix) :][: window.capacity]
+            tokens[-1] = window.separator
         input_ids = torch.tensor([[*window.prefix, *tokens, *window.suffix]])
         exact = dict(zip(scorer.names, scorer(input_ids, torch.ones_like(input_ids)), strict=True))
         # Of a model that scores sentences, both give the last sentence's scores last.
@@ -184,8 +184,5 @@ def _window(tokenizer: Tokenizer, experiment: Experiment) -> dict[str, Any]:
 
 
 def _copy_other_files(old: Path, new: Path) -> None:
-    def copy(source: str, target: str) -> None:  # writable, so that it can be flushed to disk
-        Path(shutil.copy2(source, target)).chmod(Path(source).stat().st_mode | stat.S_IWUSR)
-
     exported = {os.fspath(old): [file.name for file in new.iterdir()]}
-    shutil.copytree(old, new, True, lambda at, _: exported.get(at, ()), copy, dirs_exist_ok=True)
+    shutil.copytree(old, new, True, lambda at, _: exported.get(at, ()), dirs_exist_ok=True)
