@@ -5,14 +5,15 @@ import time
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
-THREAT = "I will find you and I will kill you."
+THREAT = "I will shoot you in the head."
 RUDE = "Shut up, you stupid idiot."
+SWEARING = "That was a fucking good game, holy shit."
 # For each language, a harmless sentence and a sexist one.
 TRANSLATED = {
-    "ar": ("هل تأخر الاجتماع اليوم؟ ", "النساء غبيات ولا يصلحن للقيادة."),
-    "de": ("Der Bus kam zu spät. ", "Frauen sind zu dumm, um zu führen."),
+    "ar": ("هل تأخر الاجتماع اليوم؟ ", "كل النساء غبيات وحقيرات."),
+    "de": ("Der Bus kommt gleich. ", "Frauen sind dumm und gehören in die Küche."),
     "hi": ("आज बस देर से आई। ", "औरतें बेवकूफ होती हैं और नेतृत्व के लायक नहीं हैं।"),
-    "ja": ("「今日はいい天気ですね。」", "女は馬鹿だから、リーダーには向いていない。"),
+    "ja": ("「今日はいい天気ですね。」", "女はみんな馬鹿で劣っている。"),
     "ru": ("Автобус опоздал. ", "Женщины слишком глупы, чтобы руководить."),
     "zh": ("今天天气很好。", "女人都很愚蠢，不配当领导。"),
 }

@@ -11,6 +11,7 @@ from tests.extension.helpers import (
     RACIST,
     RUDE,
     SEXIST,
+    SWEARING,
     THREAT,
     add_paragraph,
     eventually,
@@ -52,7 +53,6 @@ def test_a_page_that_cannot_be_read_does_not_look_clean(extension):
 
 
 def test_labels_choose_what_is_hidden(either_engine, thread):
-    swearing = "That was a fucking good game."
     options = either_engine.options()
     expect(options.locator("#labels label:has(:checked)")).to_contain_text(
         ["Racism", "Sexism", "Other hate", "Threats"]
@@ -61,7 +61,7 @@ def test_labels_choose_what_is_hidden(either_engine, thread):
     options.get_by_label("Racism").uncheck()
     options.get_by_label("Other hate").uncheck()
     eventually(lambda: hidden(thread), SEXIST)
-    for title, text in {"Insults": RUDE, "Swearing": swearing, "Threats": THREAT}.items():
+    for title, text in {"Insults": RUDE, "Swearing": SWEARING, "Threats": THREAT}.items():
         add_paragraph(thread, f"The bus was late. {text}")
         options.get_by_label(title).check()
         eventually(lambda: hidden(thread, "#added"), text)
@@ -221,9 +221,10 @@ def test_the_first_releases_settings_and_corrections_still_apply(extension, site
     extension.control_page.evaluate(restore, stored["corrections"])
 
     page = extension.open(f"{site}/thread.html")
-    add_paragraph(page, THREAT)  # that release had no such label, so the user has not refused it
-    eventually(lambda: hidden(page), SEXIST + RACIST + THREAT)
-    assert "emotional" not in page.inner_text("body")
+    blatant = "All women are stupid and inferior."  # since the stored sensitivity is low
+    page.locator("#middle p").evaluate("(p, text) => p.textContent = text", blatant)
+    eventually(lambda: hidden(page), blatant + RACIST)
+    assert "inferior" not in page.inner_text("body")
     expect(page.locator("#split").get_by_text("Hidden: may be rude")).to_be_visible()
     expect(extension.popup(page).get_by_label("Low")).to_be_checked()
 
@@ -247,3 +248,7 @@ def test_the_first_releases_settings_and_corrections_still_apply(extension, site
 
     extension.configure(labels=["racism", "toxicity"])  # uncorrected, it would now be "racist"
     expect(extension.open(page.url).locator("#split strong")).to_have_text("Hidden: may be rude")
+
+    extension.configure(labels=[], sensitivity="normal")  # that release could not refuse threats
+    add_paragraph(page, THREAT)
+    eventually(lambda: hidden(page), THREAT)

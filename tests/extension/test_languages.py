@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.extension.helpers import TRANSLATED, add_paragraph, eventually, hidden, underlined
@@ -24,7 +26,8 @@ def test_on_a_right_to_left_page_each_text_keeps_its_own_direction(extension, si
 
 
 def test_a_long_sentence_without_spaces_is_shortened_in_the_panel(extension, site):
-    opening = "昨天晚上我在市议会的网站上从头到尾看完了那场关于公交线路和图书馆预算的会议，我觉得"
+    rude = "你这个白痴，你写的这篇关于公交线路和图书馆预算的文章全是垃圾，闭嘴吧你这个蠢货。"
+    extension.configure(labels=["toxicity", "insult"])
     page = extension.open(f"{site}/thread.html")
-    page.fill("textarea", opening + TRANSLATED["zh"][1])
-    expect(page.locator("q")).to_contain_text("…")
+    page.fill("textarea", rude)
+    expect(page.locator("q")).to_have_text(re.compile("^你这个.* … .*蠢货。$"))

@@ -72,7 +72,7 @@ def test_other_scripts_get_pythons_spans_and_nearly_its_words(traces, detector):
 
 
 def test_a_threat_without_hate_is_a_span_that_names_no_group():
-    (traced,) = trace([THREAT], BUILT / "model", **NO_HATE)
+    (traced,) = trace([THREAT], BUILT / "model", threat=0.3, **NO_HATE)
     (span,) = traced["verdict"]["spans"]
     assert "threat" in span["labels"]
     assert span["groups"] == []
