@@ -64,7 +64,7 @@ class Document:
         if new or pause:
             scored = yield [Window(some, self._short_cut) for some in new]
             self._cache.update(zip(new, scored, strict=True))
-        found = []
+        found: list[Scored] = []
         for window, scores in zip(windows, map(self._cache.__getitem__, tokens), strict=True):
             passages = [window] if len(scores) == 1 else [(sentence,) for sentence in window]
             found += map(self._with_terms, passages, scores)

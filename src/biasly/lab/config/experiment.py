@@ -162,7 +162,7 @@ class ExportConfig(Section):
     judged_on: dict[Label, list[str]] = {}
     # The precision on those corpora that a label's threshold must reach, if any can.
     min_precision: dict[Label, Fraction] = {}
-    # The largest share of a harmless corpus's development split that the hate threshold may flag.
+    # The largest share of a harmless corpus's development split that hate, or threat, may flag.
     max_flagged: dict[str, Fraction] = {}
 
 

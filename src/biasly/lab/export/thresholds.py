@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biasly.detect.labels import FLAGGING_LABEL, Label
+from biasly.detect.labels import DEFAULT_FLAG_ON, Label
 from biasly.detect.verdict import Scores
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import ExportConfig
@@ -33,7 +33,7 @@ def choose_thresholds(
         # A child's threshold is no lower than its parent's, so that one score decides a flag.
         root = parents[label] or label
         allowed = [at for at in _CANDIDATES if at >= thresholds.get(root, 0)]
-        for name, cap in config.max_flagged.items() if root == FLAGGING_LABEL else ():
+        for name, cap in config.max_flagged.items() if root in DEFAULT_FLAG_ON else ():
             harmless = np.array([scores[label] for scores in scored[name]])
             allowed = [at for at in allowed if (harmless >= at).mean() <= cap]
         if not allowed:
