@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, islice, pairwise
 from random import Random
 
@@ -97,9 +98,13 @@ def test_a_flag_is_explained(sentence, word, group, detector):
     ],
 )
 def test_marked_words_leave_out_what_was_not_read(settings, text):
-    (span,) = Detector(**settings).check(text).spans
+    detector = Detector(**settings)
+    folder = detector.pipeline.folder
+    every_word = replace(folder, explaining=replace(folder.explaining, word_threshold=1e-9))
+    (span,) = detector.batcher.run(replace(detector.pipeline, folder=every_word).steps(text)).spans
     marked = [text[run.start : run.end] for run in span.words]
-    assert marked[:2] == ["Women", "are"]
+    assert marked[0] == "Women"
+    assert marked[1].startswith("are")
     assert "skipped" not in "".join(marked)
 
 

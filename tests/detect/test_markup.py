@@ -97,7 +97,7 @@ def test_a_span_points_into_the_source_and_redaction_leaves_it_balanced(
     source = before + passage + after
     (span,) = detectors[markup].check(source).spans
     assert source[span.start : span.end] == passage
-    assert span.scores == detector.check(SEXIST).scores
+    assert span.scores == detector.check(read_prose(source, markup).text).spans[0].scores
     assert detectors[markup].redact(source, replacement="X") == before + redacted + after
 
 

@@ -35,9 +35,7 @@ class Document:
         self.notes = set() if self.text == self._unblanked else {"never_count"}
         self._always_flag, self._short_cut = policy.always_flag, short_cut
         self._term_sentences: set[int] = set()  # the starts of those with a term to always flag
-        self._cache: dict[
-            PassageScores, Tokens, WindowScores
-        ] = {}  # the search for spans repeats passages
+        self._cache: dict[Tokens, WindowScores] = {}  # texts repeat, and so does rereading
 
     def sentences(
         self, folder: ModelFolder, tokenizer: Tokenizer, prepare: Prepare

@@ -20,7 +20,7 @@ _ENGLISH = set(
 _ENGLISH_SHARE = 0.12
 # Most comments are in one of these, so a short one is not taken for a rarer neighbour's.
 _COMMON = "ar cs de en es fr hi id it ja ko nl pl pt ru sv tr zh".split()
-_COMMON_LOG_ODDS = 6
+_COMMON_LOG_ODDS = 20
 UNDETERMINED = "und"
 
 

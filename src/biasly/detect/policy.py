@@ -17,6 +17,7 @@ _MARKS = "\u0300-\u036f\u064b-\u0652\u0900-\u0903\u093a-\u094f"
 _WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}][{_MARKS}]*)+|[^\w\s-]")
 # The tokenizer would join "a w o r d" into "aword".
 _WORD_BEFORE_SPACING = re.compile(r"(?<!\b\w )\b([aiu]) (?=\w\W\w\W\w\b)", re.IGNORECASE)
+_LINK_OR_TAG = re.compile(r"://|www\.|(?<!\S)[#@]")
 
 Phrase = tuple[str, ...]
 
@@ -42,9 +43,9 @@ class AlwaysFlag:
         self.terms = listed = _checked("always_flag", terms)
         self._normalizer = tokenizer.normalizer
         self._as_typed = _Phrases(map(_words, listed))
-        # The tokenizer drops every link, or reads them all as the same word.
+        # The tokenizer drops links and the signs of tags, which would leave a far broader term.
         self._normalised = _Phrases(
-            self._normalised_words(term) for term in listed if "://" not in term
+            self._normalised_words(term) for term in listed if not _LINK_OR_TAG.search(term)
         )
         self.reach = 4 * max(map(len, listed), default=0)  # how far a term can run, disguised
 
