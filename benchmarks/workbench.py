@@ -40,7 +40,7 @@ _TURNS = 200
     "size",
     type=click.IntRange(min=5 * _TURNS),
     default=82_000,
-    help="In the smaller corpus. The default takes half an hour, and 1000 about a minute.",
+    help="In the smaller corpus. The default takes half an hour, and 1000 under two minutes.",
 )
 def main(size: int) -> None:
     if not (programs := find_postgres()):
