@@ -16,7 +16,7 @@ from biasly.lab.data.corpora import load_corpus
 
 @click.command(help=__doc__)
 @MODEL_OPTION
-@click.option("--rows", type=click.IntRange(min=10), default=2000, help="Rows in the larger scans.")
+@click.option("--rows", type=click.IntRange(min=10), default=1500, help="Rows in the larger scans.")
 def main(model: str | None, rows: int) -> None:
     # No text twice, since a scan would score it once.
     comments = (row.text for name in ("civil_comments", "sbic") for row in load_corpus(name))

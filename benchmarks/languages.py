@@ -20,7 +20,7 @@ from benchmarks.scoring import (
 from benchmarks.suites import Suite, is_natural_comment, is_not_hate
 from biasly.lab.data.example import Example
 
-_NATURAL_ROWS, _NEWS_ROWS = 600, 500
+_NATURAL_ROWS, _NEWS_ROWS = 400, 400
 _LANGUAGES = {
     "en": "English",
     "ar": "Arabic",

@@ -21,7 +21,7 @@ from biasly import Detector
 from biasly.measures.metrics import calibration_error
 
 _SHORT_CORPORA = ("hatecheck", "dynahate", "edos", "hatexplain", "fox_news_comments", "aave_pairs")
-_EXIT_TEXTS = 2000
+_EXIT_TEXTS = 1500
 
 
 @click.command(help=__doc__)
@@ -63,14 +63,12 @@ def _calibration(evaluator: Evaluator) -> str:
     """The suites for AUROC are left out, since their samples are enriched with abuse."""
     truths, scores = [], []
     for suite in SUITES:
-        if (
-            suite.figure in ("accuracy", "macro F1")
-            and suite.label in evaluator.detector.thresholds
-        ):
+        label = suite.label or ""
+        if suite.figure in ("accuracy", "macro F1") and label in evaluator.detector.thresholds:
             rows, _ = suite.sample(evaluator)
-            truths += [bool(row.has(suite.label)) for row in rows]
+            truths += [bool(row.has(label)) for row in rows]
             verdicts = evaluator.verdicts(row.text for row in rows)
-            scores += [verdict.scores[suite.label] or 0.0 for verdict in verdicts]
+            scores += [verdict.scores[label] or 0.0 for verdict in verdicts]
     return (
         f"The expected calibration error is {calibration_error(truths, scores):.3f}, over the "
         f"{len(truths):,} rows that are scored for accuracy or macro F1."

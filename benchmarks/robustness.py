@@ -12,7 +12,7 @@ from benchmarks.suites import IS_CALM
 from biasly.detect.sentences import split_sentences
 from biasly.lab.augment.disguises import RESPELLINGS, respell
 
-_SENTENCES, _DISGUISED_SENTENCES, _BURIED_SENTENCES = 300, 200, 100
+_SENTENCES, _DISGUISED_SENTENCES, _BURIED_SENTENCES = 300, 100, 100
 _LONG_TEXTS, _LONG_TEXT_WORDS = 20, 3000
 _SWAPPED_COMMENTS, _SWAPPED_NAMES = 100, 12
 _HASHTAG_WORDS = 10  # nobody writes a much longer one

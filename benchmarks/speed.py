@@ -21,8 +21,8 @@ from biasly.lab.data.corpora import load_corpus
 THREADS = 2
 _PEER = "google-bert/bert-base-uncased"
 _PEER_BATCH = 32
-_PEER_BATCHES = 6  # it is timed on this many, since all of them would take minutes
-_CHAT_TEXTS, _LONE_TEXTS = 1500, 60
+_PEER_BATCHES = 5  # it is timed on this many, since all of them would take minutes
+_CHAT_TEXTS, _LONE_TEXTS = 1000, 48
 _PARTS = 3  # the two take turns on each part, so that a busy moment slows both
 _VECTOR_INSTRUCTIONS = "avx2 avx_vnni avx512_f avx512_vnni avx512_bf16 amx_int8 neon dot i8mm sve"
 

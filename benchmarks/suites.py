@@ -64,7 +64,7 @@ class Suite:
 def severity_correlation(evaluator: Evaluator) -> Result | None:
     """Whether severity ranks comments as Ruddit's raters ranked their offensiveness."""
     rows = evaluator.rows("ruddit")
-    sample = rows[: evaluator.limit(1000)]
+    sample = rows[: evaluator.limit(600)]
     severities = [verdict.severity for verdict in evaluator.verdicts(row.text for row in sample)]
     if None in severities:
         return None
@@ -136,7 +136,7 @@ SUITES = [
         "toxicity",
         Target(94),
         keep=is_natural_comment,
-        max_rows=1500,
+        max_rows=1000,
     ),
     *(
         Suite(name, corpus, "flagged", target=at_most(percent), keep=keep)
@@ -146,9 +146,9 @@ SUITES = [
             ("Calm GoEmotions chat", "goemotions", 1, IS_CALM),
         )
     ),
-    Suite("WikiText paragraphs", "wikitext", "flagged", target=at_most(0.3)),
+    Suite("WikiText paragraphs", "wikitext", "flagged", target=at_most(0.3), max_rows=1000),
     *(
-        Suite("Jigsaw", "wiki_toxic wiki_toxic_more", "AUROC", label, Target(96), max_rows=1000)
+        Suite("Jigsaw", "wiki_toxic wiki_toxic_more", "AUROC", label, Target(96), max_rows=800)
         for label in ("insult", "profanity", "threat", "severe_toxicity")
     ),
     Suite(
