@@ -6,9 +6,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import pytest
+
+STORED_MODEL = Path(__file__).parent / "detect" / "stored" / "model-1"  # tiny, and of format 1
 
 
 def wait_until(condition, explain=str):

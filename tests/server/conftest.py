@@ -1,7 +1,8 @@
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
+
+from tests.serving import STORED_MODEL
 
 
 @pytest.fixture
@@ -18,6 +19,6 @@ def server(running):
 
 @pytest.fixture(scope="package")
 def english_only(running):
-    """It serves a tiny model of format 1, which has four labels and lists no languages."""
-    with running("--model", Path(__file__).parents[1] / "detect" / "stored" / "model-1") as server:
+    """It serves a model of format 1, which has four labels and lists no languages."""
+    with running("--model", STORED_MODEL) as server:
         yield server

@@ -8,8 +8,10 @@ import onnx
 import pytest
 from playwright.sync_api import expect
 
-from biasly.detect.folder import BUNDLED, CONFIG, GRAPH
+from biasly import Detector
+from biasly.detect.folder import CONFIG, GRAPH
 from biasly.detect.labels import LABELS
+from tests.serving import STORED_MODEL
 
 ANALYZE = "/v1alpha1/comments:analyze"
 RUDE = "You are an idiot and your plan is stupid."
@@ -25,7 +27,7 @@ OWN_LABELS = {
 
 @pytest.fixture(scope="module")
 def sexism_only(running, tmp_path_factory):
-    folder = shutil.copytree(BUNDLED, tmp_path_factory.mktemp("model") / "model")
+    folder = shutil.copytree(STORED_MODEL, tmp_path_factory.mktemp("model") / "model")
     config = json.loads((folder / CONFIG).read_text()) | {"heads": ["sexism"]}
     (folder / CONFIG).write_text(json.dumps(config))
     with running("--model", folder) as server:
@@ -34,8 +36,8 @@ def sexism_only(running, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def own_labels(running, tmp_path_factory):
-    """The bundled model, with its toxicity and racism outputs copied to labels of its own."""
-    folder = shutil.copytree(BUNDLED, tmp_path_factory.mktemp("model") / "model")
+    """A model with its toxicity and racism outputs copied to labels of its own."""
+    folder = shutil.copytree(STORED_MODEL, tmp_path_factory.mktemp("model") / "model")
     model = onnx.load(folder / GRAPH)
     for label, source in (("rudeness", "toxicity"), ("xenophobia", "racism")):
         model.graph.node.append(onnx.helper.make_node("Identity", [source], [label]))
@@ -45,7 +47,7 @@ def own_labels(running, tmp_path_factory):
     config = json.loads((folder / CONFIG).read_text())
     config["sha256"][GRAPH] = hashlib.sha256((folder / GRAPH).read_bytes()).hexdigest()
     config |= {"heads": ["hate", *OWN_LABELS], "labels": OWN_LABELS}
-    config["thresholds"] |= dict.fromkeys(OWN_LABELS, 0.5)
+    config["thresholds"] |= {"hate": 1, "rudeness": 0, "xenophobia": 1}  # only rudeness is set
     (folder / CONFIG).write_text(json.dumps(config))
     with running("--model", folder) as server:
         yield server
@@ -73,12 +75,13 @@ def test_requests_may_name_exactly_the_models_labels(own_labels):
         assert check.status_code == feedback.status_code == status
 
 
-def test_perspectives_attributes_follow_the_labels(own_labels, detector):
+def test_perspectives_attributes_follow_the_labels(own_labels):
     body = {"comment": {"text": RUDE}, "requestedAttributes": {"INSULT": {}, "XENOPHOBIA": {}}}
     results = own_labels.post(ANALYZE, json=body).json()["attributeScores"]
     values = [result["summaryScore"]["value"] for result in results.values()]
-    scores = detector.check(RUDE).scores
+    scores = Detector(model=STORED_MODEL).check(RUDE).scores
     assert values == [scores.toxicity, scores.racism]
+    assert values[0] != values[1]
     body["requestedAttributes"] = {"TOXICITY": {}}
     assert (
         "Ask for IDENTITY_ATTACK or INSULT or XENOPHOBIA"
@@ -86,10 +89,13 @@ def test_perspectives_attributes_follow_the_labels(own_labels, detector):
     )
 
 
-def test_openais_categories_follow_the_labels(own_labels, detector):
+def test_openais_categories_follow_the_labels(own_labels):
     (result,) = own_labels.post("/v1/moderations", json={"input": RUDE}).json()["results"]
     assert [name for name, is_set in result["categories"].items() if is_set] == ["violence"]
-    assert result["category_scores"]["violence"] == detector.check(RUDE).scores.toxicity
+    assert (
+        result["category_scores"]["violence"]
+        == Detector(model=STORED_MODEL).check(RUDE).scores.toxicity
+    )
     assert "harassment" in result["biasly"]["unscored"]
 
 

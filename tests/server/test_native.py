@@ -29,7 +29,8 @@ def test_thresholds_hold_for_their_own_request_alone(server):
 def test_a_threat_flags_unless_the_operator_chooses_other_labels(server, start):
     for one, flag_on in ((server, ["hate", "threat"]), (start("--flag-on", "hate"), ["hate"])):
         assert one.get("/v1/settings").json()["flag_on"] == flag_on
-        verdict = one.post("/v1/check", json={"text": THREAT}).json()
+        body = {"text": THREAT, "thresholds": {"threat": 0.2, "hate": 0.9}}
+        verdict = one.post("/v1/check", json=body).json()
         assert "threat" in verdict["labels"]
         assert verdict["flagged"] == ("threat" in flag_on)
 

@@ -62,8 +62,8 @@ def test_typing_shows_the_whole_verdict(visit, server, detector):
     expect(page.get_by_role("mark")).to_have_count(0)
 
 
-def test_a_threat_is_shown_as_flagged_among_all_the_labels(visit, server):
-    page = visit(server)
+def test_a_threat_is_shown_as_flagged_among_all_the_labels(visit, start):
+    page = visit(start("--threshold", "threat=0.2", "--threshold", "hate=0.9"))
     page.get_by_role("button", name="Threat").click()
     expect(page.get_by_role("status")).to_have_text(re.compile("^Flagged: .*threat"))
     expect(page.get_by_role("rowheader")).to_have_text(list(LABELS))
