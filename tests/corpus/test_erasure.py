@@ -100,6 +100,12 @@ def test_other_documents_that_repeat_a_deleted_sentence_are_named(corpus, run, b
     assert biasly("corpus", "delete", "4", "--yes").stderr.endswith("were kept: 1 2\n")
 
 
+def test_a_repeat_is_named_in_a_language_without_spaces(run, biasly):
+    Path("a.txt").write_text("图书馆今天不开门。\n火车又晚点了。图书馆今天不开门。", "utf-8")
+    run("import", "a.txt", "--language", "zh")
+    assert biasly("corpus", "delete", "1", "--yes").stderr.endswith("were kept: 2\n")
+
+
 def test_a_ban_can_be_lifted_later_for_one_text_alone(corpus, run, biasly, exported):
     Path("a.txt").write_text(f"{sentence(1)}\n{sentence(2)}")
     Path("b.txt").write_text(sentence(1))

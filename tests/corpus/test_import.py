@@ -60,6 +60,26 @@ def test_rows_become_distinct_english_sentences_with_their_sentiment(corpus, run
     assert "garden" not in Path("stats.html").read_text()
 
 
+def test_other_languages_are_kept_on_request_and_still_filtered(run, biasly, exported):
+    german = "Die Bibliothek ist heute leider geschlossen und öffnet erst morgen wieder."
+    chinese = "图书馆今天不开门。"
+    Path("a.txt").write_text(f"{LONG}.\n{german} Schade!\n{chinese}谢谢！", "utf-8")
+    assert "left out: de (1), zh (1)" in biasly("corpus", "import", "a.txt", "--db", "en.db").stderr
+    output = run("import", "a.txt", "--language", "de", "--language", "zh-CN")
+    assert "left out as not de or zh: 1" in output
+    assert "left out as too short: 2" in output
+    assert [row["text"] for row in exported()] == [german, chinese]
+    assert "two-letter code" in biasly("corpus", "import", "a.txt", "--language", "German").stderr
+
+
+def test_sentences_are_cut_as_those_of_stored_corpora_were(run, exported):
+    """A model's newer rule would cut after the Arabic question mark and the closing quotation."""
+    texts = ["هل تأخر القطار؟ نعم تأخر كثيرا.", "Er rief: „Komm her!“ Dann ging er."]
+    Path("a.txt").write_text("\n".join(texts), "utf-8")
+    run("import", "a.txt", "--keep-all")
+    assert [row["text"] for row in exported()] == texts
+
+
 def test_a_biascorp_table_comes_out_as_it_went_in(corpus, run, exported):
     lines = [
         f"content,{VOTE_COLUMNS}",

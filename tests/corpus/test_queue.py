@@ -13,6 +13,7 @@ from sqlalchemy import select
 
 from biasly.corpus.collect.feedback import Feedback
 from biasly.corpus.store.annotators import get_or_create_ids
+from biasly.corpus.store.context import load_context
 from biasly.corpus.store.queue import AnnotatorQueue
 from biasly.corpus.store.records import iter_records
 from biasly.corpus.store.schema import holds, sentences
@@ -118,15 +119,24 @@ def test_a_sentence_is_shown_with_a_bounded_part_of_its_document(queues):
     assert 250 < len(before) <= 301
 
 
+def test_a_document_without_spaces_gives_context_too(run, corpus):
+    Path("a.txt").write_text("".join(f"第{n}班火车今天又晚点了。" for n in range(80)), "utf-8")
+    run("import", "a.txt", "--keep-all")
+    with corpus.reading() as connection:
+        context = load_context(connection, 40)
+    assert min(len(context.before), len(context.after)) > 250
+
+
 def test_corrections_come_first_and_then_what_the_model_doubts(queues, run, detector, exported):
     texts = [*map(sentence, range(4)), "Women are too emotional to lead.", "Men never listen."]
+    texts.append("I will find you and hurt you.")  # it flags, but only its hate score counts
     (mine,) = queues(texts, 1)
     Path("c.csv").write_text(
         "\ufefftext,correction,flagged_as,site,model,time\r\n"
         "'@home Fine,harmless,hate,a.example,m,t\r\n"
     )
     run("import", "c.csv")
-    assert "Ranked 6 more" in run("rank")
+    assert "Ranked 7 more" in run("rank")
     assert "Ranked 0 more" in run("rank")
     task, order = mine.open(), []
     while task.sentence:

@@ -29,6 +29,12 @@ _SECONDS, _POSITIVE = click.FloatRange(0, 3600), click.IntRange(min=1)
 _refetch_option = click.option("--refetch", is_flag=True, help="Also fetch earlier runs' pages.")
 
 
+def _parse_language(code: str) -> str:
+    if not (match := re.fullmatch(r"([a-z]{2})([-_]\w+)?", code.strip().lower())):
+        raise ValueError("give a two-letter code such as es, and repeat the flag for each")
+    return match[1]
+
+
 def _ingest_options(command: Command) -> Command:
     for option in (
         database_option,
@@ -37,6 +43,14 @@ def _ingest_options(command: Command) -> Command:
             "--keep-all",
             is_flag=True,
             help="Keep near duplicates, single words and other languages.",
+        ),
+        click.option(
+            "--language",
+            "languages",
+            type=_parse_language,
+            metavar="CODE",
+            multiple=True,
+            help="A language to keep in place of English, such as es. Repeatable.",
         ),
         click.option("--source", type=parse_name, metavar="NAME", help="A name for these texts."),
     ):
@@ -58,7 +72,7 @@ def _api_options(command: Command) -> Command:
 @reading_options
 @_ingest_options
 def import_tables(
-    files: tuple[str, ...], read: "ReadOptions", source: str | None, db: str, **flags: bool
+    files: tuple[str, ...], read: "ReadOptions", source: str | None, db: str, **flags: Any
 ) -> None:
     """Add the texts or judgements in tables.
 
@@ -189,12 +203,13 @@ def _run_spider(
     db: str,
     keep_all: bool,
     allow_again: bool,
+    languages: Sequence[str],
     **settings: Any,
 ) -> None:
     from biasly.corpus.collect.frontier import Frontier
 
-    with _open_ingestor(db, keep_all, allow_again) as ingestor, progress_bar() as bar:
-        identity = json.dumps([source, keep_all, *rules])
+    with _open_ingestor(db, keep_all, allow_again, languages) as ingestor, progress_bar() as bar:
+        identity = json.dumps([source, keep_all, *rules, *sorted(languages)])
         frontier = Frontier(ingestor, identity, starts, max_pages, refetch)
         if frontier.fetched:
             warn(f"Resuming after {frontier.fetched:,} pages.")
@@ -206,14 +221,21 @@ def _run_spider(
 
 
 @contextmanager
-def _open_ingestor(db: str, keep_all: bool, allow_again: bool) -> Iterator["Ingestor"]:
+def _open_ingestor(
+    db: str, keep_all: bool, allow_again: bool, languages: Sequence[str]
+) -> Iterator["Ingestor"]:
     with open_corpus(db, create=True) as corpus:
         from biasly.corpus.store.ingest import Ingestor
+        from biasly.detect.language import UNDETERMINED
 
-        ingestor = Ingestor(corpus, keep_all, allow_again)
+        ingestor = Ingestor(corpus, keep_all, allow_again, languages)
         with _summary(ingestor.counts, "Nothing new was found."):
             yield ingestor
             corpus.analyze()
+        others = ingestor.other_languages.most_common()
+        if named := [f"{code} ({count:,})" for code, count in others if code != UNDETERMINED]:
+            warn(f"Most common of the languages left out: {', '.join(named[:5])}.")
+            warn("To choose which to keep, give --language CODE once for each.")
 
 
 @contextmanager

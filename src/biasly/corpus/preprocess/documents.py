@@ -1,7 +1,8 @@
 """A collected document, and how it is split into sentences."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -16,14 +17,25 @@ from biasly.corpus.preprocess.similarity import (
     split_words,
     stable_hash,
 )
-from biasly.detect.language import foreign_language
-from biasly.detect.sentences import split_sentences
+from biasly.detect.sentences import UNSPACED, Offsets, split_sentences
 
 MAX_DOCUMENT_LENGTH = 1_000_000  # code points
 MAX_LABELLED_LENGTH = 10_000  # a text that comes with judgements is stored as one sentence
 _MIN_WORDS = 2
+# Stored sentences and bans were cut by this rule. Under another, deleted text could return.
+_SENTENCE_RULE = "punctuation-1"
+_UNSPACED_WORD = re.compile(f"[{UNSPACED}]{{2}}(?=[{UNSPACED}])")
 
 _vader = cache(SentimentIntensityAnalyzer)
+
+
+def sentence_offsets(text: str) -> Iterator[Offsets]:
+    return split_sentences(text, _SENTENCE_RULE)
+
+
+def spaced(text: str) -> str:
+    """For counting words. In Chinese and Japanese, a word is taken to be two characters."""
+    return _UNSPACED_WORD.sub(r"\g<0> ", text)
 
 
 class Sentence(NamedTuple):
@@ -61,13 +73,10 @@ class Document:
         if not self.text:
             counts["empty texts left out"] += 1
             return
-        if not keep_all and foreign_language(self.text):
-            counts["documents left out as not English"] += 1
-            return
-        for start, end in [(0, len(self.text))] if self.judgements else split_sentences(self.text):
+        for start, end in [(0, len(self.text))] if self.judgements else sentence_offsets(self.text):
             text = self.text[start:end]
             words = split_words(text)
-            if len(words) < _MIN_WORDS and not keep_all:
+            if not keep_all and len(split_words(spaced(text))) < _MIN_WORDS:
                 counts["sentences left out as too short"] += 1
                 continue
             key, sentiment = sentence_key(text), _vader().polarity_scores(text)["compound"]

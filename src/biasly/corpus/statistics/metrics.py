@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+from biasly.corpus.preprocess.documents import spaced
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.records import SentenceRecord, iter_records
 from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE
@@ -29,7 +30,7 @@ class SourceStats:
 
     def add(self, record: SentenceRecord) -> None:
         self.documents.add(record.document_id)
-        self.lengths[len(record.text.split())] += 1
+        self.lengths[len(spaced(record.text).split())] += 1
         self.sentiments[record.sentiment] += 1
         self.judgements += len(record.judgements)
         if len(record.judgements) >= JUDGEMENTS_PER_SENTENCE:

@@ -6,12 +6,12 @@ from itertools import islice
 from sqlalchemy import Connection, delete, func, select
 
 from biasly.corpus.preprocess.cleaning import clean
+from biasly.corpus.preprocess.documents import sentence_offsets, spaced
 from biasly.corpus.preprocess.similarity import sentence_key
 from biasly.corpus.store.bans import ban
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import documents, judgements, sentences
 from biasly.corpus.store.sql import AnyRow, batched, select_in
-from biasly.detect.sentences import split_sentences
 from biasly.errors import BiaslyError
 
 _MAX_ID = 2**31 - 1
@@ -77,8 +77,8 @@ def documents_repeating(corpus: Corpus, keys: set[int]) -> list[int]:
 
 def _sentence_keys(text: str) -> set[int]:
     """Sentences of a word or two are left out, since many people write the same ones."""
-    texts = (text[start:end] for start, end in split_sentences(text))
-    return {sentence_key(sentence) for sentence in texts if len(sentence.split()) > 2}
+    texts = (text[start:end] for start, end in sentence_offsets(text))
+    return {sentence_key(sentence) for sentence in texts if len(spaced(sentence).split()) > 2}
 
 
 def _look_up(connection: Connection, name: str) -> Sequence[AnyRow]:

@@ -15,17 +15,27 @@ from biasly.corpus.store.judgements import add_judgements, stored_votes
 from biasly.corpus.store.priorities import random_priority, record_feedback
 from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, documents, sentences, shingles
 from biasly.corpus.store.sql import ids_by_key, insert_or_ignore, select_in
+from biasly.detect.language import UNDETERMINED, detect_language
 from biasly.measures.votes import Vote
 
 # Each commit rewrites most pages of the hashed indexes, so small ones slow as the corpus grows.
 SENTENCES_PER_TRANSACTION = 16_000
+ENGLISH = ("en",)
 _DOCUMENT_FIELDS = ("key", "source", "address", "parent", "text", "refreshed")
 
 
 class Ingestor:
     """`counts` records what became of the documents, in the words that the user is shown."""
 
-    def __init__(self, corpus: Corpus, keep_all: bool = False, allow_again: bool = False) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        keep_all: bool = False,
+        allow_again: bool = False,
+        languages: Sequence[str] = (),
+    ) -> None:
+        self.languages = tuple(sorted(set(languages))) or ENGLISH
+        self.other_languages: Counter[str] = Counter()  # of the documents that were left out
         self.corpus, self.keep_all, self._allow_again = corpus, keep_all, allow_again
         self.counts = Counter({"documents added": 0, "sentences added": 0})
 
@@ -46,8 +56,21 @@ class Ingestor:
         new = [document for document in batch if document.is_annotated or document.key not in known]
         self.counts["documents left out as repeats"] += len(batch) - len(new)
         for document in new:
-            document.split(self.keep_all, self.counts)
+            if language := self._unwanted_language(document):
+                wanted = "English" if self.languages == ENGLISH else " or ".join(self.languages)
+                self.counts[f"documents left out as not {wanted}"] += 1
+                self.other_languages[language] += 1
+            else:
+                document.split(self.keep_all, self.counts)
         return new
+
+    def _unwanted_language(self, document: Document) -> str | None:
+        if self.keep_all or document.is_annotated:
+            return None
+        language = detect_language(document.text)
+        # UNDETERMINED is a script other than Latin, which could be any language but English.
+        could_be_wanted = language == UNDETERMINED and self.languages != ENGLISH
+        return None if language in self.languages or could_be_wanted else language
 
     def store(self, connection: Connection, batch: Sequence[Document]) -> None:
         """Write documents that came from `prepare`, within the caller's transaction."""
