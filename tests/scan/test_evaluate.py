@@ -66,6 +66,16 @@ def test_a_columns_name_says_which_label_it_is(metrics):
     assert (found["label"], found["confusion"]["hits"]) == ("sexism", 1)
 
 
+@pytest.mark.parametrize(
+    ("columns", "chosen"),
+    [("threat;toxic", "toxic"), ("insult;label", "label"), ("id;insult", "insult")],
+)
+def test_the_column_of_a_narrower_label_is_chosen_only_if_there_is_no_other(columns, chosen):
+    save(columns, "1;1", "0;0")
+    with open_table(Path("a.csv")) as table:
+        assert read_labels(table, None, None, [], LABELS).key == chosen
+
+
 def test_a_models_own_label_is_evaluated_and_reported(biasly, metrics):
     # The bundled model, with its sexism head given a second name.
     folder = Path(shutil.copytree(BUNDLED, "model"))

@@ -45,6 +45,7 @@ def test_it_resumes_to_what_a_new_scan_gives(name, flags, resume, biasly):
     for ours, expected in zip(resumed, fresh, strict=True):
         assert ours["scores"] == pytest.approx(expected["scores"], abs=0.03)
         assert (ours["labels"], ours["notes"]) == (expected["labels"], expected["notes"])
+        assert ours["language"] == expected["language"]
         assert len(ours["spans"]) == len(expected["spans"])
     (span,) = resumed[2]["spans"]  # the stored verdict has lower scores than this span
     assert resumed[2]["scores"]["sexism"] == span["scores"]["sexism"]
@@ -57,6 +58,7 @@ def test_it_resumes_to_what_a_new_scan_gives(name, flags, resume, biasly):
         ("default", ["--no-short-cut"], "(--no-short-cut)"),
         ("no-short-cut", [], "(--no-short-cut)"),
         ("hate-0.9", ["--threshold", "hate=0.9"], " ".join(UNCHANGED_CHILDREN)),
+        ("default", ["--flag-on", "toxicity"], "(--flag-on)"),
         ("overwritten", [], "not those of their rows"),
     ],
 )
@@ -65,6 +67,15 @@ def test_it_is_refused_and_kept_if_its_verdicts_would_be_wrong(name, flags, reas
     assert (result.exit_code, Path("out.jsonl").exists()) == (2, False)
     assert reason in result.stderr
     assert DATABASE.read_bytes() == (STORED / f"{name}.sqlite").read_bytes()
+
+
+def test_with_another_model_it_is_refused_and_says_where_its_own_is(resume, biasly):
+    resume("default", "--no-short-cut")  # this puts it in place
+    result = biasly("scan", "a.csv", "-o", "out.jsonl", "--resume")
+    assert result.exit_code == 2
+    for part in ("from stored-886fc432 to", "--model", "biasly/models/default", "--restart"):
+        assert part in result.stderr
+    assert "Resumed after row 5." in resume("default").stderr
 
 
 def test_it_can_be_interrupted_again_after_its_upgrade(resume, monkeypatch):

@@ -10,7 +10,6 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from biasly.cli import main
-from biasly.detect.labels import LABELS
 from biasly.scan.scanned import open_scanned
 from biasly.tables import ReadOptions
 
@@ -96,6 +95,15 @@ def test_a_passage_is_named_by_its_id(report, biasly):
     assert "id 007:" in report("b.csv").inner_text(".passage")
 
 
+def test_a_passage_runs_in_the_direction_of_its_script(report, biasly):
+    Path("terms.txt").write_text("القطار", "utf-8")
+    Path("a.txt").write_text("تأخر القطار مرة أخرى.", "utf-8")
+    biasly("scan", "a.txt", "-o", "b.csv", "--always-flag", "terms.txt")
+    page = report("b.csv")
+    for part in (".blurred", ".passage p"):
+        expect(page.locator(part)).to_have_css("direction", "rtl")
+
+
 def test_a_samples_texts_wrap(biasly, scanned):
     biasly("sample", scanned, "-o", "sample.xlsx")
     assert openpyxl.load_workbook("sample.xlsx").active["C2"].alignment.wrap_text
@@ -121,7 +129,7 @@ def test_a_scan_of_flagged_rows_gives_shares_only_where_it_has_the_total(report,
     words = page.inner_text("main")
     assert all(part in words for part in ("hate 0.621", "this scan changed"))
     assert cells(page, "15.0%") == ["flagged", "60", "15.0%", "11.8% to 18.8%"]
-    assert cells(page, "onerror") == [MARKUP, "60"]
+    assert cells(page, "onerror")[:2] == [MARKUP, "60"]
     assert cells(page, "toxicity (among flagged rows)")[2:] == ["", ""]
     assert "100.0%" not in page.content()
 
@@ -177,12 +185,12 @@ def test_spans_fit_a_text_that_starts_with_its_own_apostrophe(opening, biasly):
     assert marked == [GRAVE] * 2
 
 
-def test_a_models_own_label_is_reported_from_its_column(report, scanned):
+def test_a_models_own_label_is_reported_from_its_column(report, scanned, detector):
     header, *lines = scanned.read_text().replace('"sexism,hate"', '"sexism,hate,spam"').splitlines()
     Path("b.csv").write_text(f"{header},biasly_spam\n" + "".join(f"{row},0.7\n" for row in lines))
     assert cells(report("b.csv"), "spam")[:3] == ["spam", "60", "15.0%"]
     with open_scanned(Path("b.csv"), ReadOptions()) as table:
-        assert next(table.rows()).scores.keys() == {*LABELS, "spam"}
+        assert next(table.rows()).scores.keys() == {*detector.thresholds, "spam"}
 
 
 def test_a_missing_trend_is_explained(biasly, scanned):

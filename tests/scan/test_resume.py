@@ -149,6 +149,7 @@ def test_resuming_scores_only_what_is_left(extension, biasly):
         (["a.csv", "--model", "other"], "the model changed"),
         (["a.csv", "--threshold", "hate=0.123"], "the thresholds changed"),
         (["a.csv", "--markup", "html"], "(--markup)"),
+        (["a.csv", "--flag-on", "toxicity"], "(--flag-on)"),
         (["a.csv", "--text-column", "id"], "(--text-column)"),
         (["edited/a.csv"], "the input changed"),
     ],

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import json
+import re
 import shutil
 
 import onnx
@@ -41,6 +42,7 @@ FLAT_COLUMNS = [
     "biasly_spans",
     "biasly_notes",
     "biasly_model",
+    "biasly_language",
 ]
 
 
@@ -94,6 +96,20 @@ def test_flat_rows_gain_one_column_per_field(comments, scan, detector):
     assert float(sexist["biasly_hate"]) == verdict.scores.hate
     assert json.loads(sexist["biasly_spans"]) == verdict.to_dict()["spans"]
     assert (empty["biasly_notes"], empty["biasly_model"]) == ("empty", detector.model)
+    assert (harmless["biasly_language"], empty["biasly_language"]) == ("en", "")
+
+
+@pytest.mark.parametrize("extension", [".csv", ".jsonl", ".parquet"])
+def test_other_labels_to_flag_on_are_recorded_until_the_next_scan(
+    extension, comments, scan, biasly, detector
+):
+    output = comments.with_name(f"rude{extension}")
+    flags = "--flag-on", "toxicity", "--threshold", "toxicity=0", "--only-flagged"
+    assert "3   75.0%  (for toxicity)" in biasly("scan", comments, "-o", output, *flags).stderr
+    assert [dict(row)["biasly_flag_on"] for row in cells_as_text(output)] == ["toxicity"] * 3
+    assert "biasly_flag_on" not in scan(output, ".csv").read_text()
+    the_default = [f"--flag-on={label}" for label in reversed(detector.flag_on)]
+    assert biasly("scan", comments, *the_default).stdout == biasly("scan", comments).stdout
 
 
 def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, detector):
@@ -150,7 +166,7 @@ def test_rows_and_columns_can_be_chosen(source, extension, comments, scan):
 
 def test_the_text_and_verdict_columns_can_be_dropped(comments, scan):
     header = scan(comments, ".csv", drop=["text", "biasly_spans"]).read_text().splitlines()[0]
-    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:-3], *FLAT_COLUMNS[-2:]]
+    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:-4], *FLAT_COLUMNS[-3:]]
 
 
 def test_the_count_of_rows_scanned_survives_a_second_scan(comments, scan):
@@ -185,10 +201,10 @@ def test_columns_and_the_summary_follow_the_models_labels(
     output = comments.with_name(f"rude{extension}")
     result = biasly("scan", comments, "-o", output, "--model", rudeness_model)
     row = dict(cells_as_text(output)[1])
-    assert list(row)[3:] == [*FLAT_COLUMNS[:-5], "biasly_rudeness", *FLAT_COLUMNS[-5:]]
+    assert list(row)[3:] == [*FLAT_COLUMNS[:-6], "biasly_rudeness", *FLAT_COLUMNS[-6:]]
     assert row["biasly_toxicity"] == ""
     assert float(row["biasly_rudeness"]) == detector.check(SEXIST).scores.toxicity
-    assert "  rudeness    1   25.0%" in result.stderr
+    assert re.search(r"  rudeness +1   25.0%", result.stderr)
     assert cells_as_text(scan(output, ".csv")) == cells_as_text(scan(comments, ".csv"))
 
 

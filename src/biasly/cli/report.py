@@ -61,6 +61,7 @@ def report(
     SCANNED is the output of `biasly scan`.
     """
     from biasly.detect.folder import open_model
+    from biasly.detect.labels import DEFAULT_FLAG_ON
     from biasly.scan.sample import LabelledSample
     from biasly.scan.scanned import open_scanned
     from biasly.tables import ReadOptions, check_output
@@ -86,10 +87,14 @@ def report(
             sample=LabelledSample(labelled, sample_options, rows) if labelled else None,
         )
     write_page(content, output)
-    flagged, total = content.totals.total.flagged, content.rows_scanned
+    flagged, total = content.totals.flagged, content.rows_scanned
     out_of = f" of {total:,} rows, {percent(flagged / total)}" if total else " rows"
     lines = [f"Flagged: {flagged:,}{out_of}."]
-    if content.prevalence and (hate := content.prevalence.overall or content.prevalence.flagged):
+    if shown := [label for label in DEFAULT_FLAG_ON if label in content.counts]:
+        among = "" if content.complete.issuperset(shown) else " among the flagged rows"
+        counts = ", ".join(f"{label} {content.counts[label]:,}" for label in shown)
+        lines.append(f"By the model's labels{among}: {counts}.")
+    if content.prevalence and (hate := content.prevalence.overall):
         subject = "Hate among the flagged rows" if content.only_flagged else "Hate"
         lines.append(f"{subject}, by your labels: {percent(hate.value)} (95%: {interval(hate)}).")
     for line in (*lines, *(f"Note: {note}" for note in content.notes), f"Wrote {output}"):

@@ -49,7 +49,7 @@ def sample(scanned: Path, output: Path, size: int, seed: int, read: "ReadOptions
     command = ["biasly", "report", str(scanned), "--labelled", str(output), "-o", "report.html"]
     command += ["--text-column", read.text_column] if read.text_column else []
     message = (
-        f"Wrote {drawn:,} rows to {output}. Some will be hateful.\n"
+        f"Wrote {drawn:,} rows to {output}. Some will be distressing.\n"
         f'Write yes or no under "hate", from the top down. Then run:\n  {shlex.join(command)}'
     )
     click.echo(printable(message), err=True)

@@ -82,6 +82,6 @@ def scan(output: Path | None, output_format: str | None, ray: str | None, **give
     )
     with progress_bar(job) as progress:
         summary = run.scan(job, scorer, progress)
-    print_summary(summary, job, scorer.folder)
+    print_summary(summary, job, scorer)
     if summary.source.bad_row_count:
         raise click.exceptions.Exit(ROWS_SET_ASIDE)

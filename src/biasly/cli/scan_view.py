@@ -8,11 +8,15 @@ import click
 import rich.progress as bars
 
 from biasly.cli.terminal import console, printable
-from biasly.detect.folder import ModelFolder
 from biasly.scan.job import Job
+from biasly.scan.scorer import Scorer
 from biasly.scan.summary import Progress, Summary
 
-_NOTE_NAMES = {"empty": "empty text", "not_english": "not English"}
+_NOTE_NAMES = {
+    "empty": "empty text",
+    "not_english": "not English",
+    "unsupported_language": "unsupported language",
+}
 
 
 class _ProgressBar(Progress):
@@ -54,17 +58,17 @@ def progress_bar(job: Job) -> Iterator[Progress]:
         yield _ProgressBar(display, job)
 
 
-def print_summary(summary: Summary, job: Job, model: ModelFolder) -> None:
+def print_summary(summary: Summary, job: Job, scorer: Scorer) -> None:
     screen = console(stderr=True) if sys.stderr.isatty() else None
-    for line, style in _summary_lines(summary, job, model):
+    for line, style in _summary_lines(summary, job, scorer):
         if screen:
             screen.print(printable(line), style=style, soft_wrap=True)
         else:
             click.echo(printable(line), err=True)
 
 
-def _summary_lines(summary: Summary, job: Job, model: ModelFolder) -> Iterator[tuple[str, str]]:
-    tables = summary.source.tables
+def _summary_lines(summary: Summary, job: Job, scorer: Scorer) -> Iterator[tuple[str, str]]:
+    tables, model = summary.source.tables, scorer.folder
     rows = "1 row" if summary.rows == 1 else f"{summary.rows:,} rows"
     rows += f" of {len(tables):,} files" if len(tables) > 1 else ""
     columns = " and ".join(dict.fromkeys(f'"{table.text_name}"' for table in tables))
@@ -74,7 +78,8 @@ def _summary_lines(summary: Summary, job: Job, model: ModelFolder) -> Iterator[t
     counts += [(_NOTE_NAMES.get(note, note), n, "dim") for note, n in sorted(summary.notes.items())]
     width, digits = max(11, *(len(name) for name, _, _ in counts)), len(f"{summary.rows:,}")
     for name, count, style in counts if summary.rows else ():
-        yield f"  {name:<{width}} {count:>{digits},}  {count / summary.rows:>6.1%}", style
+        reason = f"  (for {' or '.join(scorer.detector.flag_on)})" if name == "flagged" else ""
+        yield f"  {name:<{width}} {count:>{digits},}  {count / summary.rows:>6.1%}{reason}", style
     for note in summary.file_notes:
         yield f"Note: {note}", "yellow"
     if summary.resumed_rows:

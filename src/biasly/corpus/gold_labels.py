@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from biasly.detect.labels import LABELS, Label
+from biasly.detect.labels import FLAGGING_LABELS, LABELS, Label
 from biasly.errors import BiaslyError
 from biasly.tables import Table
 from biasly.tables.cells import as_text
@@ -50,9 +50,16 @@ def find_label_column(table: Table, column: str | None, label: Label | None) -> 
     keys = [column.key for column in table.layout.columns]
     if column is not None:
         return column_key(table.path.name, keys, column, "--label-column")
-    named = [key for key in keys if label_for_column(key, [label] if label else LABELS)]
+
+    def named_for(*labels: Label) -> list[str]:
+        return [key for key in keys if label_for_column(key, labels)]
+
     generic = [key for key in keys if normalise_name(key) in GENERIC_COLUMNS]
-    if len(candidates := (named or generic) if label else named + generic) == 1:
+    if label:
+        candidates = named_for(label) or generic
+    else:  # a column such as "insult" is usually a detail of the table's main one
+        candidates = named_for(*FLAGGING_LABELS, "toxicity") + generic or named_for(*LABELS)
+    if len(candidates) == 1:
         return candidates[0]
     problem = "several columns that could" if candidates else "no column that seems to"
     raise BiaslyError(

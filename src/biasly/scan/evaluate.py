@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -16,13 +16,13 @@ from biasly.corpus.gold_labels import (
     label_for_column,
     parse_label,
 )
-from biasly.detect.labels import FLAGGING_LABEL, LABELS, Label, LabelTable, family
+from biasly.detect.labels import DEFAULT_FLAG_ON, FLAGGING_LABEL, LABELS, Label, LabelTable, family
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.measures.curve import PrecisionRecallCurve
 from biasly.measures.metrics import ConfusionMatrix, auroc
 from biasly.scan.fields import text_of
-from biasly.scan.scanned import was_flagged
+from biasly.scan.scanned import was_flagged, was_flagged_without
 from biasly.scan.scorer import Scorer
 from biasly.tables import Row, Table
 
@@ -39,7 +39,8 @@ class LabelledTable:
     table: Table
     key: str
     label: Label
-    truths: list[bool | None]  # for each row
+    truths: list[bool | None]  # for each row, with None for one that is left out
+    flagged_otherwise: int = 0  # of those left out, how many have a truth
 
     def rows(self) -> Iterator[Row]:
         return compress(self.table.rows(), (truth is not None for truth in self.truths))
@@ -102,7 +103,26 @@ def read_labels(
             f"Its values are: {describe_values(table, key)}.\n"
             "Label some of each, or check --positive."
         )
-    return LabelledTable(table, key, label, truths)
+    labelled, root = LabelledTable(table, key, label, truths), known[label].parent or label
+    if root in DEFAULT_FLAG_ON and labelled.only_flagged:
+        return _flagged_for(root, labelled)
+    return labelled
+
+
+def _flagged_for(label: Label, labelled: LabelledTable) -> LabelledTable:
+    """Without the rows that another label flagged. Their low scores would stand for all low
+    scores, and make a low threshold look precise.
+    """
+    pairs = zip(labelled.table.rows(), labelled.truths, strict=True)
+    truths = [None if was_flagged_without(row, label) else truth for row, truth in pairs]
+    if not (True in truths and False in truths):
+        raise BiaslyError(
+            f"Every labelled row of {labelled.table.path.name} was flagged by a scan, and those "
+            f"flagged for {label} do not have both a yes and a no.\n"
+            "Label more of them, or label rows drawn at random from all of your texts."
+        )
+    left_out = truths.count(None) - labelled.truths.count(None)
+    return replace(labelled, truths=truths, flagged_otherwise=left_out)
 
 
 def score_rows(labelled: LabelledTable, scorer: Scorer, progress: Progress) -> Evaluation:
@@ -130,9 +150,9 @@ def sweep_thresholds(
 ) -> PrecisionRecallCurve:
     """What a run at each threshold would give, which the scores of one run cannot tell.
 
-    A flagged text takes its spans' higher scores, but a higher threshold may not flag it. And a
-    threshold below the model's own closes the early exits. So texts are scored again, to find the
-    highest threshold at which each gets the label.
+    A threshold below the model's own closes the early exits. And with a model that rereads
+    sentences, a flagged text takes their higher scores, but a higher threshold may not flag it.
+    So texts are scored again, to find the highest threshold at which each gets the label.
     """
     label, folder = labelled.label, scorer.folder
     exits_close_below = folder.exit_thresholds.get(label, 0)

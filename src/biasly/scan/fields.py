@@ -18,6 +18,7 @@ from biasly.tables.text_column import column_key
 
 OBJECT_KEY, FILE_KEY = "biasly", "biasly_file"
 THRESHOLDS_KEY, ROWS_SCANNED_KEY = "biasly_thresholds", "biasly_rows_scanned"
+FLAG_ON_KEY = "biasly_flag_on"
 _BEFORE_SCORES = {"biasly_flagged": ColumnType.BOOLEAN, "biasly_labels": ColumnType.TEXT}
 _BUILT_IN_SCORES = {f"biasly_{label}": ColumnType.FLOAT for label in LABELS}
 _AFTER_SCORES = {
@@ -26,6 +27,7 @@ _AFTER_SCORES = {
     "biasly_spans": ColumnType.TEXT,
     "biasly_notes": ColumnType.TEXT,
     "biasly_model": ColumnType.TEXT,
+    "biasly_language": ColumnType.TEXT,
 }
 _SCORE = re.compile(r"[01]([.,]\d+)?")
 
@@ -39,17 +41,19 @@ class OutputFields:
         flat = _BEFORE_SCORES | _BUILT_IN_SCORES | scores | _AFTER_SCORES
         kinds = {FILE_KEY: ColumnType.TEXT} if self._names_files else {}
         kinds |= {OBJECT_KEY: ColumnType.NESTED} if nested else flat
-        self._constants: dict[str, Cell] = {}
-        if changed := [f"{label}={value}" for label, value in scorer.changed_thresholds.items()]:
-            kinds[THRESHOLDS_KEY] = ColumnType.TEXT
-            self._constants[THRESHOLDS_KEY] = ",".join(changed)
+        changed = {
+            THRESHOLDS_KEY: ",".join(f"{k}={v}" for k, v in scorer.changed_thresholds.items()),
+            FLAG_ON_KEY: ",".join(scorer.changed_flag_on),
+        }
+        self._constants: dict[str, Cell] = {key: cell for key, cell in changed.items() if cell}
+        kinds |= dict.fromkeys(self._constants, ColumnType.TEXT)
         # Rows that an earlier scan filtered are still a part of the rows that it counted.
         was_filtered = any(column.key == ROWS_SCANNED_KEY for column in source.layout.columns)
         if job.only_flagged and not was_filtered:
             kinds[ROWS_SCANNED_KEY] = ColumnType.INTEGER
             self._constants[ROWS_SCANNED_KEY] = source.layout.row_count
 
-        stale = {*flat, *kinds, THRESHOLDS_KEY}
+        stale = {*flat, *kinds, *changed}
         stale.update(*map(_earlier_score_keys, source.tables))
         self._replaced = {
             column.key

@@ -31,6 +31,7 @@ def scan_fingerprint(source: ConcatTable, scorer: Scorer) -> dict[str, Any]:
             "--always-flag": _terms_hash(settings.get("always_flag", ())),
             "--never-count": _terms_hash(settings.get("never_count", ())),
             "--no-short-cut": not settings.get("short_cut", True),
+            "--flag-on": list(scorer.changed_flag_on) or False,
         },
         "way of reading": {
             "--text-column": [table.text_name for table in tables],
@@ -54,6 +55,11 @@ def describe_change(name: str, then: Any, now: Any) -> str | None:
     remedy = "Put that back as it was."
     if name == "thresholds":
         remedy = "To go on, give: " + " ".join(f"--threshold {k}={v}" for k, v in then.items())
+    elif name == "model":
+        remedy = (
+            "To go on, give that model's folder as --model. If it came with an earlier Biasly, "
+            "the folder is biasly/models/default in that release."
+        )
     return f"the {name} changed since the checkpoint{detail}.\n{remedy}\n" if detail else None
 
 

@@ -66,8 +66,10 @@ def write_curve(metrics: Mapping[str, Any], path: Path) -> None:
 
 def _notes(labelled: LabelledTable, only_flagged: bool) -> list[str]:
     notes = list(labelled.table.notes)
-    if unlabelled := labelled.truths.count(None):
+    if unlabelled := labelled.truths.count(None) - labelled.flagged_otherwise:
         notes.append(f"Rows with no label, left out: {unlabelled:,}.")
+    if labelled.flagged_otherwise:
+        notes.append(f"Rows flagged for another label, left out: {labelled.flagged_otherwise:,}.")
     if only_flagged:
         notes.append(
             "Every labelled row was flagged by a scan, so only precision among those can be "

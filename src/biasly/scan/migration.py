@@ -6,9 +6,11 @@ texts. Only scoring again can show that, so a sample of the rows is scored again
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from biasly.detect.detector import Detector
+from biasly.detect.language import UNDETERMINED, detect_language
 from biasly.detect.spans import including_spans
 from biasly.detect.verdict import Verdict
 from biasly.scan.scorer import batch_hash, text_hash
@@ -37,9 +39,16 @@ def migrate_format_1(
             if not all(map(_agree, saved[::-stride], detector.check_many(run[::-stride]))):
                 database.rollback()
                 return False
-            upgraded = end, serialise(saved), batch_hash(map(text_hash, run))
+            verdicts = (_with_language(*pair, detector) for pair in zip(saved, run, strict=True))
+            upgraded = end, serialise(verdicts), batch_hash(map(text_hash, run))
             database.execute("REPLACE INTO runs VALUES (?, ?, ?)", upgraded)
     return True
+
+
+def _with_language(saved: Verdict, text: str, detector: Detector) -> Verdict:
+    """Format 1 has no languages. They can be told without running the model."""
+    language = detect_language(detector.pipeline.document(text).text)
+    return replace(saved, language=None if language == UNDETERMINED else language)
 
 
 def _agree(saved: Verdict, fresh: Verdict) -> bool:

@@ -26,15 +26,15 @@ ID_KEY, LABEL_KEY = "biasly_sample", FLAGGING_LABEL
 _SCORE_EDGES = (0.03, 0.1, 0.25, 0.5, 0.8)
 _MAX_CELL_LENGTH = 32_000  # a little under a spreadsheet's limit
 
-StratumKey = tuple[bool, int]  # whether a row is flagged, and how many edges its score reaches
+StratumKey = tuple[bool, int]  # whether a row has the hate label, and the edges its score reaches
 
 
 class Prevalence(NamedTuple):
-    """The shares of rows that are hate. Each is None if the scan lacks the rows to measure it."""
+    """The shares of a scan's rows that people call hate. Each is None if it has no such rows."""
 
     overall: Estimate | None
-    flagged: Estimate | None
-    unflagged: Estimate | None
+    with_label: Estimate | None  # among those that the model calls hate
+    without_label: Estimate | None
 
 
 def write_sample(scanned: ScannedTable, output: Path, size: int, seed: int) -> int:
@@ -103,13 +103,11 @@ class LabelledSample:
                 f"There is no label yet in {self._name} for a range of scores that holds "
                 f'{missed:,} rows.\nLabel more rows: write yes or no in the column "{LABEL_KEY}".'
             )
-        if self._scanned.only_flagged:
-            return Prevalence(None, self._share(True), None)
         return Prevalence(self._share(True, False), self._share(True), self._share(False))
 
-    def _share(self, *flags: bool) -> Estimate | None:
-        """An empty text counts as an unflagged row that is not hate."""
-        strata = {key: s for key, s in self._strata.items() if bool(key and key[0]) in flags}
+    def _share(self, *is_hate: bool) -> Estimate | None:
+        """An empty text counts as a row that neither the model nor people call hate."""
+        strata = {key: s for key, s in self._strata.items() if bool(key and key[0]) in is_hate}
         rows = sum(stratum.rows for stratum in strata.values())
         sampled = [strata[key] for key in sorted(filter(None, strata))]
         return Estimate(*(count / rows for count in estimate_count(sampled))) if sampled else None
@@ -146,7 +144,7 @@ def _stratum_key(row: ScannedRow) -> StratumKey | None:
     """An empty text is in no stratum, since it needs no label."""
     if "empty" in row.notes:
         return None
-    return row.flagged, bisect_right(_SCORE_EDGES, row.scores.get(FLAGGING_LABEL, 0))
+    return row.is_hate, bisect_right(_SCORE_EDGES, row.scores.get(FLAGGING_LABEL, 0))
 
 
 def _row_id(row: ScannedRow) -> str:

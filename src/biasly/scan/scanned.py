@@ -9,15 +9,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from biasly.detect.labels import LABELS, Label
+from biasly.detect.labels import DEFAULT_FLAG_ON, FLAGGING_LABEL, LABELS, Label
 from biasly.errors import BiaslyError
-from biasly.scan.fields import OBJECT_KEY, ROWS_SCANNED_KEY, THRESHOLDS_KEY, text_of
+from biasly.scan.fields import FLAG_ON_KEY, OBJECT_KEY, ROWS_SCANNED_KEY, THRESHOLDS_KEY, text_of
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text
 from biasly.tables.formulas import before_defusing
 from biasly.tables.nested import get_nested
 from biasly.tables.schema import Cell
 
+THREAT_LABEL = "threat"
 _VERDICT_COLUMN = re.compile(r"biasly[ _-]?(\w+)")
 _OTHER_NUMBERS = ("flagged", "severity", "confidence", "rows_scanned")  # these are not labels
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
@@ -42,7 +43,17 @@ class ScannedRow:
     notes: list[str]
     model: str
     changed_thresholds: str
+    flag_on: tuple[Label, ...]
     rows_scanned: int | None  # recorded by a scan with --only-flagged
+
+    @property
+    def is_hate(self) -> bool:
+        """By the model. A row may be flagged without this, or have this and not be flagged."""
+        return FLAGGING_LABEL in self.labels
+
+    @property
+    def is_threat(self) -> bool:
+        return THREAT_LABEL in self.labels
 
 
 class ScannedTable:
@@ -119,6 +130,7 @@ class ScannedTable:
             _names(verdict.get("notes")),
             as_text(verdict["model"]).strip(),
             as_text(row.cells.get(THRESHOLDS_KEY)),
+            tuple(_names(row.cells.get(FLAG_ON_KEY))) or DEFAULT_FLAG_ON,
             int(rows_scanned) if rows_scanned else None,
         )
 
@@ -137,6 +149,12 @@ def was_flagged(row: Row) -> bool:
     """Whether a row of any table has been flagged by a scan."""
     cell = row.cells.get("biasly_flagged") or get_nested(row.cells.get(OBJECT_KEY), ["flagged"])
     return bool(row.cells.get(ROWS_SCANNED_KEY) or _BOOLEANS.get(as_text(cell).strip().lower()))
+
+
+def was_flagged_without(row: Row, label: Label) -> bool:
+    """Whether a scan flagged a row of any table, but did not give it this label."""
+    cell = row.cells.get("biasly_labels") or get_nested(row.cells.get(OBJECT_KEY), ["labels"])
+    return was_flagged(row) and bool(cell) and label not in _names(cell)
 
 
 def _json(cell: Cell) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from biasly.detect.detector import Detector
 from biasly.detect.folder import open_model
 from biasly.detect.stream import Backlog
+from biasly.detect.thresholds import checked_flag_on
 from biasly.detect.verdict import Verdict
 
 CACHE_SIZE = 30_000  # about 20 MB
@@ -35,6 +36,12 @@ class Scorer:
     def changed_thresholds(self) -> dict[str, float]:
         current, defaults = self.detector.thresholds, self.folder.thresholds
         return {label: value for label, value in current.items() if value != defaults[label]}
+
+    @property
+    def changed_flag_on(self) -> tuple[str, ...]:
+        """The labels that flag, or none if they are the default ones."""
+        current = self.detector.flag_on
+        return () if current == checked_flag_on(None, self.folder) else current
 
     @property
     def max_text_length(self) -> int | None:

@@ -18,19 +18,25 @@ _MAX_GROUPS, _MAX_GROUP_NAME_LENGTH = 200_000, 200
 @dataclass(slots=True)
 class Count:
     rows: int = 0
-    flagged: int = 0
+    hate: int = 0
+    threats: int = 0
 
     @classmethod
     def sum(cls, counts: Iterable["Count"]) -> "Count":
-        return cls(*map(sum, zip(*((count.rows, count.flagged) for count in counts), strict=True)))
+        total = cls()
+        for count in counts:
+            total.add(count)
+        return total
 
-    def add(self, flagged: int, rows: int = 1) -> None:
-        self.rows += rows
-        self.flagged += flagged
+    def add(self, other: "Count") -> None:
+        self.rows += other.rows
+        self.hate += other.hate
+        self.threats += other.threats
 
     @property
     def share(self) -> Estimate:
-        return wilson_interval(self.flagged, self.rows)
+        """The share of rows with the hate label."""
+        return wilson_interval(self.hate, self.rows)
 
 
 class Aggregates:
@@ -40,7 +46,8 @@ class Aggregates:
         self, date_field: Sequence[str], group_fields: Mapping[str, Sequence[str]]
     ) -> None:
         self._date_field, self._group_fields = date_field, group_fields
-        self.total = Count()
+        self.total, self.flagged = Count(), 0
+        self.flag_on: set[tuple[Label, ...]] = set()
         self.labels: Counter[Label] = Counter()
         self.notes: Counter[str] = Counter()
         self.settings: Counter[tuple[str, str]] = Counter()  # by model and changed thresholds
@@ -52,7 +59,10 @@ class Aggregates:
         self.groups = {name: defaultdict[str | None, Count](Count) for name in group_fields}
 
     def add(self, row: ScannedRow) -> None:
-        self.total.add(row.flagged)
+        count = Count(1, row.is_hate, row.is_threat)
+        self.total.add(count)
+        self.flagged += row.flagged
+        self.flag_on.add(row.flag_on)
         self.labels.update(row.labels)
         self.notes.update(row.notes)
         self.settings[row.model, row.changed_thresholds] += 1
@@ -60,10 +70,10 @@ class Aggregates:
         for label, score in row.scores.items():
             self.scores[label][min(int(score * _SCORE_BINS + 1e-9), _SCORE_BINS - 1)] += 1
         if self._date_field:
-            self.days[parse_day(_value(row, self._date_field))].add(row.flagged)
+            self.days[parse_day(_value(row, self._date_field))].add(count)
         for name, groups in self.groups.items():
             group = _value(row, self._group_fields[name])[:_MAX_GROUP_NAME_LENGTH]
-            groups[group if group in groups or len(groups) < _MAX_GROUPS else None].add(row.flagged)
+            groups[group if group in groups or len(groups) < _MAX_GROUPS else None].add(count)
         if row.flagged and row.severity is not None:
             self.severities[min(int(row.severity * _SEVERITY_BINS / 5), _SEVERITY_BINS - 1)] += 1
 

@@ -1,6 +1,6 @@
 """The charts of a report and of an evaluation, drawn by Matplotlib."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,8 @@ def shares(estimates: Sequence[tuple[str, Estimate]], xlabel: str) -> str:
 
 def group_shares(groups: Sequence[tuple[str, Count]]) -> str:
     return shares(
-        [(name, count.share) for name, count in groups], "Share flagged, with 95% interval"
+        [(name, count.share) for name, count in groups],
+        "Share with the hate label, with 95% interval",
     )
 
 
@@ -81,22 +82,25 @@ def over_time(trend: Trend) -> str:
             value, low, high = np.array([trend.counts[day].share for day in run]).T
             top.vlines(days, low, high, color=ACCENT, alpha=0.25, linewidth=3)
             top.plot(days, value, "o-", color=ACCENT, markersize=3)
-        top.set(ylabel=f"Flagged, by {trend.period}", ylim=(0, None))
+        top.set(ylabel=f"Hate label, by {trend.period}", ylim=(0, None))
         top.yaxis.set_major_formatter(PercentFormatter(1))
         top.grid(axis="y")
-        _rows_by_period(bottom, trend, "Rows")
+        _bars_by_period(bottom, trend, "Rows", lambda count: count.rows)
 
     return svg_data_uri(draw, 3.4)
 
 
-def flagged_over_time(trend: Trend) -> str:
-    label = f"Flagged rows, by {trend.period}"
-    return svg_data_uri(lambda figure: _rows_by_period(figure.subplots(), trend, label), 2.4)
+def counts_over_time(trend: Trend) -> str:
+    def draw(figure: Figure) -> None:
+        label = f"Rows with hate, by {trend.period}"
+        _bars_by_period(figure.subplots(), trend, label, lambda count: count.hate)
+
+    return svg_data_uri(draw, 2.4)
 
 
-def _rows_by_period(axes: Axes, trend: Trend, label: str) -> None:
+def _bars_by_period(axes: Axes, trend: Trend, label: str, height: Callable[[Count], int]) -> None:
     days = [day for day in trend.counts if trend.plotted[0] <= day <= trend.plotted[-1]]
-    rows = [trend.counts[day].rows for day in days]
+    rows = [height(trend.counts[day]) for day in days]
     width = 0.8 * trend.period_days
     axes.bar(date2num(days), rows, width, color=MUTED, edgecolor=MUTED, linewidth=0.5)
     axes.set_ylabel(label)

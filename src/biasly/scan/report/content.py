@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from biasly.detect.folder import CONFIG, ModelFolder
-from biasly.detect.labels import FLAGGING_LABEL, LABELS, family
+from biasly.detect.labels import LABELS, family
 from biasly.errors import BiaslyError
 from biasly.measures.intervals import wilson_interval
 from biasly.scan.fields import FILE_KEY
 from biasly.scan.report.aggregates import Aggregates, Count
 from biasly.scan.report.date_column import find_date_columns
 from biasly.scan.report.dates import DateOrder, resolve_dates
-from biasly.scan.report.excerpts import Excerpt, keep_if_severe
+from biasly.scan.report.excerpts import Gravest
 from biasly.scan.report.trend import Trend
 from biasly.scan.sample import LabelledSample
-from biasly.scan.scanned import ScannedTable
+from biasly.scan.scanned import THREAT_LABEL, ScannedTable
 from biasly.tables.hints import format_names
 from biasly.tables.text_column import column_key, header_matches
 
@@ -63,24 +63,30 @@ class Report:
             _field(scanned, date_columns[0], "--date-column") if date_columns else (),
             {name: _field(scanned, name, "--by") for name in by},
         )
-        self.excerpts: list[Excerpt] = []
+        gravest = Gravest(passages)
         for row in scanned.rows():
             totals.add(row)
-            keep_if_severe(self.excerpts, row, passages)
+            gravest.add(row)
             if sample:
                 sample.add(row)
 
         self.file_name, self.only_flagged, self.sample = scanned.name, scanned.only_flagged, sample
+        self.excerpts = gravest.excerpts()
         self.prevalence = sample.prevalence() if sample else None
         self.models = [ModelInfo.of(*key, n, folder) for key, n in totals.settings.most_common()]
         self.breakdowns = {name: _top_groups(groups) for name, groups in totals.groups.items()}
         self.rows_scanned = _rows_scanned(totals) if self.only_flagged else totals.total.rows
 
-        self.flagging = family(FLAGGING_LABEL, {**LABELS, **folder.labels})
-        self.counts = {"flagged": totals.total.flagged}
+        self.counts = {"flagged": totals.flagged}
         self.counts |= {label: totals.labels[label] for label in (*totals.scores, *totals.labels)}
+        self.has_threats = THREAT_LABEL in self.counts
+        self.flag_on = [name for name in self.counts if any(name in on for on in totals.flag_on)]
         # A scan of only the flagged rows still has every row with a label that flags.
-        self.complete = ["flagged", *self.flagging] if self.only_flagged else list(self.counts)
+        known = {**LABELS, **folder.labels}
+        kept = [{*on}.union(*(family(label, known) for label in on)) for on in totals.flag_on]
+        self.complete = (
+            {"flagged", *set.intersection(*kept)} if self.only_flagged else {*self.counts}
+        )
         self.shares = {
             name: wilson_interval(count, self.rows_scanned)
             for name, count in self.counts.items()
@@ -123,6 +129,8 @@ class Report:
             )
         if len(self.models) > 1:
             yield "The rows were scanned with different models or thresholds."
+        if len(self.totals.flag_on) > 1:
+            yield "The rows were scanned with different --flag-on labels."
         for model in self.models:
             if not model.config:
                 yield f"To show the thresholds and error rates of {model.id}, give it as --model."
@@ -136,9 +144,9 @@ class Report:
 
 
 def _top_groups(counts: Mapping[str | None, Count]) -> tuple[list[tuple[str, Count]], Count]:
-    """The groups with the most flagged rows, and the sum of the others."""
+    """The groups with the most hate and threats, and the sum of the others."""
     named = [(name, count) for name, count in counts.items() if name is not None]
-    named.sort(key=lambda group: (-group[1].flagged, -group[1].rows, group[0]))
+    named.sort(key=lambda group: (-group[1].hate - group[1].threats, -group[1].rows, group[0]))
     shown = dict(named[:_GROUPS_SHOWN])
     others = Count.sum(count for name, count in counts.items() if name not in shown)
     return [(name or "(blank)", count) for name, count in shown.items()], others

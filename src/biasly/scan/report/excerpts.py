@@ -3,7 +3,7 @@
 from bisect import insort
 from dataclasses import dataclass, field
 
-from biasly.detect.labels import FLAGGING_LABEL, LABELS
+from biasly.detect.labels import DEFAULT_FLAG_ON
 from biasly.scan.scanned import ScannedRow, ScannedSpan
 from biasly.tables.cells import as_text
 from biasly.tables.text_column import normalise_name
@@ -16,16 +16,35 @@ Segments = list[tuple[str, bool]]  # each run of text, and whether it is flagged
 
 @dataclass(frozen=True, slots=True, order=True)
 class Excerpt:
-    rank: tuple[float, float]  # severity, then the hate score
+    rank: tuple[float, float]  # severity, then the higher of the hate and threat scores
     segments: Segments
     position: int = field(compare=False)
     id: str = field(compare=False)
     labels: list[str] = field(compare=False)
 
 
-def keep_if_severe(top: list[Excerpt], row: ScannedRow, limit: int) -> None:
+class Gravest:
+    """The most severe flagged rows. Up to half of the places are kept for threats."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._of_any_kind: list[Excerpt] = []
+        self._threats: list[Excerpt] = []
+
+    def add(self, row: ScannedRow) -> None:
+        _keep_if_severe(self._of_any_kind, row, self._limit)
+        if row.is_threat:
+            _keep_if_severe(self._threats, row, self._limit // 2)
+
+    def excerpts(self) -> list[Excerpt]:
+        """With the most severe first."""
+        others = [excerpt for excerpt in self._of_any_kind[::-1] if excerpt not in self._threats]
+        return sorted((self._threats + others)[: self._limit], reverse=True)
+
+
+def _keep_if_severe(top: list[Excerpt], row: ScannedRow, limit: int) -> None:
     """Update `top`, which holds at most `limit` excerpts with the most severe last."""
-    rank = row.severity or 0, row.scores.get(FLAGGING_LABEL, 0)
+    rank = row.severity or 0, max(row.scores.get(label, 0) for label in DEFAULT_FLAG_ON)
     if not (limit and row.flagged and row.text) or (len(top) == limit and rank <= top[0].rank):
         return
     ids = (as_text(cell) for key, cell in row.cells.items() if normalise_name(key) in _ID_NAMES)
@@ -37,8 +56,8 @@ def keep_if_severe(top: list[Excerpt], row: ScannedRow, limit: int) -> None:
 
 
 def _gravity(span: ScannedSpan) -> float:
-    """A span has no severity. Hate and toxicity together follow it better than hate alone."""
-    return sum(span.scores.get(label, 0) for label, spec in LABELS.items() if not spec.parent)
+    """A span has no severity. Hate, threat and toxicity together follow it better than any one."""
+    return sum(span.scores.get(label, 0) for label in (*DEFAULT_FLAG_ON, "toxicity"))
 
 
 def _segments(text: str, spans: list[ScannedSpan]) -> Segments:

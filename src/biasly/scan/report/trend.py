@@ -1,4 +1,4 @@
-"""The share flagged over time."""
+"""The share of rows with the hate label, over time."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -51,7 +51,7 @@ class Trend:
 def _resample(days: list[tuple[date, Count]], start: Callable[[date], date]) -> dict[date, Count]:
     periods: defaultdict[date, Count] = defaultdict(Count)
     for day, count in days:
-        periods[start(day)].add(count.flagged, count.rows)
+        periods[start(day)].add(count)
     return periods
 
 
