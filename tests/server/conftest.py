@@ -2,6 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from tests.serving import STORED_MODEL
+
 
 @pytest.fixture
 def start(running):
@@ -12,4 +14,11 @@ def start(running):
 @pytest.fixture(scope="package")
 def server(running):
     with running() as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def english_only(running):
+    """It serves a model of format 1, which has four labels and lists no languages."""
+    with running("--model", STORED_MODEL) as server:
         yield server
