@@ -51,6 +51,10 @@ def add_branches(model: ir.Model, outputs: int) -> None:
     graph.sort()
     RemoveUnusedNodesPass()(model)
     NameFixPass()(model)
+    # ONNX Runtime may refuse a name that a branch shares with any other part of the graph.
+    nested = (node for node in graph.all_nodes() if node.graph is not graph)
+    for number, value in enumerate(value for node in nested for value in node.outputs):
+        value.name = f"in_branch_{number}"
 
 
 def _subgraph(tape: ir.tape.Tape) -> ir.Graph:
