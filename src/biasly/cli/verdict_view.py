@@ -79,7 +79,7 @@ def _headline(verdict: Verdict) -> str:
 
 def _grades(verdict: Verdict) -> list[tuple[str, str, str]]:
     grades = [
-        ("severity", verdict.severity, "of 5 (0 is harmless, and 5 is a threat)"),
+        ("severity", verdict.severity, "of 5 (0 is harmless, and 5 is a hateful threat)"),
         ("confidence", verdict.confidence, "of 1 (how sure the model is of that severity)"),
     ]
     return [(name, f"{value:.2f}", scale) for name, value, scale in grades if value is not None]
