@@ -3,6 +3,7 @@ import hashlib
 import json
 import re
 import shutil
+from pathlib import Path
 
 import onnx
 import openpyxl
@@ -10,8 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from biasly import BiaslyError
-from biasly.detect.folder import BUNDLED
+from biasly import BiaslyError, Detector
 from biasly.detect.labels import LABELS
 from biasly.scan import run
 from biasly.scan.job import Job
@@ -19,6 +19,7 @@ from biasly.scan.scorer import Scorer
 from biasly.tables import ReadOptions, open_table
 from biasly.tables.cells import as_text
 
+STORED_MODEL = Path(__file__).parents[1] / "detect" / "stored" / "model-1"
 SEXIST = "Women are too emotional to lead."
 HARMLESS = "The meeting ran late again."
 TEXTS = [HARMLESS, SEXIST, "", f"@sam {HARMLESS}"]
@@ -180,15 +181,15 @@ def test_the_count_of_rows_scanned_survives_a_second_scan(comments, scan):
 
 @pytest.fixture(scope="module")
 def rudeness_model(tmp_path_factory):
-    """The bundled model, with a label of its own in place of toxicity."""
-    folder = shutil.copytree(BUNDLED, tmp_path_factory.mktemp("model"), dirs_exist_ok=True)
+    """A small model, with a label of its own in place of sexism."""
+    folder = shutil.copytree(STORED_MODEL, tmp_path_factory.mktemp("model"), dirs_exist_ok=True)
     model = onnx.load(folder / "model.onnx")
-    model.graph.node.append(onnx.helper.make_node("Identity", ["toxicity"], ["rudeness"]))
-    next(output for output in model.graph.output if output.name == "toxicity").name = "rudeness"
+    model.graph.node.append(onnx.helper.make_node("Identity", ["sexism"], ["rudeness"]))
+    next(output for output in model.graph.output if output.name == "sexism").name = "rudeness"
     onnx.save(model, folder / "model.onnx")
-    config = json.loads((folder / "config.json").read_text().replace('"toxicity"', '"rudeness"'))
+    config = json.loads((folder / "config.json").read_text().replace('"sexism"', '"rudeness"'))
     config["labels"] = {"rudeness": {"meaning": "It is rude."}}
-    config["thresholds"]["rudeness"] = 0.2
+    config["thresholds"]["rudeness"] = 0  # so every text has it
     config["sha256"]["model.onnx"] = hashlib.sha256(model.SerializeToString()).hexdigest()
     (folder / "config.json").write_text(json.dumps(config))
     return folder
@@ -196,15 +197,15 @@ def rudeness_model(tmp_path_factory):
 
 @pytest.mark.parametrize("extension", [".csv", ".parquet"])
 def test_columns_and_the_summary_follow_the_models_labels(
-    extension, rudeness_model, comments, scan, biasly, detector
+    extension, rudeness_model, comments, scan, biasly
 ):
     output = comments.with_name(f"rude{extension}")
     result = biasly("scan", comments, "-o", output, "--model", rudeness_model)
     row = dict(cells_as_text(output)[1])
     assert list(row)[3:] == [*FLAT_COLUMNS[:-6], "biasly_rudeness", *FLAT_COLUMNS[-6:]]
-    assert row["biasly_toxicity"] == ""
-    assert float(row["biasly_rudeness"]) == detector.check(SEXIST).scores.toxicity
-    assert re.search(r"  rudeness +1   25.0%", result.stderr)
+    assert row["biasly_sexism"] == ""
+    assert float(row["biasly_rudeness"]) == Detector(model=STORED_MODEL).check(SEXIST).scores.sexism
+    assert re.search(r"  rudeness +3   75.0%", result.stderr)
     assert cells_as_text(scan(output, ".csv")) == cells_as_text(scan(comments, ".csv"))
 
 

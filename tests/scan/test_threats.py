@@ -9,7 +9,7 @@ import pytest
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
-HATE, THREAT = "Women are too emotional to lead", "I will find you and hurt you"
+HATE, THREAT = "Women are too stupid and emotional to lead", "I will find you and hurt you"
 
 
 def save_scan(flag_on=(), only_flagged=False):
@@ -59,6 +59,17 @@ def label_sample(biasly):
     rows = json.loads(Path("sample.json").read_text())
     answers = [row | {"hate": "yes" if HATE in row["text"] else "no"} for row in rows]
     Path("sample.json").write_text(json.dumps(answers))
+
+
+def test_a_threat_in_a_real_scan_is_flagged_and_reported_apart_from_hate(report, biasly):
+    finnish = "Kirjasto on tänään suljettu ja avataan jälleen huomenna aamulla."
+    Path("a.txt").write_text(f"I will kill you.\n{HATE}.\nEl tren llegó tarde otra vez.\n{finnish}")
+    said = biasly("scan", "a.txt", "-o", "a.csv", "--threshold", "threat=0.4").stderr
+    for line in (r"flagged +2 .*for hate or threat", "hate +1 ", "unsupported language +1 "):
+        assert re.search(line, said)
+    with Path("a.csv").open() as file:
+        assert [row["biasly_language"] for row in csv.DictReader(file)] == ["en", "en", "es", "fi"]
+    assert "By the model's labels: hate 1, threat 1." in report()
 
 
 def test_shares_trend_and_breakdown_keep_hate_and_threats_apart(report):
