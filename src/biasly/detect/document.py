@@ -35,9 +35,7 @@ class Document:
         self.notes = set() if self.text == self._unblanked else {"never_count"}
         self._always_flag, self._short_cut = policy.always_flag, short_cut
         self._term_sentences: set[int] = set()  # the starts of those with a term to always flag
-        self._cache: dict[
-            PassageScores, Tokens, WindowScores
-        ] = {}  # the search for spans repeats passages
+        self._cache: dict[Tokens, WindowScores] = {}  # texts repeat, and so does rereading
 
     def sentences(
         self, folder: ModelFolder, tokenizer: Tokenizer, prepare: Prepare
@@ -64,7 +62,7 @@ class Document:
         if new or pause:
             scored = yield [Window(some, self._short_cut) for some in new]
             self._cache.update(zip(new, scored, strict=True))
-        found = []
+        found: list[Scored] = []
         for window, scores in zip(windows, map(self._cache.__getitem__, tokens), strict=True):
             passages = [window] if len(scores) == 1 else [(sentence,) for sentence in window]
             found += map(self._with_terms, passages, scores)
