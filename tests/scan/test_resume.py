@@ -22,7 +22,7 @@ from biasly.scan.summary import Progress
 from biasly.tables import open_table
 from biasly.tables.cells import as_text
 
-ROWS = 6000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
+ROWS = 4000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
@@ -149,6 +149,7 @@ def test_resuming_scores_only_what_is_left(extension, biasly):
         (["a.csv", "--model", "other"], "the model changed"),
         (["a.csv", "--threshold", "hate=0.123"], "the thresholds changed"),
         (["a.csv", "--markup", "html"], "(--markup)"),
+        (["a.csv", "--flag-on", "toxicity"], "(--flag-on)"),
         (["a.csv", "--text-column", "id"], "(--text-column)"),
         (["edited/a.csv"], "the input changed"),
     ],

@@ -1,7 +1,9 @@
 import csv
 import hashlib
 import json
+import re
 import shutil
+from pathlib import Path
 
 import onnx
 import openpyxl
@@ -9,8 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from biasly import BiaslyError
-from biasly.detect.folder import BUNDLED
+from biasly import BiaslyError, Detector
 from biasly.detect.labels import LABELS
 from biasly.scan import run
 from biasly.scan.job import Job
@@ -18,6 +19,7 @@ from biasly.scan.scorer import Scorer
 from biasly.tables import ReadOptions, open_table
 from biasly.tables.cells import as_text
 
+STORED_MODEL = Path(__file__).parents[1] / "detect" / "stored" / "model-1"
 SEXIST = "Women are too emotional to lead."
 HARMLESS = "The meeting ran late again."
 TEXTS = [HARMLESS, SEXIST, "", f"@sam {HARMLESS}"]
@@ -41,6 +43,7 @@ FLAT_COLUMNS = [
     "biasly_spans",
     "biasly_notes",
     "biasly_model",
+    "biasly_language",
 ]
 
 
@@ -94,6 +97,20 @@ def test_flat_rows_gain_one_column_per_field(comments, scan, detector):
     assert float(sexist["biasly_hate"]) == verdict.scores.hate
     assert json.loads(sexist["biasly_spans"]) == verdict.to_dict()["spans"]
     assert (empty["biasly_notes"], empty["biasly_model"]) == ("empty", detector.model)
+    assert (harmless["biasly_language"], empty["biasly_language"]) == ("en", "")
+
+
+@pytest.mark.parametrize("extension", [".csv", ".jsonl", ".parquet"])
+def test_other_labels_to_flag_on_are_recorded_until_the_next_scan(
+    extension, comments, scan, biasly, detector
+):
+    output = comments.with_name(f"rude{extension}")
+    flags = "--flag-on", "toxicity", "--threshold", "toxicity=0", "--only-flagged"
+    assert "3   75.0%  (for toxicity)" in biasly("scan", comments, "-o", output, *flags).stderr
+    assert [dict(row)["biasly_flag_on"] for row in cells_as_text(output)] == ["toxicity"] * 3
+    assert "biasly_flag_on" not in scan(output, ".csv").read_text()
+    the_default = [f"--flag-on={label}" for label in reversed(detector.flag_on)]
+    assert biasly("scan", comments, *the_default).stdout == biasly("scan", comments).stdout
 
 
 def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, detector):
@@ -150,7 +167,7 @@ def test_rows_and_columns_can_be_chosen(source, extension, comments, scan):
 
 def test_the_text_and_verdict_columns_can_be_dropped(comments, scan):
     header = scan(comments, ".csv", drop=["text", "biasly_spans"]).read_text().splitlines()[0]
-    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:-3], *FLAT_COLUMNS[-2:]]
+    assert header.split(",") == ["id", "biasly_review", *FLAT_COLUMNS[:-4], *FLAT_COLUMNS[-3:]]
 
 
 def test_the_count_of_rows_scanned_survives_a_second_scan(comments, scan):
@@ -164,15 +181,15 @@ def test_the_count_of_rows_scanned_survives_a_second_scan(comments, scan):
 
 @pytest.fixture(scope="module")
 def rudeness_model(tmp_path_factory):
-    """The bundled model, with a label of its own in place of toxicity."""
-    folder = shutil.copytree(BUNDLED, tmp_path_factory.mktemp("model"), dirs_exist_ok=True)
+    """A small model, with a label of its own in place of sexism."""
+    folder = shutil.copytree(STORED_MODEL, tmp_path_factory.mktemp("model"), dirs_exist_ok=True)
     model = onnx.load(folder / "model.onnx")
-    model.graph.node.append(onnx.helper.make_node("Identity", ["toxicity"], ["rudeness"]))
-    next(output for output in model.graph.output if output.name == "toxicity").name = "rudeness"
+    model.graph.node.append(onnx.helper.make_node("Identity", ["sexism"], ["rudeness"]))
+    next(output for output in model.graph.output if output.name == "sexism").name = "rudeness"
     onnx.save(model, folder / "model.onnx")
-    config = json.loads((folder / "config.json").read_text().replace('"toxicity"', '"rudeness"'))
+    config = json.loads((folder / "config.json").read_text().replace('"sexism"', '"rudeness"'))
     config["labels"] = {"rudeness": {"meaning": "It is rude."}}
-    config["thresholds"]["rudeness"] = 0.2
+    config["thresholds"]["rudeness"] = 0  # so every text has it
     config["sha256"]["model.onnx"] = hashlib.sha256(model.SerializeToString()).hexdigest()
     (folder / "config.json").write_text(json.dumps(config))
     return folder
@@ -180,15 +197,15 @@ def rudeness_model(tmp_path_factory):
 
 @pytest.mark.parametrize("extension", [".csv", ".parquet"])
 def test_columns_and_the_summary_follow_the_models_labels(
-    extension, rudeness_model, comments, scan, biasly, detector
+    extension, rudeness_model, comments, scan, biasly
 ):
     output = comments.with_name(f"rude{extension}")
     result = biasly("scan", comments, "-o", output, "--model", rudeness_model)
     row = dict(cells_as_text(output)[1])
-    assert list(row)[3:] == [*FLAT_COLUMNS[:-5], "biasly_rudeness", *FLAT_COLUMNS[-5:]]
-    assert row["biasly_toxicity"] == ""
-    assert float(row["biasly_rudeness"]) == detector.check(SEXIST).scores.toxicity
-    assert "  rudeness    1   25.0%" in result.stderr
+    assert list(row)[3:] == [*FLAT_COLUMNS[:-6], "biasly_rudeness", *FLAT_COLUMNS[-6:]]
+    assert row["biasly_sexism"] == ""
+    assert float(row["biasly_rudeness"]) == Detector(model=STORED_MODEL).check(SEXIST).scores.sexism
+    assert re.search(r"  rudeness +3   75.0%", result.stderr)
     assert cells_as_text(scan(output, ".csv")) == cells_as_text(scan(comments, ".csv"))
 
 
