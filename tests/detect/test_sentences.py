@@ -25,6 +25,7 @@ def sentences(text):
         ["It costs 3.50 at example.com today."],
         ["Well...", "maybe not?!"],
         ["I don't.", "You do."],
+        ["Es ist spät.", "Viva la nación.", "À bientôt."],
     ],
 )
 def test_sentences_end_where_a_reader_ends_them(expected):

@@ -19,8 +19,11 @@ export const BOUNDARIES = {
     "g",
   ),
 };
-const ABBREVIATION =
-  /(?<![A-Za-z0-9'’])(?:[A-Za-z]|[MmDd]r|[Mm]r?s|[Ss]t|[JjSs]r|[Vv]s|Prof|Gov|Sen|Rep|Gen)\.$/;
+const SHORT_FORM = "(?:[A-Za-z]|[MmDd]r|[Mm]r?s|[Ss]t|[JjSs]r|[Vv]s|Prof|Gov|Sen|Rep|Gen)\\.$";
+const ABBREVIATIONS = {
+  "punctuation-1": new RegExp(`(?<![A-Za-z0-9'’])${SHORT_FORM}`),
+  "punctuation-2": new RegExp(`(?<![A-Za-zÀ-ɏ0-9'’])${SHORT_FORM}`), // "nación." has no initial
+};
 const ABBREVIATION_REACH = " Prof.".length;
 
 export type Rule = keyof typeof BOUNDARIES;
@@ -35,7 +38,7 @@ export function* splitSentences(
   let start = 0;
   for (const boundary of text.matchAll(BOUNDARIES[rule])) {
     const end = boundary.index + boundary[0].length;
-    if (!ABBREVIATION.test(text.slice(Math.max(0, end - ABBREVIATION_REACH), end))) {
+    if (!ABBREVIATIONS[rule].test(text.slice(Math.max(0, end - ABBREVIATION_REACH), end))) {
       yield* pieces(text, start, end);
       start = end;
     }

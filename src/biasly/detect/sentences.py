@@ -25,9 +25,11 @@ BOUNDARIES = {
         r"|[。！？｡][。！？｡」』）】》”’]{0,5}|[\n\r\u2028\u2029]"
     ),
 }
-_ABBREVIATION = re.compile(
-    r"(?<![A-Za-z0-9'’])(?:[A-Za-z]|[MmDd]r|[Mm]r?s|[Ss]t|[JjSs]r|[Vv]s|Prof|Gov|Sen|Rep|Gen)\.\Z"
-)
+_SHORT_FORM = r"(?:[A-Za-z]|[MmDd]r|[Mm]r?s|[Ss]t|[JjSs]r|[Vv]s|Prof|Gov|Sen|Rep|Gen)\.\Z"
+_ABBREVIATIONS = {
+    "punctuation-1": re.compile(f"(?<![A-Za-z0-9'’]){_SHORT_FORM}"),
+    "punctuation-2": re.compile(f"(?<![A-Za-zÀ-ɏ0-9'’]){_SHORT_FORM}"),  # "nación." has no initial
+}
 _LONGEST_ABBREVIATION = len("Prof.")
 _UP_TO_LAST_SPACE = re.compile(rf".+[{SPACES}]", re.DOTALL)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -45,7 +47,7 @@ def split_sentences(text: str, rule: str = RULE) -> Iterator[Offsets]:
     start = 0
     for boundary in BOUNDARIES[rule].finditer(text):
         end = boundary.end()
-        if not _ABBREVIATION.search(text, max(0, end - _LONGEST_ABBREVIATION), end):
+        if not _ABBREVIATIONS[rule].search(text, max(0, end - _LONGEST_ABBREVIATION), end):
             yield from _pieces(text, start, end)
             start = end
     yield from _pieces(text, start, len(text))

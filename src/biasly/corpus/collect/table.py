@@ -94,4 +94,4 @@ def _documents(table: Table, file: str, source: str | None) -> Iterator[Document
 
 def _correction(row: Row, key: str) -> str:
     claim = as_text(row.cells.get(key)).lower()[:_MAX_CLAIM_LENGTH]
-    return " ".join(filter(str.isalpha, claim.split()))
+    return " ".join(filter(str.isidentifier, claim.split()))
