@@ -14,6 +14,7 @@ from benchmarks.command import run_command
 from biasly.lab.data.corpora import load_corpus
 
 _ROOT = Path(__file__).parent.parent
+_CHAT = 2000
 _TURNS = 3  # the two take turns, so that a busy moment slows both
 _PROGRAM = """
 import json, os, statistics, sys, time
@@ -25,10 +26,11 @@ def seconds(work, given):
     work(given)
     return time.perf_counter() - start
 
-sets, detector = json.load(sys.stdin), Detector(threads=2)
+model, *sets = json.load(sys.stdin)
+detector = Detector(model=model, threads=2)
 list(detector.check_many(sets[0][:32]))
 rates = [len(some) / seconds(list, detector.check_many(some)) for some in sets]
-lone = statistics.median(seconds(detector.check, text) for text in sets[1][:1000])
+lone = statistics.median(seconds(detector.check, text) for text in sets[1][:300])
 print(json.dumps([*rates, 1 / lone]))
 """
 _NAMES = ("`check_many`, Fox News comments", "`check_many`, chat", "`check`, median on chat")
@@ -36,9 +38,10 @@ _NAMES = ("`check_many`, Fox News comments", "`check_many`, chat", "`check`, med
 
 @click.command(help=__doc__)
 @click.option("--commit", default="6b9a9f6", help="The commit to compare with.")
-def main(commit: str) -> None:
+@click.option("--model", help="A model folder for this code. The commit uses its own.")
+def main(commit: str, model: str | None) -> None:
     news = [row.text for row in load_corpus("fox_news_comments")]
-    chat = [row.text for row in load_corpus("goemotions") if row.split == "test"]
+    chat = [row.text for row in load_corpus("goemotions") if row.split == "test"][:_CHAT]
     with TemporaryDirectory() as folder:
         venv.create(folder, symlinks=True)
         earlier = f"{folder}/bin/python"
@@ -50,7 +53,8 @@ def main(commit: str) -> None:
         ]
         subprocess.run(install, check=True, capture_output=True)
         turns = [
-            [_rates(one, news, chat) for one in (sys.executable, earlier)] for _ in range(_TURNS)
+            [_rates(sys.executable, model, news, chat), _rates(earlier, None, news, chat)]
+            for _ in range(_TURNS)
         ]
     click.echo(f"| Texts a second | Now | {commit} | Ratio |\n|---|---|---|---|")
     for at, name in enumerate(_NAMES):
@@ -58,8 +62,10 @@ def main(commit: str) -> None:
         click.echo(f"| {name} | {now:.0f} | {before:.0f} | {now / before:.2f} |")
 
 
-def _rates(python: str, *sets: list[str]) -> list[float]:
-    printed = subprocess.check_output([python, "-c", _PROGRAM], input=json.dumps(sets).encode())
+def _rates(python: str, model: str | None, *sets: list[str]) -> list[float]:
+    printed = subprocess.check_output(
+        [python, "-c", _PROGRAM], input=json.dumps([model, *sets]).encode()
+    )
     return list(json.loads(printed))
 
 
