@@ -41,13 +41,14 @@ lint-extension: extension/node_modules/.package-lock.json
 corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
 
+# Trains the multilingual recipe, and exports it to my-model unless you give MODEL.
 # Training is quicker if glibc keeps its freed memory, and oneDNN a plan for every batch shape.
 model: export MALLOC_MMAP_MAX_ = 0
 model: export MALLOC_TRIM_THRESHOLD_ = 8000000000
 model: export ONEDNN_PRIMITIVE_CACHE_CAPACITY = 8192
 model: corpora
 	$(BIN)/biasly lab train experiments/default.toml
-	$(BIN)/biasly lab export experiments/default.toml -o "$(MODEL)"
+	$(BIN)/biasly lab export experiments/default.toml -o "$(if $(filter file,$(origin MODEL)),my-model,$(MODEL))"
 
 browser: extension
 quality languages fairness speed load thresholds bulk browser: corpora

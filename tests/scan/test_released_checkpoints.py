@@ -69,13 +69,25 @@ def test_it_is_refused_and_kept_if_its_verdicts_would_be_wrong(name, flags, reas
     assert DATABASE.read_bytes() == (STORED / f"{name}.sqlite").read_bytes()
 
 
-def test_with_another_model_it_is_refused_and_says_where_its_own_is(resume, biasly):
+def test_with_another_model_it_is_refused_until_its_own_is_given(resume, biasly):
     resume("default", "--no-short-cut")  # this puts it in place
     result = biasly("scan", "a.csv", "-o", "out.jsonl", "--resume")
     assert result.exit_code == 2
-    for part in ("from stored-886fc432 to", "--model", "biasly/models/default", "--restart"):
+    for part in ("from stored-886fc432 to", "folder as --model", "--restart"):
         assert part in result.stderr
     assert "Resumed after row 5." in resume("default").stderr
+
+
+def test_one_made_with_the_bundled_model_resumes_with_no_flags(biasly):
+    shutil.copy(STORED / "a.csv", ".")
+    DATABASE.parent.mkdir()
+    shutil.copy(STORED / "bundled.sqlite", DATABASE)
+    assert "Resumed after row 5." in biasly("scan", "a.csv", "-o", "out.jsonl", "--resume").stderr
+    fresh = verdicts(biasly("scan", "a.csv", "--output-format", "jsonl").stdout)
+    for ours, expected in zip(verdicts(Path("out.jsonl").read_text()), fresh, strict=True):
+        assert ours["scores"] == pytest.approx(expected["scores"], abs=0.05)
+        for field in ("flagged", "labels", "notes", "language", "model"):
+            assert ours[field] == expected[field]
 
 
 def test_it_can_be_interrupted_again_after_its_upgrade(resume, monkeypatch):

@@ -13,10 +13,9 @@ from biasly.cli import main
 from biasly.scan.scanned import open_scanned
 from biasly.tables import ReadOptions
 
-SEXIST = "Women are too stupid and emotional to lead."
+SEXIST = "Women are too emotional to lead."
 GRAVE = "Immigrants are vermin and should be wiped out."
 MARKUP = "<img src=x onerror=alert(1)> $x^$ {{ 7 * 7 }}"
-FLAGGED_LABELS = r'true,"[a-z_,]+"'  # in a line of CSV
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
@@ -57,14 +56,6 @@ def report(biasly, browser):
 
 def cells(page, name):
     return page.get_by_role("row").filter(has_text=name).first.get_by_role("cell").all_inner_texts()
-
-
-def before_the_error_rates():
-    return Path("report.html").read_text().partition("The model and its errors")[0]
-
-
-def flagged_passages(detector, text):
-    return [text[span.start : span.end] for span in detector.check(text).spans]
 
 
 def label(path, answer):
@@ -140,7 +131,7 @@ def test_a_scan_of_flagged_rows_gives_shares_only_where_it_has_the_total(report,
     assert cells(page, "15.0%") == ["flagged", "60", "15.0%", "11.8% to 18.8%"]
     assert cells(page, "onerror")[:2] == [MARKUP, "60"]
     assert cells(page, "toxicity (among flagged rows)")[2:] == ["", ""]
-    assert "100.0%" not in before_the_error_rates()
+    assert "100.0%" not in page.content()
 
     assert "only flagged rows" in biasly("sample", "some.csv", "-o", "sample.xlsx").stderr
     label("sample.xlsx", lambda number, text: "yes" if number < 30 else "no")
@@ -153,26 +144,25 @@ def test_an_older_scan_of_flagged_rows_gives_counts(biasly, scanned):
     header, *lines = scanned.read_text().splitlines(keepends=True)
     Path("old.csv").write_text(header + "".join(line for line in lines if SEXIST in line))
     assert "Flagged: 60 rows.\n" in biasly("report", "old.csv", "-o", "report.html").stderr
-    assert "100.0%" not in before_the_error_rates()
+    assert "100.0%" not in Path("report.html").read_text()
 
 
 def test_an_older_scans_totals_count_the_labels_of_its_spans(report, scanned):
-    Path("old.csv").write_text(re.sub(FLAGGED_LABELS, "true,hate", scanned.read_text()))
+    Path("old.csv").write_text(scanned.read_text().replace('"sexism,hate"', "hate"))
     assert Path("old.csv").read_text() != scanned.read_text()
     assert cells(report("old.csv"), "sexism")[1] == "60"
 
 
-def test_a_long_comment_shows_its_gravest_span(report, biasly, detector):
+def test_a_long_comment_shows_its_gravest_span(report, biasly):
     filler = " The train was late." * 60
-    text = f"{SEXIST}{filler} {GRAVE}{filler}"
+    text = f"Women belong in the kitchen.{filler} {GRAVE}{filler}"
     Path("a.jsonl").write_text(json.dumps({"text": text}))
     biasly("scan", "a.jsonl", "-o", "b.jsonl")
-    both = {SEXIST, GRAVE}
-    assert both <= set(flagged_passages(detector, text))
-    assert both.intersection(report("b.jsonl").locator("mark").all_text_contents()) == {GRAVE}
+    assert len(json.loads(Path("b.jsonl").read_text())["biasly"]["spans"]) == 2
+    assert report("b.jsonl").locator("mark").all_text_contents() == [GRAVE]
 
 
-def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly, detector):
+def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
     text = f"@bob thanks for the map. {SEXIST}"
     Path("a.csv").write_text(f"id,@author,text\n-a1,@bob,{text}\n-a2,@eve,Good night.\n")
     biasly("scan", "a.csv", "-o", "b.csv")
@@ -180,25 +170,23 @@ def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly, detec
     assert cells(page, "bob")[:3] == ["@bob", "1", "1"]
     assert "id -a1:" in page.inner_text(".passage")
     assert page.text_content(".passage p") == text
-    assert page.locator("mark").all_text_contents() == flagged_passages(detector, text)
+    assert page.locator("mark").all_text_contents() == [SEXIST]
     biasly("sample", "b.csv", "-o", "sample.xlsx")
     assert text in [row[2] for row in openpyxl.load_workbook("sample.xlsx").active.values]
 
 
 @pytest.mark.parametrize("opening", ["@bob thanks.", "'@bob thanks.'"])
-def test_spans_fit_a_text_that_starts_with_its_own_apostrophe(opening, biasly, detector):
+def test_spans_fit_a_text_that_starts_with_its_own_apostrophe(opening, biasly):
     text = f"{opening} {GRAVE}"
     Path("a.csv").write_text(f"id,text\n1,{text}\n2,{text} Good night.\n")
     biasly("scan", "a.csv", "-o", "b.csv")
     with open_scanned(Path("b.csv"), ReadOptions()) as table:
         marked = [row.text[span.start : span.end] for row in table.rows() for span in row.spans]
-    both = flagged_passages(detector, text) + flagged_passages(detector, f"{text} Good night.")
-    assert marked == [passage.removeprefix("'") for passage in both]
-    assert marked.count(GRAVE) == 2
+    assert marked == [GRAVE] * 2
 
 
 def test_a_models_own_label_is_reported_from_its_column(report, scanned, detector):
-    header, *lines = re.sub(FLAGGED_LABELS, 'true,"hate,spam"', scanned.read_text()).splitlines()
+    header, *lines = scanned.read_text().replace('"sexism,hate"', '"sexism,hate,spam"').splitlines()
     Path("b.csv").write_text(f"{header},biasly_spam\n" + "".join(f"{row},0.7\n" for row in lines))
     assert cells(report("b.csv"), "spam")[:3] == ["spam", "60", "15.0%"]
     with open_scanned(Path("b.csv"), ReadOptions()) as table:

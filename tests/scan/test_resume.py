@@ -22,7 +22,7 @@ from biasly.scan.summary import Progress
 from biasly.tables import open_table
 from biasly.tables.cells import as_text
 
-ROWS = 4000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
+ROWS = 6000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
 
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 

@@ -10,6 +10,7 @@ import pytest
 pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
 
 HATE, THREAT = "Women are too stupid and emotional to lead", "I will find you and hurt you"
+TOY_MODEL = Path(__file__).parents[1] / "detect" / "toy-model"
 
 
 def save_scan(flag_on=(), only_flagged=False):
@@ -62,14 +63,27 @@ def label_sample(biasly):
 
 
 def test_a_threat_in_a_real_scan_is_flagged_and_reported_apart_from_hate(report, biasly):
-    finnish = "Kirjasto on tänään suljettu ja avataan jälleen huomenna aamulla."
-    Path("a.txt").write_text(f"I will kill you.\n{HATE}.\nEl tren llegó tarde otra vez.\n{finnish}")
-    said = biasly("scan", "a.txt", "-o", "a.csv", "--threshold", "threat=0.4").stderr
+    texts = [
+        "The train ran late again sting near our garden.",  # the toy model's threat
+        "The library opens early today moths near our garden.",  # and its hate
+        "El tren llegó tarde otra vez.",
+        "Kirjasto on tänään suljettu ja avataan jälleen huomenna aamulla.",
+    ]
+    Path("a.txt").write_text("\n".join(texts), "utf-8")
+    said = biasly("scan", "a.txt", "-o", "a.csv", "--model", TOY_MODEL).stderr
     for line in (r"flagged +2 .*for hate or threat", "hate +1 ", "unsupported language +1 "):
         assert re.search(line, said)
     with Path("a.csv").open() as file:
         assert [row["biasly_language"] for row in csv.DictReader(file)] == ["en", "en", "es", "fi"]
     assert "By the model's labels: hate 1, threat 1." in report()
+
+
+def test_a_scan_by_a_model_without_threats_does_not_count_them(report, biasly):
+    Path("a.txt").write_text(f"{HATE}.\nThe train was late.")
+    assert "(for hate)" in biasly("scan", "a.txt", "-o", "a.csv").stderr
+    words = report()
+    assert "By the model's labels: hate 1." in words
+    assert "threat" not in words.lower()
 
 
 def test_shares_trend_and_breakdown_keep_hate_and_threats_apart(report):
