@@ -51,7 +51,7 @@ export async function openModel(readFile: (name: string) => Promise<Uint8Array<A
       if (config.exits) makeBoundsRequired(graph);
       return InferenceSession.create(graph, { enableMemPattern: false, logSeverityLevel: 3 });
     }),
-    readVerified("tokenizer.json").then((spec) => new Tokenizer(parse(spec), {})),
+    readVerified("tokenizer.json").then(openTokenizer),
   ]);
   const { tokens, prefix, suffix, separator = null } = config.window;
   return {
@@ -88,6 +88,15 @@ export async function openModel(readFile: (name: string) => Promise<Uint8Array<A
       });
     },
   };
+}
+
+/** BERT puts spaces round Chinese characters, but this library misses those above U+FFFF. */
+function openTokenizer(spec: Uint8Array): Tokenizer {
+  const Regex = "[\u{20000}-\u{2a6df}\u{2a700}-\u{2b81f}\u{2b920}-\u{2ceaf}\u{2f800}-\u{2fa1f}]";
+  const spacing = { type: "Replace", pattern: { Regex }, content: " $& " };
+  const withSpacing = (_: string, step: { handle_chinese_chars?: boolean } | null) =>
+    step?.handle_chinese_chars ? { type: "Sequence", normalizers: [spacing, step] } : step;
+  return new Tokenizer(JSON.parse(new TextDecoder().decode(spec), withSpacing) as object, {});
 }
 
 /**
