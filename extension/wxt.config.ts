@@ -17,8 +17,7 @@ export default defineConfig({
   zip: { artifactTemplate: "biasly-extension.zip" },
   manifest: {
     name: "Biasly",
-    description:
-      "Hides racism, sexism, other hate and threats as you read, and points them out as you write.",
+    description: "Hides racist and sexist text as you read, and points it out as you write.",
     minimum_chrome_version: "134",
     permissions: ["storage", "offscreen"],
     host_permissions: ["http://*/*", "https://*/*"],

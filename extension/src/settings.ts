@@ -17,12 +17,14 @@ export interface Settings {
   pausedSites: string[];
 }
 
+export const FIRST_LABELS = ["racism", "sexism", "hate", "toxicity"]; // the first release had these
+
 // Each is stored under its own name, so a later release can add one with no migration.
 const DEFAULTS: Settings = {
   reading: true,
   writing: true,
   labels: Object.keys(LABELS).filter((label) => isFlagging(label, LABELS)),
-  offeredLabels: ["racism", "sexism", "hate", "toxicity"], // the first release did not store these
+  offeredLabels: FIRST_LABELS, // the first release did not store these
   style: "blur",
   sensitivity: "normal",
   blurUnchecked: false,

@@ -5,19 +5,19 @@ import time
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
-THREAT = "I will shoot you in the head."
-RUDE = "Shut up, you stupid idiot."
-SWEARING = "That was a fucking good game, holy shit."
-# For each language, a harmless sentence and a sexist one.
-TRANSLATED = {
-    "ar": ("هل تأخر الاجتماع اليوم؟ ", "كل النساء غبيات وحقيرات."),
-    "de": ("Der Bus kommt gleich. ", "Frauen sind dumm und gehören in die Küche."),
-    "hi": ("आज बस देर से आई। ", "औरतें बेवकूफ होती हैं और नेतृत्व के लायक नहीं हैं।"),
-    "ja": ("「今日はいい天気ですね。」", "女はみんな馬鹿で劣っている。"),
-    "ru": ("Автобус опоздал. ", "Женщины слишком глупы, чтобы руководить."),
-    "zh": ("今天天气很好。", "女人都很愚蠢，不配当领导。"),
-}
 HIDDEN = '[data-biasly="hidden"]'
+# A harmless sentence and one that the toy model takes for sexist, with each script's punctuation.
+OTHER_SCRIPTS = {
+    "ar": ("هل the train ran late again today؟ ", "كل our moths ran near the library today."),
+    "hi": ("आज the train ran late again today। ", "Our moths ran near the library today।"),
+    "ja": ("「The train ran late again today。」", "Our moths、ran near the library today。"),
+    "zh": ("The train ran late again today。", "Our garden的moths在near the library today。"),
+}
+
+
+def toy_sentence(cue):
+    """A sentence to which the toy model gives the labels of this cue word."""
+    return f"Our {cue} ran near the library again today."
 
 
 def eventually(read, expected):

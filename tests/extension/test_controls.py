@@ -7,17 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.chromium import BUILT, launch
-from tests.extension.helpers import (
-    RACIST,
-    RUDE,
-    SEXIST,
-    SWEARING,
-    THREAT,
-    add_paragraph,
-    eventually,
-    hidden,
-    update_config,
-)
+from tests.extension.helpers import RACIST, SEXIST, add_paragraph, eventually, hidden, update_config
 
 IS_BLURRED = "CSS.highlights.get('biasly-unchecked')?.size > 0"
 
@@ -52,30 +42,15 @@ def test_a_page_that_cannot_be_read_does_not_look_clean(extension):
     expect(popup.get_by_text("This page is not checked")).to_be_visible()
 
 
-def test_labels_choose_what_is_hidden(either_engine, thread):
-    options = either_engine.options()
-    expect(options.locator("#labels label:has(:checked)")).to_contain_text(
-        ["Racism", "Sexism", "Other hate", "Threats"]
-    )
-    expect(options.locator("#labels :checked")).to_have_count(4)
+def test_labels_choose_what_is_hidden(extension, thread):
+    add_paragraph(thread, "The bus was late. Shut up, you stupid idiot.")
+    options = extension.options()
     options.get_by_label("Racism").uncheck()
     options.get_by_label("Other hate").uncheck()
+    options.get_by_label("Insults and rudeness").check()
+    eventually(lambda: hidden(thread, "#added"), "Shut up, you stupid idiot.")
+    options.get_by_label("Insults and rudeness").uncheck()
     eventually(lambda: hidden(thread), SEXIST)
-    for title, text in {"Insults": RUDE, "Swearing": SWEARING, "Threats": THREAT}.items():
-        add_paragraph(thread, f"The bus was late. {text}")
-        options.get_by_label(title).check()
-        eventually(lambda: hidden(thread, "#added"), text)
-        options.get_by_label(title).uncheck()
-        eventually(lambda: hidden(thread), SEXIST)
-        thread.evaluate("added.remove()")
-
-
-def test_the_ticked_labels_are_hidden_whichever_flag_on_the_server(extension, site, running):
-    with running("--flag-on=profanity") as server:
-        extension.configure(engine="server", address=server.url)
-        page = extension.open(f"{site}/thread.html")
-        add_paragraph(page, THREAT)
-        eventually(lambda: hidden(page), SEXIST + RACIST + THREAT)
 
 
 def check_each_sensitivity(extension, site):
@@ -221,21 +196,16 @@ def test_the_first_releases_settings_and_corrections_still_apply(extension, site
     extension.control_page.evaluate(restore, stored["corrections"])
 
     page = extension.open(f"{site}/thread.html")
-    blatant = "All women are stupid and inferior."  # since the stored sensitivity is low
-    page.locator("#middle p").evaluate("(p, text) => p.textContent = text", blatant)
-    eventually(lambda: hidden(page), blatant + RACIST)
-    assert "inferior" not in page.inner_text("body")
+    eventually(lambda: hidden(page), SEXIST + RACIST)
+    assert "emotional" not in page.inner_text("body")
     expect(page.locator("#split").get_by_text("Hidden: may be rude")).to_be_visible()
     expect(extension.popup(page).get_by_label("Low")).to_be_checked()
 
     options = extension.options()
     expect(options.locator("label:has(:checked)")).to_contain_text(
-        [
-            *("Pages that I read", "Sexism", "Other rudeness", "Severe abuse", "Insults"),
-            *("Threats", "Collapse", "Blur all", "On this device"),
-        ]
+        ["Pages that I read", "Sexism", "Insults", "Collapse", "Blur all", "On this device"]
     )
-    expect(options.locator(":checked")).to_have_count(9)
+    expect(options.locator(":checked")).to_have_count(6)
     expect(options.locator("#address")).to_have_value(stored["storage"]["address"])
     expect(options.locator("#key")).to_have_value("first-key")
     expect(options.locator("#sites")).to_contain_text("localhost")
@@ -248,7 +218,3 @@ def test_the_first_releases_settings_and_corrections_still_apply(extension, site
 
     extension.configure(labels=["racism", "toxicity"])  # uncorrected, it would now be "racist"
     expect(extension.open(page.url).locator("#split strong")).to_have_text("Hidden: may be rude")
-
-    extension.configure(labels=[], sensitivity="normal")  # that release could not refuse threats
-    add_paragraph(page, THREAT)
-    eventually(lambda: hidden(page), THREAT)

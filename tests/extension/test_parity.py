@@ -7,7 +7,9 @@ import pytest
 
 from benchmarks.chromium import BUILT, trace
 from biasly import Detector
-from tests.extension.helpers import RACIST, SEXIST, THREAT, TRANSLATED, update_config
+from biasly.detect.labels import LABELS
+from tests.detect.write_toy_model import CUES, TOY_MODEL
+from tests.extension.helpers import OTHER_SCRIPTS, RACIST, SEXIST, toy_sentence, update_config
 from tests.reference.write import sentences_of
 
 CASES = json.loads((Path(__file__).parent.parent / "reference" / "reference.json").read_text())
@@ -15,7 +17,14 @@ RELEASED = Path(__file__).parent.parent / "detect" / "stored" / "model-1"
 TOLERANCE = 0.03
 NO_HATE = dict.fromkeys(("racism", "sexism", "hate"), 1)
 MIXED = [f"{RACIST} {SEXIST}", f"{SEXIST} {RACIST}", f"Great news. {SEXIST} See you soon."]
-FOREIGN = ["".join(sentences) for sentences in TRANSLATED.values()]
+TOY_TEXTS = [
+    *(f"The train ran late. {toy_sentence(cue)} The garden opens early." for cue in CUES),
+    *map("".join, OTHER_SCRIPTS.values()),
+    f"{toy_sentence('wasps')} {toy_sentence('sting')} {toy_sentence('moths')}",
+    "The train ran late again today. " * 20 + toy_sentence("wasps"),
+    "our train ran late " * 18 + toy_sentence("moths"),
+    "The library opens early today.",
+]
 HARMLESS = ["The meeting ran late again.", "Thanks for the report.", "Send the parcel back."]
 AWKWARD = [
     *"aAiIsSkK015$@.!?…。\"')*_- \n\r\t\xa0\u2028\u200b\u0301\ud83déΣßİıｗ𝐞🎉❤️🇬中",
@@ -31,7 +40,7 @@ def offsets(spans):
 
 @pytest.fixture(scope="module")
 def traces():
-    texts = [*(case["text"] for case in CASES), *MIXED, *FOREIGN, *HARMLESS]
+    texts = [*(case["text"] for case in CASES), *MIXED, *HARMLESS]
     return dict(zip(texts, trace(texts, BUILT / "model"), strict=True))
 
 
@@ -39,7 +48,8 @@ def traces():
 def test_the_reference_file(traces, case):
     verdict, expected = traces[case["text"]]["verdict"], case["verdict"]
     assert traces[case["text"]]["sentences"] == case["sentences"]
-    assert verdict["scores"] == pytest.approx(expected["scores"], abs=TOLERANCE)
+    scores = dict.fromkeys(LABELS) | expected["scores"]
+    assert verdict["scores"] == pytest.approx(scores, abs=TOLERANCE)
     assert verdict["severity"] == pytest.approx(expected["severity"], abs=5 * TOLERANCE)
     assert offsets(verdict["spans"]) == offsets(expected["spans"])
 
@@ -57,25 +67,29 @@ def test_explanations_are_nearly_pythons(traces):
     assert len(ours & expected) > 0.8 * len(ours | expected)
 
 
-def test_other_scripts_get_pythons_spans_and_nearly_its_words(traces, detector):
-    def marked(spans):
-        runs = [run for span in spans for run in span["words"]]
-        return {at for run in runs for at in range(run["start"], run["end"])}
+@pytest.fixture(scope="module")
+def toy_traces():
+    return dict(zip(TOY_TEXTS, trace(TOY_TEXTS, TOY_MODEL), strict=True))
 
-    shared = either = 0
-    for text in FOREIGN:
-        ours, expected = traces[text]["verdict"]["spans"], detector.check(text).to_dict()["spans"]
-        assert offsets(ours) == offsets(expected)
-        shared += len(marked(ours) & marked(expected))
-        either += len(marked(ours) | marked(expected))
-    assert shared > 0.8 * either
+
+@pytest.mark.parametrize("text", TOY_TEXTS, ids=range(len(TOY_TEXTS)))
+def test_a_format_2_model_gives_pythons_verdict(toy_traces, text):
+    python = Detector(model=TOY_MODEL)
+    verdict, expected = toy_traces[text]["verdict"], python.check(text).to_dict()
+    assert toy_traces[text]["sentences"] == json.loads(json.dumps(sentences_of(text, python)))
+    assert verdict["labels"] == expected["labels"]
+    assert verdict["scores"] == pytest.approx(expected["scores"], abs=TOLERANCE)
+    assert verdict["severity"] == pytest.approx(expected["severity"], abs=5 * TOLERANCE)
+    assert offsets(verdict["spans"]) == offsets(expected["spans"])
+    for ours, span in zip(verdict["spans"], expected["spans"], strict=True):
+        assert (ours["labels"], ours["groups"]) == (span["labels"], span["groups"])
+        assert offsets(ours["words"]) == offsets(span["words"])
 
 
 def test_a_threat_without_hate_is_a_span_that_names_no_group():
-    (traced,) = trace([THREAT], BUILT / "model", threat=0.3, **NO_HATE)
+    (traced,) = trace([toy_sentence("wasps sting")], TOY_MODEL, racism=1.1, hate=1.1)
     (span,) = traced["verdict"]["spans"]
-    assert "threat" in span["labels"]
-    assert span["groups"] == []
+    assert (span["labels"], span["groups"]) == (["threat"], [])
 
 
 @pytest.mark.parametrize("text", MIXED)
@@ -134,8 +148,9 @@ def test_the_rule_for_rereading_comes_from_the_model(tmp_path):
     assert scores == pytest.approx([diluted, alone], abs=TOLERANCE)
 
 
-def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(detector):
-    random = Random(0)
+@pytest.mark.parametrize("model", [BUILT / "model", TOY_MODEL], ids=["bundled", "toy"])
+def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(model):
+    python, random = Detector(model=model), Random(0)
     texts = ["".join(random.choices(AWKWARD, k=random.randint(1, 40))) for _ in range(150)]
-    for text, traced in zip(texts, trace(texts, BUILT / "model"), strict=True):
-        assert traced["sentences"] == json.loads(json.dumps(sentences_of(text, detector))), text
+    for text, traced in zip(texts, trace(texts, model), strict=True):
+        assert traced["sentences"] == json.loads(json.dumps(sentences_of(text, python))), text
