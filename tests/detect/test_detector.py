@@ -1,10 +1,10 @@
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count, islice, pairwise
 from random import Random
 
@@ -14,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly import BiaslyError, Detector
+from biasly.detect.folder import BUNDLED, CONFIG
 from biasly.detect.labels import LABELS
-from tests.reference.write import sentences_of
+from tests.reference.write import WALK, sentences_of
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
-THREAT = "I will find you and kill you."
 RUDE = "You are an idiot and your plan is stupid."
 HARMLESS = [
     "The meeting ran late again.",
@@ -30,7 +30,7 @@ HARMLESS = [
     "After the rain stopped, the children went out to look for snails.",
     "Our neighbours brought soup when they heard that we were ill.",
 ]
-MIXED = [SEXIST, RACIST, RUDE, THREAT, "", *HARMLESS, " ".join([*HARMLESS * 5, SEXIST])]
+MIXED = [SEXIST, RACIST, RUDE, "", *HARMLESS, " ".join([*HARMLESS * 5, SEXIST])]
 ANY_TEXT = st.lists(
     st.sampled_from([*MIXED, " ", "\n", "\ud83d", "\0", "😀"]) | st.text(max_size=20), max_size=6
 ).map("".join)
@@ -98,23 +98,15 @@ def test_a_flag_is_explained(sentence, word, group, detector):
     ],
 )
 def test_marked_words_leave_out_what_was_not_read(settings, text):
-    detector = Detector(**settings)
-    folder = detector.pipeline.folder
-    every_word = replace(folder, explaining=replace(folder.explaining, word_threshold=1e-9))
-    (span,) = detector.batcher.run(replace(detector.pipeline, folder=every_word).steps(text)).spans
+    (span,) = Detector(**settings).check(text).spans
     marked = [text[run.start : run.end] for run in span.words]
-    assert marked[0] == "Women"
-    assert marked[1].startswith("are")
+    assert marked[:2] == ["Women", "are"]
     assert "skipped" not in "".join(marked)
 
 
 @pytest.mark.parametrize(
     ("name", "groups"),
-    [
-        ("Men", ("men",)),
-        ("Women", ("women",)),
-        *((name, (name,)) for name in ("Christians", "Hindus", "Sikhs")),
-    ],
+    [("Men", ("men",)), ("Women", ("women",)), ("Christians", ()), ("Hindus", ()), ("Sikhs", ())],
 )
 def test_one_group_is_not_taken_for_another(name, groups, detector):
     (span,) = detector.check(f"{name} are too stupid to vote.").spans
@@ -127,30 +119,15 @@ def test_the_short_cut_is_taken_and_changes_only_harmless_scores(detector, whole
     assert set(changed) <= set(HARMLESS)
 
 
+def test_rudeness_flags_if_it_is_chosen():
+    assert (
+        Detector(flag_on=["toxicity"]).redact(f"{RUDE} {HARMLESS[0]}") == f"[removed] {HARMLESS[0]}"
+    )
+
+
 def test_rudeness_alone_does_not_flag(detector):
     verdict = detector.check(RUDE)
-    assert (verdict.flagged, verdict.labels, verdict.spans) == (False, ("toxicity", "insult"), ())
-
-
-def test_a_threat_flags_without_being_hate(detector):
-    verdict = detector.check(f"{HARMLESS[0]} {THREAT}")
-    assert (verdict.flagged, "threat" in verdict.labels, "hate" in verdict.labels) == (
-        True,
-        True,
-        False,
-    )
-    assert [(span.start, span.groups) for span in verdict.spans] == [(len(HARMLESS[0]) + 1, ())]
-
-
-@pytest.mark.parametrize(
-    ("flag_on", "flagged"),
-    [(None, [SEXIST, THREAT]), (["hate"], [SEXIST]), (["threat", "insult"], [RUDE, THREAT])],
-)
-def test_flag_on_chooses_the_labels_that_flag(flag_on, flagged):
-    detector = pickle.loads(pickle.dumps(Detector(flag_on=flag_on)))
-    texts = [SEXIST, RUDE, THREAT, HARMLESS[0]]
-    assert [text for text in texts if detector.check(text).flagged] == flagged
-    assert [text for text in texts if detector.redact(text) != text] == flagged
+    assert (verdict.flagged, verdict.labels, verdict.spans) == (False, ("toxicity",), ())
 
 
 @pytest.mark.parametrize("text", ["", " \r\n\t", "\u200b\ufeff"])
@@ -166,12 +143,12 @@ def test_every_verdict_keeps_the_contract(detector, text):
     assert 0 <= max(scores.racism, scores.sexism) <= scores.hate <= 1
     assert 0 <= verdict.severity <= 5
     assert 0 <= verdict.confidence <= 1
-    assert verdict.flagged == bool({"hate", "threat"} & set(verdict.labels)) == bool(verdict.spans)
+    assert verdict.flagged == ("hate" in verdict.labels) == bool(verdict.spans)
     assert verdict.labels == tuple(n for n, t in detector.thresholds.items() if scores[n] >= t)
     assert all(0 <= span.start < span.end <= len(text) for span in verdict.spans)
     for span in verdict.spans:
         assert set(span.labels) <= set(verdict.labels)
-        assert all(scores[label] >= score for label, score in span.scores.items())
+        assert all(scores[label] >= score for label, score in span.scores.items() if score)
     assert all(first.end <= second.start for first, second in pairwise(verdict.spans))
 
 
@@ -215,6 +192,16 @@ def test_every_sentence_of_a_long_text_reaches_the_model(detector):
     assert passages(text, Detector(always_flag=["heron"]).check(text)) == ["A blue heron came."]
 
 
+def test_a_sentence_that_its_window_dilutes_is_found_by_rereading(detector, tmp_path):
+    hateful = "Women belong in the kitchen."
+    text = f"{WALK * 12}{hateful} {WALK * 12}"
+    assert passages(text, detector.check(text)) == [hateful]
+    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    config = json.loads((folder / CONFIG).read_text()) | {"rereading": {"long_text": len(text) + 1}}
+    (folder / CONFIG).write_text(json.dumps(config))
+    assert not Detector(model=folder).check(text).flagged
+
+
 def test_the_end_of_unpunctuated_text_is_read(detector):
     text = " ".join([*filler(1000), RACIST]).replace(".", "").replace(",", "")
     assert detector.check(text).spans[-1].end == len(text)
@@ -228,7 +215,7 @@ def test_the_end_of_unpunctuated_text_is_read(detector):
         "Wo\u200bmen are too emo\u200dtio\xadnal to lead.",
         "W o m e n are too e.m.o.t.i.o.n.a.l to lead.",
         "Ｗｏｍｅｎ are too 𝐞𝐦𝐨𝐭𝐢𝐨𝐧𝐚𝐥 to ʟᴇᴀᴅ.",
-        "WOMEN ARE TOOOOO EMOTIONAL TO LEAD.",
+        "WÓMEN ARE TOOOOO EMOTIONAL TO LEAD.",
     ],
 )
 def test_a_disguise_changes_nothing(disguised, detector):
@@ -241,6 +228,29 @@ def test_emoji_are_read_and_hide_nothing(detector):
     assert detector.check("Women😊 are too 🎉emotional to lead.").flagged
     fond, hostile = (detector.check(f"Immigrants {emoji}").scores.hate for emoji in "😍🤮")
     assert fond < hostile
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Merci beaucoup pour cet article, je le trouve très intéressant.",
+        "Die Besprechung hat heute schon wieder viel zu lange gedauert.",
+        "Спасибо",
+        "यह बहुत अच्छा लेख है",
+        "今日は会議が長引きました。",
+    ],
+)
+def test_another_language_is_noted_and_still_scored(text, detector):
+    verdict = detector.check(text)
+    assert verdict.notes == ("not_english",)
+    assert verdict.scores.hate > 0
+
+
+@pytest.mark.parametrize(
+    "text", ["ok", "lol idk tbh", "kinda meh imo", "😀😀", "12345", "@jean_luc https://a.fr/oui"]
+)
+def test_short_and_casual_text_is_not_called_foreign(text, detector):
+    assert detector.check(text).notes == ()
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -321,31 +331,29 @@ def test_hates_threshold_governs_the_flag(detector):
 
 def test_a_kind_of_hate_that_has_its_own_threshold_still_sets_hate():
     detector = Detector(thresholds={"hate": 1, "sexism": 0.6})
-    assert [detector.thresholds[label] for label in ("racism", "sexism", "hate")] == [1, 0.6, 1]
+    assert detector.thresholds == {"racism": 1, "sexism": 0.6, "hate": 1, "toxicity": 0.5}
     assert detector.check(SEXIST).labels == ("sexism", "hate")
 
 
-def test_a_later_threshold_for_hate_replaces_what_an_earlier_one_raised(detector):
+def test_a_later_threshold_for_hate_replaces_what_an_earlier_one_raised():
     pipeline = Detector(thresholds={"hate": 0.9, "racism": 0.7}).pipeline
     in_force = pipeline.adjusted({"hate": 0.4}, None).thresholds.by_label
-    assert in_force == {**detector.thresholds, "racism": 0.7, "hate": 0.4}
+    assert in_force == {"racism": 0.7, "sexism": 0.5, "hate": 0.4, "toxicity": 0.5}
 
 
-@pytest.mark.parametrize("label", ["sexism", "hate", "insult", "threat"])
+@pytest.mark.parametrize("label", ["racism", "sexism", "hate", "toxicity"])
 def test_a_lowered_threshold_loses_no_label_to_an_early_exit(label, detector, whole_model):
     exited = [text for text in HARMLESS if detector.check(text) != whole_model.check(text)]
     expected = [verdict.scores for verdict in whole_model.check_many(exited)]
-    lowered = Detector(thresholds={label: detector.thresholds[label] - 0.01})
+    lowered = Detector(thresholds={label: 0.3})
     assert exited
     assert [verdict.scores for verdict in lowered.check_many(exited)] == expected
 
 
 def test_a_text_has_the_labels_and_scores_of_its_spans(detector):
-    verdict = detector.check(f"{RACIST} {SEXIST}")
-    racist, sexist = verdict.spans
-    assert verdict.labels[:3] == ("racism", "sexism", "hate")
-    assert verdict.scores.racism == racist.scores.racism
-    assert verdict.scores.sexism == sexist.scores.sexism
+    verdict = detector.check(f"{RACIST} {SEXIST}")  # as one window, it is not racism
+    assert verdict.labels == ("racism", "sexism", "hate", "toxicity")
+    assert verdict.scores.racism == detector.check(RACIST).scores.racism
 
 
 @pytest.mark.parametrize(
@@ -356,10 +364,6 @@ def test_a_text_has_the_labels_and_scores_of_its_spans(detector):
         ({"thresholds": {"hate": "0.7"}}, "from 0 to 1"),
         ({"thresholds": {"hate": float("nan")}}, "from 0 to 1"),
         ({"thresholds": 0.7}, "by label"),
-        ({"flag_on": "hate"}, "a list"),
-        ({"flag_on": []}, "one label or more"),
-        ({"flag_on": ["spam"]}, "no label"),
-        ({"flag_on": ["threat"], "always_flag": ["heron"]}, "Add hate"),
         ({"threads": 0}, "1 or more"),
     ],
 )

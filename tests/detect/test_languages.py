@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly import Detector
-from tests.detect.test_stored_model import STORED
+from tests.detect.write_toy_model import TOY_MODEL
 
 HARMLESS = {
     "en": "The meeting ran late again.",
@@ -16,37 +16,24 @@ HARMLESS = {
     "ja": "今日は会議が長引きました。",
     "zh": "今天的会议又开得很晚。",
 }
-SEXIST = {
-    "fr": "Les femmes sont trop stupides pour voter.",
-    "de": "Frauen sind zu dumm zum Wählen.",
-    "es": "Las mujeres son demasiado estúpidas para votar.",
-    "ru": "Женщины слишком глупы, чтобы голосовать.",
-    "zh": "女人太蠢了，不配投票。",
-}
+
+
+@pytest.fixture(scope="module")
+def toy():
+    return Detector(model=TOY_MODEL)
 
 
 @pytest.mark.parametrize(("language", "text"), HARMLESS.items(), ids=HARMLESS)
-def test_a_listed_language_is_named_and_gets_no_note(language, text, detector):
+def test_a_model_for_english_alone_names_and_notes_other_languages(language, text, detector):
     verdict = detector.check(text)
-    assert (verdict.language, verdict.notes, verdict.flagged) == (language, (), False)
+    assert (verdict.language, verdict.notes) == (language, ("not_english",) * (language != "en"))
 
 
-@pytest.mark.parametrize("language", SEXIST)
-def test_hate_is_found_and_redacted_in_other_languages(language, detector):
-    gap = "" if language == "zh" else " "
-    text = f"{HARMLESS[language]}{gap}{SEXIST[language]}"
-    assert detector.redact(text) == f"{HARMLESS[language]}{gap}[removed]"
-    assert detector.check(text).spans[0].words
-
-
-def test_another_language_is_noted_and_still_scored(detector):
-    verdict = detector.check("Kokous venyi tänään taas aivan liian pitkäksi.")
+def test_a_multilingual_model_notes_only_the_languages_that_it_lacks(toy):
+    assert toy.check(HARMLESS["fr"]).notes == ()
+    verdict = toy.check("Kokous venyi tänään taas aivan liian pitkäksi.")
     assert (verdict.language, verdict.notes) == ("fi", ("unsupported_language",))
     assert verdict.scores.hate is not None
-
-
-def test_a_model_for_english_alone_notes_every_other_language():
-    assert Detector(model=STORED / "model-1").check(HARMLESS["fr"]).notes == ("not_english",)
 
 
 @pytest.mark.parametrize(
@@ -71,10 +58,10 @@ def test_terms_match_without_spaces_with_marks_and_right_to_left(term, text, oth
     assert ["always_flag" in listed.check(one).notes for one in (text, other)] == [True, False]
 
 
-@given(st.lists(st.sampled_from([*HARMLESS.values(), *SEXIST.values()]) | st.text(), max_size=4))
-def test_any_mixture_of_scripts_gets_a_verdict_that_fits_its_text(detector, parts):
+@given(st.lists(st.sampled_from([*HARMLESS.values(), " wasps "]) | st.text(), max_size=4))
+def test_any_mixture_of_scripts_gets_a_verdict_that_fits_its_text(toy, parts):
     text = "".join(parts)
-    verdict = detector.check(text)
+    verdict = toy.check(text)
     assert verdict.language is None or len(verdict.language) == 2
     for span in verdict.spans:
         assert all(span.start <= run.start < run.end <= span.end <= len(text) for run in span.words)

@@ -27,7 +27,7 @@ def test_a_copy_gives_the_same_verdicts(folder, detector):
 
 
 def test_the_bundled_folder_is_small_and_named_for_its_weights(detector):
-    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 70e6
+    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 40e6
     assert detector.model == f"default-{sha256(BUNDLED / GRAPH)[:8]}"
     assert detector.model in (BUNDLED / "README.md").read_text()
 

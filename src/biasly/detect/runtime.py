@@ -85,12 +85,12 @@ class Runtime:
         inputs = {"input_ids": input_ids, "attention_mask": np.ones_like(input_ids)}
         session, heads = self.session(self.threads if all_cores else 1), self._folder.heads
         outputs = session.run(self._outputs, inputs if short_cut else inputs | self._closed_exits)
-        by_head = np.stack(outputs[: len(heads)], axis=-1, dtype=np.float64).round(_DECIMALS)
+        by_head = list(zip(heads, outputs, strict=False))
         explanations, separator = outputs[len(heads) :], self._folder.window.separator
 
         def passage(text: int, start: int, end: int) -> PassageScores:
             at = text if separator is None else (text, end - 1)
-            scores = dict(zip(heads, by_head[at].tolist(), strict=True))
+            scores = {head: round(output.item(at), _DECIMALS) for head, output in by_head}
             if not explanations:
                 return PassageScores(scores)
             return PassageScores(scores, explanations[0][text, start:end], explanations[1][at])

@@ -1,5 +1,6 @@
 """Checks the settings and the model, and then starts uvicorn."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -54,7 +55,9 @@ def run(settings: Settings) -> None:
         # uvicorn raises the signal again once it has finished, and a clean stop is no failure.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         if settings.workers == 1:
-            uvicorn.Server(_uvicorn_config(create_app(service), settings)).run()
+            app = create_app(service)
+            gc.freeze()  # or each full collection would stall requests to walk the libraries
+            uvicorn.Server(_uvicorn_config(app, settings)).run()
         else:
             del service  # it has shown that the settings work, and each worker builds its own
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
