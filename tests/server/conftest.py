@@ -2,7 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.serving import STORED_MODEL
+from biasly import Detector
+from tests.detect.write_toy_model import TOY_MODEL
 
 
 @pytest.fixture
@@ -18,7 +19,12 @@ def server(running):
 
 
 @pytest.fixture(scope="package")
-def english_only(running):
-    """It serves a model of format 1, which has four labels and lists no languages."""
-    with running("--model", STORED_MODEL) as server:
+def toy_server(running):
+    """Its model has every label, each set by a cue word, and lists several languages."""
+    with running("--model", TOY_MODEL) as server:
         yield server
+
+
+@pytest.fixture(scope="package")
+def toy_detector():
+    return Detector(model=TOY_MODEL)

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from tests.detect.write_toy_model import TOY_MODEL
+
 SEXIST = "Women are too emotional to lead."
-THREAT = "I will find you and I will kill you."
 HARMLESS = "The meeting ran late again."
 ODD_TEXTS = ["\ud83d", f"{SEXIST} \udc00", "\0", "😀😀", " ", "", '"\\', "[" * 100]
 
@@ -26,20 +27,21 @@ def test_thresholds_hold_for_their_own_request_alone(server):
     assert not server.post("/v1/check", json={"text": HARMLESS}).json()["flagged"]
 
 
-def test_a_threat_flags_unless_the_operator_chooses_other_labels(server, start):
-    for one, flag_on in ((server, ["hate", "threat"]), (start("--flag-on", "hate"), ["hate"])):
+def test_a_threat_flags_unless_the_operator_chooses_other_labels(toy_server, start):
+    hate_only = start("--model", TOY_MODEL, "--flag-on", "hate")
+    for one, flag_on in ((toy_server, ["hate", "threat"]), (hate_only, ["hate"])):
         assert one.get("/v1/settings").json()["flag_on"] == flag_on
-        body = {"text": THREAT, "thresholds": {"threat": 0.2, "hate": 0.9}}
+        body = {"text": "The train ran sting late again near our garden."}
         verdict = one.post("/v1/check", json=body).json()
         assert "threat" in verdict["labels"]
         assert verdict["flagged"] == ("threat" in flag_on)
 
 
-def test_the_settings_and_the_openapi_document_give_the_languages(server, english_only):
-    languages = server.get("/v1/settings").json()["languages"]
+def test_the_settings_and_the_openapi_document_give_the_languages(server, toy_server):
+    languages = toy_server.get("/v1/settings").json()["languages"]
     assert {"en", "es", "ar", "zh"} < set(languages)
-    assert english_only.get("/v1/settings").json()["languages"] == ["en"]
-    document = server.get("/openapi.json").json()
+    assert server.get("/v1/settings").json()["languages"] == ["en"]
+    document = toy_server.get("/openapi.json").json()
     assert ", ".join(languages) in document["info"]["description"]
     assert "language" in document["components"]["schemas"]["Verdict"]["properties"]
 

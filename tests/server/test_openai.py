@@ -16,10 +16,11 @@ def moderations(server, key="any"):
     return openai.OpenAI(base_url=f"{server.url}/v1", api_key=key, max_retries=0).moderations
 
 
-def test_the_sdk_reads_a_whole_result(server, detector):
-    response = moderations(server).create(input=SEXIST, model="omni-moderation-latest")
-    (result,), verdict = response.results, detector.check(SEXIST)
-    assert (response.id[:5], response.model) == ("modr-", f"biasly-{detector.model}")
+def test_the_sdk_reads_a_whole_result(toy_server, toy_detector):
+    text = "The train ran moths late again near our garden."
+    response = moderations(toy_server).create(input=text, model="omni-moderation-latest")
+    (result,), verdict = response.results, toy_detector.check(text)
+    assert (response.id[:5], response.model) == ("modr-", f"biasly-{toy_detector.model}")
     assert result.flagged
     assert result.categories.hate
     scores = result.category_scores.to_dict()
@@ -60,15 +61,15 @@ def test_categories_follow_from_labels_as_openai_defines_them(labels, expected):
     assert (high, result["flagged"]) == (expected.split(), bool(expected))
 
 
-def test_a_model_without_insult_answers_harassment_from_toxicity(english_only):
-    (result,) = english_only.post("/v1/moderations", json={"input": RUDE}).json()["results"]
+def test_a_model_without_insult_answers_harassment_from_toxicity(server):
+    (result,) = server.post("/v1/moderations", json={"input": RUDE}).json()["results"]
     ours, scores = result["biasly"]["scores"], result["category_scores"]
     assert set(scores) - set(result["biasly"]["unscored"]) == {"harassment", "hate"}
     assert (scores["harassment"], scores["hate"]) == (ours["toxicity"], ours["hate"])
 
 
-def test_the_server_names_the_unscored_categories_as_it_starts(server, english_only):
-    for one in (server, english_only):
+def test_the_server_names_the_unscored_categories_as_it_starts(server, toy_server):
+    for one in (server, toy_server):
         (result,) = moderations(one).create(input=HARMLESS).results
         assert f"never flags: {', '.join(result.biasly['unscored'])}." in one.log()
 

@@ -7,8 +7,9 @@ from biasly.server.perspective import comments
 from biasly.server.perspective.schemas import AnalyzeRequest
 
 ANALYZE = "/v1alpha1/comments:analyze"
-SEXIST = "Women are too emotional to lead."
 RUDE = "You are an idiot and your plan is stupid."
+TOY_INSULT = "The train ran drat late again near our garden."
+TOY_SEXISM = "Our library opens moths early today near the garden."
 FRENCH = "Merci beaucoup pour cet article, je le trouve très intéressant."
 FINNISH = "Kiitos paljon tästä artikkelista, se oli todella kiinnostava."
 MAIN_ATTRIBUTES = {
@@ -31,6 +32,11 @@ def analyze_body(text=RUDE, attributes=("TOXICITY",), **fields):
 @pytest.fixture
 def analyze(server):
     return lambda body: server.post(ANALYZE, content=json.dumps(body)).json()
+
+
+@pytest.fixture
+def toy_analyze(toy_server):
+    return lambda body: toy_server.post(ANALYZE, content=json.dumps(body)).json()
 
 
 def test_corals_request(server, detector):
@@ -100,47 +106,45 @@ def test_a_suggestion_may_have_single_values_in_place_of_lists(server):
     assert answer == {"requestedLanguages": ["en"]}
 
 
-def test_every_language_of_the_model_is_accepted_in_any_form(analyze, detector):
-    expected = analyze(analyze_body(FRENCH))
+def test_every_language_of_the_model_is_accepted_in_any_form(toy_analyze, toy_detector):
+    expected = toy_analyze(analyze_body(FRENCH))
     assert expected["detectedLanguages"] == ["fr"]
-    listed = list(detector.pipeline.folder.languages)
-    forms = ["pt-BR", "pt_PT", "zh-Hant-TW", "hi-Latn", "ES", "eng", "und"]
+    listed = list(toy_detector.pipeline.folder.languages)
+    forms = ["fr-CA", "de_AT", "zh-Hant-TW", "ar-Latn", "ES", "eng", "und"]
     for languages in (*([code] for code in listed + forms), listed):
-        answer = analyze(analyze_body(FRENCH, languages=languages))
+        answer = toy_analyze(analyze_body(FRENCH, languages=languages))
         assert answer == expected | {"languages": languages}
 
 
 @pytest.mark.parametrize("text", [RUDE, FRENCH, "kinda meh imo"])
-def test_among_several_languages_the_text_decides(text, analyze):
-    assert analyze(analyze_body(text, languages=["fi", "fr"]))["languages"] == ["fi", "fr"]
-    error = analyze(analyze_body(FINNISH, languages=["fi", "fr"]))["error"]
+def test_among_several_languages_the_text_decides(text, toy_analyze):
+    assert toy_analyze(analyze_body(text, languages=["fi", "fr"]))["languages"] == ["fi", "fr"]
+    error = toy_analyze(analyze_body(FINNISH, languages=["fi", "fr"]))["error"]
     assert error["message"].endswith("does not support request languages: fi")
 
 
-def test_a_text_too_short_to_tell_is_taken_to_be_in_the_requests_language(analyze):
-    answer = analyze(analyze_body("Vale", languages=["ca", "es-MX"]))
+def test_a_text_too_short_to_tell_is_taken_to_be_in_the_requests_language(toy_analyze):
+    answer = toy_analyze(analyze_body("Vale", languages=["ca", "es-MX"]))
     assert answer["detectedLanguages"] == ["es"]
 
 
-def test_an_english_only_model_refuses_what_it_cannot_score(english_only):
+def test_an_english_only_model_refuses_what_it_cannot_score(server):
     def analyze(*arguments, **fields):
-        return english_only.post(ANALYZE, json=analyze_body(*arguments, **fields)).json()
+        return server.post(ANALYZE, json=analyze_body(*arguments, **fields)).json()
 
     assert analyze(FRENCH)["detectedLanguages"] == ["fr"]
     assert analyze(languages=["es", "en-GB"]) == analyze() | {"languages": ["es", "en-GB"]}
     for text, languages in ((RUDE, ["fr"]), (FRENCH, ["en", "fr"]), ("да", ["en", "fr"])):
         assert analyze(text, languages=languages)["error"]["message"].endswith("languages: fr")
     assert "does not score it" in analyze(RUDE, ["THREAT"])["error"]["message"]
-    spans = analyze(f"Hello. {RUDE}", spanAnnotations=True)["attributeScores"]["TOXICITY"]
-    alone = analyze(RUDE)["attributeScores"]["TOXICITY"]["summaryScore"]
-    assert spans["spanScores"][1]["score"] == alone
 
 
-def test_each_attribute_is_answered_under_its_own_name(analyze, detector):
+def test_each_attribute_is_answered_under_its_own_name(toy_analyze, toy_detector):
     labels = MAIN_ATTRIBUTES | {"TOXICITY_EXPERIMENTAL": "toxicity", "SEXISM": "sexism"}
-    answer = analyze(analyze_body(SEXIST, labels, clientToken="t\ud83d"))
+    answer = toy_analyze(analyze_body(TOY_SEXISM, labels, clientToken="t\ud83d"))
     values = {name: got["summaryScore"]["value"] for name, got in answer["attributeScores"].items()}
-    assert values == {name: detector.check(SEXIST).scores[label] for name, label in labels.items()}
+    scores = toy_detector.check(TOY_SEXISM).scores
+    assert values == {name: scores[label] for name, label in labels.items()}
     assert answer["clientToken"] == "t\ud83d"
 
 
@@ -153,16 +157,18 @@ def test_spans_count_utf16_units_and_have_their_own_scores(analyze, detector):
     units = text.encode("utf-16-le", "surrogatepass")
     found = [units[2 * span["begin"] : 2 * span["end"]] for span in spans]
     assert [part.decode("utf-16-le", "surrogatepass") for part in found] == sentences
-    assert [span["score"]["value"] > 0.5 for span in spans] == [False, True, False]
-    assert spans[1]["score"]["value"] == detector.check(text).scores.toxicity
+    assert [span["score"]["value"] for span in spans] == [
+        detector.check(sentence).scores.toxicity for sentence in sentences
+    ]
 
 
 @pytest.mark.parametrize("padding", [0, 40])
-def test_a_summary_is_its_highest_span_and_spans_take_no_second_pass(padding, detector):
-    text = " ".join([RUDE, *(f"Room {n} opens at nine." for n in range(padding)), SEXIST, "Bye."])
+def test_a_sentence_models_summary_is_its_highest_span_from_the_same_pass(padding, toy_detector):
+    harmless = (f"Library {n} opens early today." for n in range(padding))
+    text = " ".join([TOY_INSULT, *harmless, TOY_SEXISM, "Bye."])
     service = SimpleNamespace(
-        detector=detector,
-        labels=detector.pipeline.folder.labels,
+        detector=toy_detector,
+        labels=toy_detector.pipeline.folder.labels,
         languages=["en"],
         settings=SimpleNamespace(max_comment_bytes=20_480, drop_unsupported=False),
     )
@@ -173,7 +179,7 @@ def test_a_summary_is_its_highest_span_and_spans_take_no_second_pass(padding, de
         try:
             while True:
                 windows += (asked := steps.send(scores))
-                scores = detector.batcher.run(scored(asked))
+                scores = toy_detector.batcher.run(scored(asked))
         except StopIteration as finished:
             return finished.value["attributeScores"], windows
 
@@ -229,7 +235,7 @@ def test_any_text_is_scored_unless_the_request_names_another_language(text, dete
             "TOXICITY does not support request languages: fi",
         ),
         (
-            analyze_body(attributes=["TOXICITY", "FLIRTATION"]),
+            analyze_body(attributes=["TOXICITY", "SEVERE_TOXICITY"]),
             LANGUAGE_ERROR,
             "does not score it",
         ),
@@ -259,7 +265,7 @@ def test_errors_have_googles_shape(body, error_type, message, server):
 
 
 def test_what_is_not_scored_can_be_dropped_and_is_never_invented(analyze, start):
-    body = analyze_body(attributes=["SPAM", "TOXICITY", "FLIRTATION"])
+    body = analyze_body(attributes=["INSULT", "TOXICITY", "FLIRTATION"])
     dropped = analyze(body | {"dropUnsupportedAttributes": True})
     assert list(dropped["attributeScores"]) == ["TOXICITY"]
     assert start("--drop-unsupported").post(ANALYZE, json=body).json() == dropped

@@ -62,18 +62,24 @@ def test_typing_shows_the_whole_verdict(visit, server, detector):
     expect(page.get_by_role("mark")).to_have_count(0)
 
 
-def test_a_threat_is_shown_as_flagged_among_all_the_labels(visit, start):
-    page = visit(start("--threshold", "threat=0.2", "--threshold", "hate=0.9"))
-    page.get_by_role("button", name="Threat").click()
+def test_a_threat_is_shown_as_flagged_among_all_the_labels(visit, toy_server):
+    page = visit(toy_server)
+    page.get_by_label("Text to check").fill("The train ran sting late again near our garden.")
     expect(page.get_by_role("status")).to_have_text(re.compile("^Flagged: .*threat"))
     expect(page.get_by_role("rowheader")).to_have_text(list(LABELS))
     expect(page.locator("tr.flagged").get_by_role("rowheader")).to_have_text(["threat"])
     assert "aimed at" not in page.get_by_role("mark").get_attribute("data-labels")
 
 
-def test_it_names_the_language_and_follows_its_direction(visit, server):
+def test_it_warns_of_text_that_is_not_english(visit, server):
     page = visit(server)
-    page.get_by_role("button", name="Arabic").click()
+    page.get_by_label("Text to check").fill("Merci beaucoup pour cet article très intéressant.")
+    expect(page.get_by_role("listitem")).to_contain_text("may not be English")
+
+
+def test_it_names_the_language_and_follows_its_direction(visit, toy_server):
+    page = visit(toy_server)
+    page.get_by_label("Text to check").fill("تأخر الاجتماع مرة أخرى. تفتح المكتبة في الصباح.")
     expect(page.get_by_text("Language: Arabic")).to_be_visible()
     for name in ("Text to check", "Passages", "Redacted"):
         expect(page.get_by_label(name)).to_have_css("direction", "rtl")

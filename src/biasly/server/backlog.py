@@ -16,7 +16,7 @@ _SMALL_FLOWS = 3  # together, small requests get three times the share of each l
 _BYTES_PER_TEXT = 100  # what a text costs beyond its length
 _MIN_BACKLOG_BYTES = 4000  # this much is always admitted, so that a low estimate can recover
 _DECAY_SECONDS = 2
-# About 150 comments. Two cores score fewer, but the estimate dips at the start of a burst.
+# About 150 comments. A slow model scores fewer, but the estimate dips at the start of a burst.
 _INITIAL_BYTES_PER_SECOND = 60_000
 
 
