@@ -10,6 +10,7 @@ _SAMPLE = 500  # code points; a long text is judged by its start
 _MIN_WORDS, _MIN_PROBABILITY = 3, 0.95
 # Links, handles, words with digits and s p a c e d letters, which would pass for foreign words.
 _NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\b\w*\d\w*|\b(?:[a-z]\W){3,}")
+_LOOK_ALIKES = re.compile("[a-z][\\u0370-\\u058f]|[\\u0370-\\u058f][a-z]")  # a disguised word
 _WORD = re.compile(r"[^\s\x00-@\[-`{-\xbf\u2000-\u2bff\U0001f000-\U0001faff]+")  # with its marks
 # Common in English and rare in other languages. They settle most texts with no model to load.
 _ENGLISH = set(
@@ -27,6 +28,7 @@ UNDETERMINED = "und"
 def detect_language(text: str) -> str | None:
     """An ISO 639-1 code, UNDETERMINED if only the script is known, or None if nothing is."""
     words = _WORD.findall(_NOT_WORDS.sub(" ", text[:_SAMPLE].lower()))
+    words = [word for word in words if word.isascii() or not _LOOK_ALIKES.search(word)]
     is_other_script = sum(map(_is_other_script, words)) > len(words) / 2
     if len(words) < _MIN_WORDS and not is_other_script:
         return None

@@ -9,15 +9,14 @@ from time import monotonic
 from biasly.detect.batcher import Batcher, Flow, Result, Steps
 
 LARGE_BYTES = 8192
-_MAX_WAIT_SECONDS = 0.7  # Coral gives up after 0.8, and then publishes the comment unchecked
+_MAX_WAIT_SECONDS = 0.5  # Coral gives up after 0.8, and then publishes the comment unchecked
 # While overload lasts, new texts keep joining earlier batches, so some wait twice the estimate.
 _OVERLOADED_WAIT_SECONDS = 0.28
 _SMALL_FLOWS = 3  # together, small requests get three times the share of each large one
 _BYTES_PER_TEXT = 100  # what a text costs beyond its length
 _MIN_BACKLOG_BYTES = 4000  # this much is always admitted, so that a low estimate can recover
 _DECAY_SECONDS = 2
-# About 150 comments. A slow model scores fewer, but the estimate dips at the start of a burst.
-_INITIAL_BYTES_PER_SECOND = 60_000
+_INITIAL_BYTES_PER_SECOND = 80_000  # about 200 comments
 
 
 class Backlog:
