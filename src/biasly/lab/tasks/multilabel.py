@@ -1,4 +1,4 @@
-"""The bundled model's task: every label and a severity, from corpora that each give only a few.
+"""The task `labels`: every label and a severity, from corpora that each give only a few.
 
 The last layer gives one logit for each label, in the order of the table of labels, and then four
 for the severities 2 to 5 of a hateful text. A child's logit is conditional on its parent, so its
