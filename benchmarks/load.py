@@ -65,34 +65,32 @@ async def _compare(
         await _trial(session, server, texts, _CLIENTS, seconds=2)
         served, direct = await _lone_milliseconds(session, detector, texts[:_LONE_TEXTS])
         click.echo(f"A lone request: {served:.2f} ms. Detector.check: {direct:.2f} ms.")
-        before = _bulk_rate(detector, texts)
-        trials = {
-            f"{_CLIENTS} clients, `{route}`": await _trial(
-                session, server, texts, _CLIENTS, seconds, route=route
-            )
-            for route in (_CHECK, _ANALYZE)
-        }
-        bulk = (before + _bulk_rate(detector, texts)) / 2
-        click.echo(f"Detector.check_many: {bulk:.0f} texts a second.\n")
-
-        huge = " ".join(texts * 20)[:_HUGE_TEXT_CHARACTERS]
-        beside = asyncio.create_task(_post(session, _CHECK, json.dumps({"text": huge})))
-        name = f"{_CLIENTS} clients and a 3 MB text"
-        trials[name] = await _trial(session, server, texts, _CLIENTS, seconds)
+        huge = json.dumps({"text": " ".join(texts * 20)[:_HUGE_TEXT_CHARACTERS]})
+        trials, bulk = {}, [_bulk_rate(detector, texts)]
+        for name, clients, waits, route in (
+            (f"{_CLIENTS} clients, `{_CHECK}`", _CLIENTS, False, _CHECK),
+            (f"{_CLIENTS} clients", _CLIENTS, False, _ANALYZE),
+            (f"{10 * _CLIENTS} clients that obey Retry-After", 10 * _CLIENTS, True, _ANALYZE),
+            (f"{10 * _CLIENTS} clients that retry at once", 10 * _CLIENTS, False, _ANALYZE),
+        ):
+            trial = await _trial(session, server, texts, clients, seconds, waits, route)
+            # The machine's speed drifts, so each trial is set beside the runs on either side of it.
+            bulk.append(_bulk_rate(detector, texts))
+            trials[name] = trial, fmean(bulk[-2:])
+        beside = asyncio.create_task(_post(session, _CHECK, huge))
+        trial = await _trial(session, server, texts, _CLIENTS, seconds)
+        trials[f"{_CLIENTS} clients and a 3 MB text"] = trial, bulk[-1]
         beside.cancel()
-        for name, waits in (("obey Retry-After", True), ("retry at once", False)):
-            trials[f"{10 * _CLIENTS} clients that {name}"] = await _trial(
-                session, server, texts, 10 * _CLIENTS, seconds, waits
-            )
+    click.echo(f"Detector.check_many: {min(bulk):.0f} to {max(bulk):.0f} texts a second.\n")
     click.echo(
         "| Load | Texts a second | Of `check_many` | Median, p99 ms | Refused "
         "| Their median, p99 ms | Other errors | Memory at 5 s, at the end |\n" + "|---" * 8 + "|"
     )
-    for name, trial in trials.items():
+    for name, (trial, peer) in trials.items():
         times = trial.milliseconds
         errors = sum(len(times[status]) for status in times if status not in (200, 503))
         click.echo(
-            f"| {name} | {trial.rate:.0f} | {trial.rate / bulk:.0%} | {_spread(times[200])} "
+            f"| {name} | {trial.rate:.0f} | {trial.rate / peer:.0%} | {_spread(times[200])} "
             f"| {len(times[503]):,} | {_spread(times[503])} | {errors} "
             f"| {trial.megabytes[:5][-1]:.0f}, {trial.megabytes[-1]:.0f} MB |"
         )

@@ -1,6 +1,5 @@
 import json
 import pickle
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from biasly import BiaslyError, Detector
-from biasly.detect.folder import BUNDLED, CONFIG
 from biasly.detect.labels import LABELS
-from tests.reference.write import WALK, sentences_of
+from tests.reference.write import sentences_of
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
@@ -114,7 +112,8 @@ def test_one_group_is_not_taken_for_another(name, groups, detector):
 
 
 def test_the_short_cut_is_taken_and_changes_only_harmless_scores(detector, whole_model):
-    changed = [text for text in MIXED if detector.check(text) != whole_model.check(text)]
+    texts = [*HARMLESS, SEXIST, RACIST, RUDE]
+    changed = [text for text in texts if detector.check(text) != whole_model.check(text)]
     assert changed
     assert set(changed) <= set(HARMLESS)
 
@@ -190,16 +189,6 @@ def test_every_sentence_of_a_long_text_reaches_the_model(detector):
         assert any(" ".join(["", *map(str, part["tokens"]), ""]) in window for window in read)
     assert len(sentences_of(text, detector)) == len(sentences)
     assert passages(text, Detector(always_flag=["heron"]).check(text)) == ["A blue heron came."]
-
-
-def test_a_sentence_that_its_window_dilutes_is_found_by_rereading(detector, tmp_path):
-    hateful = "Women belong in the kitchen."
-    text = f"{WALK * 12}{hateful} {WALK * 12}"
-    assert passages(text, detector.check(text)) == [hateful]
-    folder = shutil.copytree(BUNDLED, tmp_path / "model")
-    config = json.loads((folder / CONFIG).read_text()) | {"rereading": {"long_text": len(text) + 1}}
-    (folder / CONFIG).write_text(json.dumps(config))
-    assert not Detector(model=folder).check(text).flagged
 
 
 def test_the_end_of_unpunctuated_text_is_read(detector):

@@ -115,7 +115,8 @@ class Trainer:
         # A sentence model's heads and exits start from nothing, so they learn faster.
         head_pace = _HEAD_PACE if self.experiment.model.sentences else 1
         encoder = set(self.model.encoder.parameters())
-        grouped = defaultdict(list)
+        grouped: dict[tuple[int, float], list[Tensor]] = defaultdict(list)
+        grouped[1, 0] = []  # an optimiser needs a group, and a forest has no weights
         for weight in filter(attrgetter("requires_grad"), self.model.parameters()):
             pace = 1 if weight in encoder else head_pace
             grouped[pace, self.settings.weight_decay * (weight.dim() > 1)].append(weight)
