@@ -42,11 +42,6 @@ def detect_language(text: str) -> str | None:
     return UNDETERMINED if is_other_script else None
 
 
-def foreign_language(text: str) -> str | None:
-    """As `detect_language`, but None for English too."""
-    return None if (language := detect_language(text)) == "en" else language
-
-
 class _Identifier(LanguageIdentifier):  # type: ignore[misc]
     def nb_classprobs(self, counts: np.ndarray) -> np.ndarray:
         """Over the text's own n-grams. The whole product would wake BLAS's threads."""
