@@ -10,8 +10,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, create_engine, insert, select, text
 
-from biasly.corpus.store.database import VERSIONING, Corpus, StoreError
+from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import metadata
+from biasly.database.engine import StoreError
 from tests.corpus.sites import VOTE_COLUMNS, sentence
 
 STORED = Path(__file__).parent / "stored"
@@ -19,7 +20,9 @@ STORED = Path(__file__).parent / "stored"
 
 def test_the_migrations_build_todays_tables(corpus):
     with corpus.reading() as connection:
-        context = MigrationContext.configure(connection, opts=VERSIONING)
+        context = MigrationContext.configure(
+            connection, opts={"version_table": Corpus.version_table}
+        )
         assert compare_metadata(context, metadata) == []
 
 
@@ -53,7 +56,9 @@ def test_a_corpus_of_the_first_format_opens_whole(new_database, monkeypatch, exp
     assert exported() == [json.loads(line) | {"document_reported_as": None} for line in lines]
     with closing(Corpus(place)) as corpus, corpus.reading() as connection:
         after = contents(connection)
-        context = MigrationContext.configure(connection, opts=VERSIONING)
+        context = MigrationContext.configure(
+            connection, opts={"version_table": Corpus.version_table}
+        )
         assert compare_metadata(context, metadata) == []
     changes = [row for table in tables for row in before[table] ^ after[table]]
     assert sorted(row.name for row in changes) == ["(external batch)", "Mechanical Turk"]

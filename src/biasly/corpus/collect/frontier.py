@@ -13,7 +13,7 @@ from biasly.corpus.preprocess.documents import Document
 from biasly.corpus.preprocess.similarity import stable_hash
 from biasly.corpus.store.ingest import Ingestor
 from biasly.corpus.store.schema import crawls, visits
-from biasly.corpus.store.sql import insert_or_ignore
+from biasly.database.sql import insert_or_ignore
 
 
 class Visit(NamedTuple):

@@ -7,7 +7,7 @@ from biasly.corpus.collect.youtube_api import UNAVAILABLE, DataApiSpider
 from biasly.corpus.preprocess.documents import Document
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.expiry import list_refreshable, set_refreshed
-from biasly.corpus.store.sql import batched
+from biasly.database.sql import batched
 
 _IDS_PER_CALL = 50  # the most that comments.list takes
 

@@ -14,9 +14,10 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from biasly.corpus.judgement import FIRST_BIASED_SCORE, KINDS, join_kinds
 from biasly.corpus.labelling.templates import render_form
 from biasly.corpus.store.annotators import authenticate
-from biasly.corpus.store.database import Corpus, StoreError
+from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.queue import AnnotatorQueue, Task
-from biasly.corpus.store.sql import AnyRow
+from biasly.database.engine import StoreError
+from biasly.database.sql import AnyRow
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
 from biasly.pages.serving import MEDIA_TYPES, PAGE_HEADERS
 

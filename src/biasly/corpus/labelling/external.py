@@ -13,7 +13,7 @@ from biasly.corpus.store.judgements import add_judgements
 from biasly.corpus.store.priorities import STARTED
 from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, holds, judgements, sentences
 from biasly.corpus.store.slots import free_expired_holds, free_slots, hold_slots
-from biasly.corpus.store.sql import batched, ids_by_key
+from biasly.database.sql import batched, ids_by_key
 from biasly.errors import BiaslyError
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
 from biasly.tables.cells import as_text

@@ -1,15 +1,14 @@
 """Annotators and their sign-in tokens, of which only a hash is stored."""
 
-import secrets
 from collections.abc import Collection
-from hashlib import sha256
 
 from sqlalchemy import Connection, func, select, update
 
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import annotators, holds, judgements
 from biasly.corpus.store.slots import free_slots
-from biasly.corpus.store.sql import AnyRow, insert_or_ignore, select_in
+from biasly.database.sql import AnyRow, insert_or_ignore, select_in
+from biasly.database.tokens import new_token, token_digest
 from biasly.errors import BiaslyError
 
 BATCH_HOLDER = "(external batch)"  # the annotator who holds the sentences of every batch
@@ -24,10 +23,10 @@ def get_or_create_ids(connection: Connection, names: Collection[str]) -> dict[st
 
 def invite(corpus: Corpus, name: str) -> str:
     """Return a new token, which replaces any earlier one."""
-    token = secrets.token_urlsafe(24)
+    token = new_token()
     with corpus.writing() as connection:
         get_or_create_ids(connection, [name])
-        values = {"token_digest": _hash_token(token), "is_dropped": False}
+        values = {"token_digest": token_digest(token), "is_dropped": False}
         connection.execute(update(annotators).filter_by(name=name), values)
     return token
 
@@ -44,7 +43,7 @@ def revoke(corpus: Corpus, name: str, *, drop_judgements: bool) -> int:
 
 
 def authenticate(corpus: Corpus, token: str) -> AnyRow | None:
-    query = select(annotators).filter_by(token_digest=_hash_token(token))
+    query = select(annotators).filter_by(token_digest=token_digest(token))
     with corpus.reading() as connection:
         return connection.execute(query).first()
 
@@ -56,7 +55,3 @@ def list_annotators(corpus: Corpus) -> list[tuple[str, int, bool]]:
     with corpus.reading() as connection:
         rows = connection.execute(query.where(annotators.c.name != BATCH_HOLDER))
         return [(row.name, row.judged, row.token_digest is not None) for row in rows]
-
-
-def _hash_token(token: str) -> str:
-    return sha256(token.encode()).hexdigest()

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select
 from biasly.corpus.preprocess import similarity
 from biasly.corpus.preprocess.documents import Document, Sentence
 from biasly.corpus.store.schema import banned_documents, banned_sentences
-from biasly.corpus.store.sql import batched, insert_or_ignore, select_in
+from biasly.database.sql import batched, insert_or_ignore, select_in
 
 _BUCKETS = 2**24  # a whole hash of five words could be reversed by guessing
 

@@ -11,7 +11,7 @@ from biasly.corpus.preprocess.similarity import sentence_key
 from biasly.corpus.store.bans import ban
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import documents, judgements, sentences
-from biasly.corpus.store.sql import AnyRow, batched, select_in
+from biasly.database.sql import AnyRow, batched, select_in
 from biasly.errors import BiaslyError
 
 _MAX_ID = 2**31 - 1

@@ -7,7 +7,7 @@ from sqlalchemy import delete, select, update
 
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import documents, visits
-from biasly.corpus.store.sql import AnyRow
+from biasly.database.sql import AnyRow
 
 
 def expired_ids(corpus: Corpus, days: float = 30) -> set[int]:

@@ -14,7 +14,7 @@ from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.judgements import add_judgements, stored_votes
 from biasly.corpus.store.priorities import random_priority, record_feedback
 from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, documents, sentences, shingles
-from biasly.corpus.store.sql import ids_by_key, insert_or_ignore, select_in
+from biasly.database.sql import ids_by_key, insert_or_ignore, select_in
 from biasly.detect.language import UNDETERMINED, detect_language
 from biasly.measures.votes import Vote
 

@@ -10,7 +10,7 @@ from biasly.corpus.judgement import Judgement
 from biasly.corpus.store.annotators import get_or_create_ids
 from biasly.corpus.store.schema import annotators, judgements
 from biasly.corpus.store.slots import recount_slots
-from biasly.corpus.store.sql import select_in
+from biasly.database.sql import select_in
 from biasly.measures.votes import Vote
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from biasly.corpus.preprocess.documents import Document
 from biasly.corpus.store.database import Corpus
 from biasly.corpus.store.schema import documents, sentences
-from biasly.corpus.store.sql import batched
+from biasly.database.sql import batched
 from biasly.detect.detector import Detector
 from biasly.detect.labels import FLAGGING_LABELS
 from biasly.detect.verdict import Verdict

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Table, delete, func, select, update
 
 from biasly.corpus.store.schema import JUDGEMENTS_PER_SENTENCE, holds, judgements, sentences
-from biasly.corpus.store.sql import batched
+from biasly.database.sql import batched
 
 
 def _per_sentence(table: Table, aggregate: ColumnElement[Any]) -> ColumnElement[Any]:

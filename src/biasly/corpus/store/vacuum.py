@@ -4,7 +4,8 @@ import time
 
 from sqlalchemy import Connection
 
-from biasly.corpus.store.database import Corpus, StoreError
+from biasly.corpus.store.database import Corpus
+from biasly.database.engine import StoreError
 
 WAIT_SECONDS = 5  # for other connections to finish
 

@@ -1,4 +1,4 @@
-"""Alembic runs this file, with the connection that `Corpus` puts in its config."""
+"""Alembic runs this file, with the connection that `Database` puts in its config."""
 
 from alembic import context
 

@@ -1,0 +1,1 @@
+"""SQLite and PostgreSQL, as the corpus and the review queue both use them."""

@@ -1,0 +1,1 @@
+"""The moderation queue, its page and the platforms' hooks, as routes added to the server."""

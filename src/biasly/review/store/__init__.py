@@ -1,0 +1,1 @@
+"""The review database: items, decisions, moderators and what is waiting to be sent."""
