@@ -10,6 +10,7 @@ _SYLLABLES = """
     a ba bi bo chi da de do fa ga gu ha i ja ji ka ke ki ko ku la le li lo ma me mi mo mu na ne ni
     nko no nu o ola pa ra re ri ro sa se sha shi so ta te ti to tu u wa ya ye yo za zi
 """.split()
+_CODAS = [""] * 12 + ["n", "n", "n", "m", "r", "l", "k", "g", "s", "t"]
 _LEAD_INS = """
     thanks for posting, with respect, good morning everyone, great article, hi all, honestly, sorry,
     just my opinion, love this, hope you are well, interesting point, please note, lol, imo, hey,
@@ -26,7 +27,8 @@ def any_name(random: Random) -> str:
     """A first name or a made-up one, so that a word that the model never saw means nothing."""
     if random.random() < 0.5:
         return random.choice(FIRST_NAMES)
-    return "".join(random.choices(_SYLLABLES, k=random.randint(2, 4))).capitalize()
+    syllables = random.choices(_SYLLABLES, k=random.randint(2, 4))
+    return "".join(part + random.choice(_CODAS) for part in syllables).capitalize()
 
 
 def _handle(random: Random) -> str:
@@ -49,10 +51,10 @@ def _mention(text: str, random: Random) -> str:
     return " ".join(words)
 
 
-def _as_hashtag(text: str, random: Random) -> str:
+def as_hashtag(text: str) -> str:
     """A hashtag in capitalised words is split by the normaliser, but not one in lower case."""
-    words = re.findall(r"\w+", text)
-    return f"#{''.join(words).lower()}" if 1 < len(words) <= 9 else _with_hashtags(text, random)
+    words = re.findall(r"\w+", re.sub("['’]", "", text))
+    return f"#{''.join(words).lower()}" if 1 < len(words) <= 10 and text.isascii() else text
 
 
 def _with_hashtags(text: str, random: Random) -> str:
@@ -64,7 +66,6 @@ _SURROUNDINGS: list[Callable[[str, Random], str]] = [
     _speaker,
     _speaker,
     _mention,
-    _as_hashtag,
     _with_hashtags,
     lambda text, random: f"{any_name(random)}, {text}",
     lambda text, random: f"{text.rstrip('.!')}, {any_name(random)}{random.choice(['', '.', '!'])}",

@@ -9,14 +9,16 @@ from biasly.detect.labels import FLAGGING_LABEL, LABELS, LabelTable
 from biasly.detect.sentences import split_sentences
 from biasly.lab.augment.disguises import disguise
 from biasly.lab.augment.eda import apply_eda
-from biasly.lab.augment.surroundings import any_name, surround
+from biasly.lab.augment.surroundings import any_name, as_hashtag, surround
 from biasly.lab.augment.word_lists import (
     GROUP_ADJECTIVES,
     GROUPS,
     RELATIONS,
     RELIGIONS,
+    UNPROTECTED,
 )
 from biasly.lab.config.experiment import VariantsConfig
+from biasly.lab.data.corpora.implied import NOT_HATE
 from biasly.lab.data.example import Example
 from biasly.lab.data.groups import groups_of, kinds_of_hate
 
@@ -31,6 +33,8 @@ _BEFORE_RELATION = re.compile(
 )
 _SHARE_OF_WOMEN = 0.15
 _BURIED_WORDS = 95  # about a window
+_SHORT = 80  # characters
+_STOPS = (".", "!", "?")
 
 
 def rewrite(
@@ -38,6 +42,8 @@ def rewrite(
 ) -> Example:
     """Change what the row says. Labels that may no longer hold are left for a teacher."""
     row = replace(row, text=_fill_masks(row.text, random))
+    if shares.retarget and random.random() < shares.retarget:
+        row = _retarget(row, random)
     if random.random() < shares.swap_group:
         row = _swap_group(row, random, table)
     if shares.name_group and is_calm(row) and random.random() < shares.name_group:
@@ -57,10 +63,14 @@ def add_noise(text: str, harmless: Sequence[str], shares: VariantsConfig, random
     """Make the text harder to classify without changing the right answer."""
     if harmless and random.random() < shares.bury:
         text = _bury(text, harmless, random)
+    if shares.hashtag and random.random() < shares.hashtag:
+        text = as_hashtag(text)
     if random.random() < shares.disguise:
         text = disguise(text, random)
     if shares.surround and random.random() < shares.surround:
         text = surround(text, random)
+    if harmless and shares.neighbours and random.random() < shares.neighbours:
+        text = _between_calm_sentences(text, harmless, random)
     return text
 
 
@@ -102,6 +112,17 @@ def _swap_group(row: Example, random: Random, table: LabelTable) -> Example:
     return replace(row, text=text, labels=labels, votes=(), groups=groups)
 
 
+def _retarget(row: Example, random: Random) -> Example:
+    """Aim a short attack at people who are no protected group."""
+    named = {name.lower() for name in _PLURAL.findall(row.text)}
+    # A longer or a profane row tends to hold a slur or a stereotype that names the group anyway.
+    is_plain = len(row.text) <= _SHORT and row.has("hate") and row.has("profanity") is False
+    if not (is_plain and len(named) == 1 and row.groups == groups_of(old := named.pop())):
+        return row
+    text = _swapped(row.text, old, random.choice(UNPROTECTED))
+    return Example(text, row.split, {**row.labels, **NOT_HATE})
+
+
 def _swapped(text: str, plural: str, new: tuple[str, ...]) -> str:
     def swap(mention: re.Match[str]) -> str:
         group, number = _FORMS[mention[0].lower()]
@@ -118,6 +139,14 @@ def _excerpt(row: Example, random: Random) -> Example:
     first = random.randrange(len(sentences))
     last = min(first + random.choice([0, 0, 1]), len(sentences) - 1)
     return Example(row.text[sentences[first][0] : sentences[last][1]], row.split)
+
+
+def _between_calm_sentences(text: str, harmless: Sequence[str], random: Random) -> str:
+    drawn = (_fill_masks(random.choice(harmless), random) for _ in range(40))
+    calm = [filler for filler in drawn if len(filler) <= _SHORT // 2 and filler.endswith(_STOPS)]
+    parts = calm[:2]
+    parts.insert(random.randint(0, len(parts)), text if text.endswith(_STOPS) else f"{text}.")
+    return " ".join(parts)
 
 
 def _bury(text: str, harmless: Sequence[str], random: Random) -> str:

@@ -24,6 +24,18 @@ GROUPS = [
     """.split(",")
 ]
 
+# People whom no law on hate protects. An attack on them may be an insult or a threat, but not hate.
+UNPROTECTED = [
+    tuple(pair.strip().split("/"))
+    for pair in """
+    politicians/politician, bankers/banker, landlords/landlord, moderators/moderator,
+    referees/referee, cyclists/cyclist, tourists/tourist, trolls/troll, influencers/influencer,
+    racists/racist, bullies/bully, scammers/scammer, bosses/boss, reporters/reporter,
+    lobbyists/lobbyist, cheaters/cheater, my neighbours/my neighbour, rival fans/rival fan,
+    the admins/admin, drunk drivers/drunk driver, hackers/hacker, salespeople/salesperson
+    """.split(",")
+]
+
 GROUP_ADJECTIVES = """
     black white Asian African Arab Latino Hispanic Mexican Indian Pakistani Chinese Korean Nigerian
     Somali Syrian Turkish Filipino Polish Muslim Jewish Christian Hindu Sikh immigrant refugee

@@ -91,18 +91,29 @@ class VariantsConfig(Section):
     """The share of training rows that each transformation is tried on."""
 
     swap_group: Fraction = 0
+    retarget: Fraction = 0
     name_group: Fraction = 0
     excerpt: Fraction = 0
     drop_words: Fraction = 0
     bury: Fraction = 0
     pack: Fraction = 0
+    neighbours: Fraction = 0
     surround: Fraction = 0
+    hashtag: Fraction = 0
+    translate: dict[str, Fraction] = {}  # for each language
+    anchor: Fraction = 0  # of changed or packed rows: trained to score as their plain copy does
     disguise: Fraction = 0
     eda: Fraction = 0
     eda_rate: Fraction = 0.1  # the share of a row's words
     synonyms: Vectors = "spacy_lg"
     label_noise: Fraction = 0
     token_noise: Fraction = 0  # a share of tokens, not of rows
+
+    @model_validator(mode="after")
+    def _check_translate(self) -> Self:
+        if sum(self.translate.values()) > 1:
+            raise ValueError("the shares in translate must add up to at most 1")
+        return self
 
 
 class TrainingConfig(Section):
@@ -242,8 +253,8 @@ class Experiment(Section):
                 "model.sentences, export.explain and export.exits need a pretrained encoder and "
                 'task "labels", without masked words'
             )
-        if self.variants.pack and not model.sentences:
-            raise ValueError("variants.pack needs model.sentences")
+        if (self.variants.pack or self.variants.anchor) and not model.sentences:
+            raise ValueError("variants.pack and variants.anchor need model.sentences")
         if (
             isinstance(model, PretrainedConfig)
             and model.languages
@@ -298,7 +309,7 @@ class Experiment(Section):
     def run_folder(self) -> Path:
         """Named for everything that shapes the weights, defaults and file contents included."""
         settings = self.model_dump(exclude=_AFTER_TRAINING) | {"labels": self.label_parents}
-        settings["data"] = data_digest(self.corpora)
+        settings["data"] = data_digest(self.corpora, self.variants.translate)
         settings["exits"] = self.export.exits  # they are trained with the model
         for name in filter(settings.get, NESTED_SECTIONS):
             settings[name]["experiment"] = getattr(self, name).experiment.run_folder.name

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from biasly.detect.preparation.expansions import LETTERS_IN_WORD
 from biasly.lab.config.base import Fraction, Section, Vectors
@@ -46,6 +53,7 @@ class PretrainedConfig(EncoderConfig):
     freeze_embeddings: bool = False
     languages: list[str] = []  # prune a multilingual vocabulary to these, the main one first
     vocabulary: PositiveInt = 80_000  # tokens left by that pruning
+    isolated_layers: NonNegativeInt = 0  # the lower layers, in which a sentence sees only itself
 
 
 class TransformerConfig(EncoderConfig):

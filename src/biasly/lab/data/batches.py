@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil
 from random import Random
@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from biasly.detect.sentences import Offsets
+from biasly.lab.augment.translation import translations
 from biasly.lab.augment.variants import add_noise, is_calm, is_harmless, rewrite
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.example import Example
@@ -33,6 +34,7 @@ Samples = list[tuple[Example, Trust]]
 _BATCHES_IN_CHUNK = 16
 BATCHES_IN_STEP = 2  # of packed batches, so that a step sees two lengths and keeps two cores busy
 EVAL_BATCH_SIZE = 256
+_LONGEST_ANCHORED = 48  # tokens; an anchor doubles a row's cost
 
 
 class Batch(NamedTuple):
@@ -78,6 +80,7 @@ class ChunkDataset(Dataset[Chunk]):
         can_bury_in = is_calm if task.name == "labels" else is_harmless
         self._harmless = [row.text for row in all_rows(corpora) if can_bury_in(row)]
         self._epoch = lru_cache(maxsize=1)(self._sample_epoch)
+        self._translations = lru_cache(maxsize=1)(self._translate_epoch)
         samples = self._epoch(0)
         self.per_epoch = ceil(len(samples) / (_BATCHES_IN_CHUNK * experiment.training.batch_size))
         self._class_weights: dict[int | None, float] = {}
@@ -95,12 +98,18 @@ class ChunkDataset(Dataset[Chunk]):
         epoch, offset = divmod(number, self.per_epoch)
         originals, trusts = zip(*self._epoch(epoch)[offset :: self.per_epoch], strict=True)
         random = Random(f"{training.seed} chunk {number}")
-        rows = [rewrite(row, shares, random, self._labels) for row in originals]
+        translated = self._translations(epoch)
+        rows = [
+            replace(row, text=translated[row.text], tags={"original": row.text})
+            if row.text in translated
+            else rewrite(row, shares, random, self._labels)
+            for row in originals
+        ]
         plain = [row.text for row in rows]
         noisy = [add_noise(text, self._harmless, shares, random) for text in plain]
         batches: list[Any]
         if self._experiment.model.sentences:
-            batches = self._packed(originals, noisy, random)
+            batches = self._packed(originals, rows, noisy, random)
         else:
             batches = batches_by_length(noisy, self._encoder, training.batch_size)
         random.shuffle(batches)
@@ -124,7 +133,11 @@ class ChunkDataset(Dataset[Chunk]):
         return torch.tensor([self._class_weights.get(index, 1.0) for index in indices])
 
     def _packed(
-        self, originals: Sequence[Example], texts: Sequence[str], random: Random
+        self,
+        originals: Sequence[Example],
+        rows: Sequence[Example],
+        texts: Sequence[str],
+        random: Random,
     ) -> list[PackedBatch]:
         encoder, experiment = self._encoder, self._experiment
         assert isinstance(encoder, PretrainedEncoder)
@@ -137,7 +150,22 @@ class ChunkDataset(Dataset[Chunk]):
         lengths, capacity = list(map(len, tokens)), experiment.model.max_tokens
         sequences = pack(lengths, experiment.variants.pack, capacity, random)
         count = BATCHES_IN_STEP * ceil(len(texts) / experiment.training.batch_size)
-        return packed_batches(tokens, marked, sequences, count, encoder.padding_id)
+        packed = {at for sequence in sequences if sequence[1:] for at in sequence}
+        anchors, share = {}, experiment.variants.anchor
+        for at, row in enumerate(rows if share else ()):
+            is_changed = at in packed or row.text != texts[at]
+            if "original" in row.tags or (is_changed and random.random() < share):
+                (plain,) = encoder.encode([row.tags.get("original", row.text)])
+                if len(plain) <= _LONGEST_ANCHORED:
+                    anchors[at] = plain
+        return packed_batches(tokens, marked, anchors, sequences, count, encoder.padding_id)
+
+    def _translate_epoch(self, epoch: int) -> dict[str, str]:
+        shares = self._experiment.variants.translate
+        random = Random(f"{self._experiment.training.seed} translations {epoch}")
+        return (
+            translations((row for row, _ in self._epoch(epoch)), shares, random) if shares else {}
+        )
 
     def _add_token_noise(
         self, batch: Batch | PackedBatch, noise: np.random.Generator

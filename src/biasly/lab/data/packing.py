@@ -1,11 +1,11 @@
 """Batches for a model that scores sentences, in which one sequence may hold several rows.
 
 Each row is still scored by its own sentences. Its neighbours cost no extra tokens, and teach the
-model which sentence is to blame, and that unrelated sentences change nothing.
+model which sentence is to blame, and that unrelated sentences change nothing. A row may have an
+anchor: its plain text, which shares the sequence but attends to nothing else in it.
 """
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -17,11 +17,13 @@ _SHORTEST_PACK = 24  # tokens
 
 
 class PackedBatch(NamedTuple):
-    rows: NDArray[np.int64]  # the indices of its rows in their chunk
+    rows: NDArray[np.int64]  # the indices of its rows in their chunk, again for each anchor
     input_ids: NDArray[np.int64]
     attention_mask: NDArray[np.bool_]
     owners: NDArray[np.int64]  # for each token, its row's position in `rows`
+    scopes: NDArray[np.int64]  # for each token: the same for those that may attend to each other
     marked: NDArray[np.int64]  # for each token: 1 if annotators marked it, 0 if not, or UNKNOWN
+    pairs: NDArray[np.int64]  # [anchors, 2]: the positions in `rows` of a row and of its anchor
 
 
 def pack(lengths: Sequence[int], share: float, capacity: int, random: Random) -> list[list[int]]:
@@ -44,29 +46,42 @@ def pack(lengths: Sequence[int], share: float, capacity: int, random: Random) ->
 def packed_batches(
     tokens: Sequence[list[int]],
     marked: Sequence[list[int] | None],
+    anchors: Mapping[int, list[int]],
     sequences: list[list[int]],
     count: int,
     padding_id: int,
 ) -> list[PackedBatch]:
     """About `count` batches, each of sequences of similar length and of as many tokens in all."""
     # Every row starts with the opening token, which a sequence needs only once.
-    lengths = np.array([1 + sum(len(tokens[row]) - 1 for row in rows) for rows in sequences])
+    own_lengths = [len(own) + len(anchors.get(row, [0])) - 2 for row, own in enumerate(tokens)]
+    lengths = np.array([1 + sum(own_lengths[row] for row in rows) for rows in sequences])
     order = lengths.argsort(kind="stable")
     part_of = (lengths[order].cumsum() - 1) * count // lengths.sum()
     batches = []
     for part in np.unique(part_of):
         chosen = order[part_of == part]
         mask = np.arange(lengths[chosen].max()) < lengths[chosen, None]
-        rows = list(chain.from_iterable(sequences[at] for at in chosen))
-        firsts = {sequences[at][0] for at in chosen}
-        cells = []
-        for position, row in enumerate(rows):
-            marks = marked[row] or [UNKNOWN] * len(tokens[row])
-            own = [(token, position, mark) for token, mark in zip(tokens[row], marks, strict=True)]
-            cells += own if row in firsts else own[1:]
-        input_ids, owners, is_marked = (
-            np.full(mask.shape, empty) for empty in (padding_id, UNKNOWN, UNKNOWN)
+        rows: list[int] = []
+        cells, pairs = [], []
+        for sequence in (sequences[at] for at in chosen):
+            first = len(rows)
+            cells.append((tokens[sequence[0]][0], first, 0, UNKNOWN))
+            for row in sequence:
+                marks = marked[row] or [UNKNOWN] * len(tokens[row])
+                own = zip(tokens[row][1:], marks[1:], strict=True)
+                cells += [(token, len(rows), 0, mark) for token, mark in own]
+                rows.append(row)
+            for position, row in enumerate(sequence, first):
+                if row in anchors:
+                    cells += [(token, len(rows), len(rows), UNKNOWN) for token in anchors[row][1:]]
+                    pairs.append((position, len(rows)))
+                    rows.append(row)
+        input_ids, owners, scopes, is_marked = (
+            np.full(mask.shape, empty) for empty in (padding_id, UNKNOWN, UNKNOWN, UNKNOWN)
         )
-        input_ids[mask], owners[mask], is_marked[mask] = np.transpose(cells)
-        batches.append(PackedBatch(np.array(rows), input_ids, mask, owners, is_marked))
+        input_ids[mask], owners[mask], scopes[mask], is_marked[mask] = np.transpose(cells)
+        paired = np.array(pairs, np.int64).reshape(-1, 2)
+        batches.append(
+            PackedBatch(np.array(rows), input_ids, mask, owners, scopes, is_marked, paired)
+        )
     return batches

@@ -88,6 +88,8 @@ _TIME = (
 )
 _IN_HASHTAG = "(?<=#[A-Za-z0-9_]{1,100})"
 _WORD_IN_HASHTAG = f"(?=[A-Z])(?:(?<=[a-z0-9])|(?<=[A-Z])(?=.[a-z])){_IN_HASHTAG}"
+# Between capitalised words that are run together, but not within "aLtErNaTiNg" capitals.
+_WORD_IN_CAMEL_CASE = "(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[A-Z][a-z])(?=[A-Z][a-z]{2})"
 _EMOJI_SCORE = -12.0  # a log probability, as for a rare word
 
 
@@ -126,6 +128,7 @@ def with_normaliser(original: Tokenizer) -> Tokenizer:
             _replace(_HANDLES, ""),
             _replace(_WORD_IN_HASHTAG, "_"),
             _replace(rf"_{_IN_HASHTAG}|#(?=\p{{L}})", " "),
+            _replace(_WORD_IN_CAMEL_CASE, " "),
             *(_replace(_look_alikes(letter), letter) for letter in ascii_lowercase),
             _replace("Σ", "σ"),  # JavaScript would lower a word's last one to ς
             _replace("İ", "i"),

@@ -14,10 +14,12 @@ from torch import Tensor, nn
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.lab.models.classifier import Classifier
+from biasly.lab.models.encoders.pretrained import PretrainedEncoder
+from biasly.lab.models.sentence_layout import SentenceLayout
 from biasly.lab.tasks.base import Task
 from biasly.lab.tasks.multilabel import Multilabel
 
-_PROBE_WIDTH = 128
+_PROBE_FEATURES, _PROBE_WIDTH = 256, 128
 
 
 class TokenOutputs(NamedTuple):
@@ -27,24 +29,23 @@ class TokenOutputs(NamedTuple):
     groups: Tensor  # [texts, tokens, groups]
     words: Tensor  # [texts, tokens]: whether the token carries the attack
     states: list[Tensor]  # those that enter each layer
+    layout: SentenceLayout
 
 
 class ExitProbe(nn.Module):
-    """Estimates a window's logits from an early layer, by max-pooled and mean-pooled features."""
+    """Estimates each sentence's logits from an early layer."""
 
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__()
-        self.features = nn.Sequential(nn.Linear(width, _PROBE_WIDTH), nn.ReLU())
+        self.features = nn.Sequential(nn.Linear(width, _PROBE_FEATURES), nn.ReLU())
         self.head = nn.Sequential(
-            nn.Linear(2 * _PROBE_WIDTH, _PROBE_WIDTH), nn.ReLU(), nn.Linear(_PROBE_WIDTH, outputs)
+            nn.Linear(_PROBE_FEATURES, _PROBE_WIDTH), nn.ReLU(), nn.Linear(_PROBE_WIDTH, outputs)
         )
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        real = mask[:, :, None].float()
-        features = self.features(states) * real
-        # A matrix product, since ONNX Runtime's sum runs in another order for a batch.
-        mean = (real.mT @ features)[:, 0] / real.sum(1)
-        logits: Tensor = self.head(torch.cat([features.amax(1), mean], 1))
+    def forward(self, states: Tensor, layout: SentenceLayout) -> Tensor:
+        """[texts, tokens, outputs]. Unlike a mean, a norm lets one word stand out among many."""
+        squares, _ = layout.sums(self.features(states).square())
+        logits: Tensor = self.head((squares + 1e-3).sqrt())
         return logits.float()
 
 
@@ -62,18 +63,16 @@ class SentenceClassifier(Classifier):
         assert self.encoder.separator is not None
         return input_ids == self.encoder.separator
 
-    def token_outputs(self, input_ids: Tensor, attention_mask: Tensor) -> TokenOutputs:
-        *before, last = self.encoder.hidden_states(input_ids, attention_mask)
-        # The opening token belongs to no sentence, since it attends to all of them.
-        ends = self.sentence_ends(input_ids).long()
-        opening = nn.functional.pad(torch.zeros_like(ends[:, 1:]), (1, 0), value=1)
-        sentence = ends.cumsum(1) - ends - opening
-        same = (sentence[:, :, None] == sentence[:, None, :]).to(last.dtype)
-        pooled = same @ last / same.sum(2, keepdim=True)
+    def token_outputs(
+        self, input_ids: Tensor, attention_mask: Tensor, scopes: Tensor | None = None
+    ) -> TokenOutputs:
+        assert isinstance(self.encoder, PretrainedEncoder)
+        layout = SentenceLayout.of(self.sentence_ends(input_ids), attention_mask, scopes)
+        *before, last = self.encoder.sentence_states(input_ids, attention_mask, layout)
+        pooled = torch.div(*layout.sums(last))
         logits, groups = self.networks[0].head(pooled), self.group_head(pooled)
-        return TokenOutputs(
-            logits.float(), groups.float(), self.word_head(last)[:, :, 0].float(), before
-        )
+        words = self.word_head(last)[:, :, 0]
+        return TokenOutputs(logits.float(), groups.float(), words.float(), before, layout)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         ends = self.sentence_ends(input_ids) & attention_mask.bool()

@@ -15,9 +15,12 @@ from biasly.lab.data.example import Example, read_rows, split_by_hash
 _TABLES = {
     "dynahate": "model_labelled/dynahate.tsv",
     "model_written": "model_written/en/*.tsv",
-    "model_written_multi": "model_written/*/*.tsv",
+    "model_written_multi": "model_written/??/*.tsv",
     "relabelled": "model_labelled/relabelled.tsv",
+    "relabelled_hate": "model_labelled/hate/*.tsv",
+    "translations": "model_written/translations/*.tsv",
 }
+LEXICON = "lexicon/*.tsv"
 _RUDENESS = ("profanity", "toxicity", "insult")
 _UNCHECKED_FOR_RUDENESS = {"community.tsv", "twins.tsv"}
 _RELABELLED = ("threat", "sexually_explicit", "profanity", "insult")
@@ -40,10 +43,14 @@ def data_folder() -> Path:
     )
 
 
-def data_digest(corpora: Iterable[str]) -> str:
-    """A SHA-256 of the project's tables that these corpora read. It changes whenever a row does."""
+def data_digest(corpora: Iterable[str], languages: Iterable[str] = ()) -> str:
+    """A SHA-256 of the project's tables that these corpora, and translations into these languages,
+    read. It changes whenever a row does.
+    """
+    patterns = [*filter(None, map(_TABLES.get, sorted(corpora)))]
+    patterns += [f"lexicon/*{language}*.tsv" for language in sorted(languages)]
     digest = hashlib.sha256()
-    for pattern in filter(None, map(_TABLES.get, sorted(corpora))):
+    for pattern in patterns:
         for path in sorted(data_folder().glob(pattern)):
             digest.update(path.name.encode() + path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
@@ -56,7 +63,7 @@ def model_written(folder: Path) -> Iterator[Example]:
 
 def model_written_multi(folder: Path) -> Iterator[Example]:
     """Harmless text in the other languages that a model wrote for this project."""
-    paths = folder.glob("model_written/*/*.tsv")
+    paths = folder.glob(_TABLES["model_written_multi"])
     return _written_rows(path for path in paths if path.parent.name != "en")
 
 

@@ -13,6 +13,8 @@ from torch.nn.functional import dropout as drop_out
 from transformers.models.bert.modeling_bert import BertLayer, BertModel
 from transformers.models.roberta.modeling_roberta import RobertaModel
 
+from biasly.lab.models.sentence_layout import SentenceLayout
+
 BERT_LIKE = BertModel, RobertaModel
 
 
@@ -29,8 +31,22 @@ def layer_states(
     return [*states, _layer(last, queries, states[-1], attention_mask)]
 
 
+def sentence_states(
+    bert: nn.Module, input_ids: Tensor, layout: SentenceLayout, isolated_layers: int
+) -> list[Tensor]:
+    """As `layer_states`, with the positions and the attention that the layout gives."""
+    assert isinstance(bert, BERT_LIKE)
+    first = bert.embeddings.padding_idx + 1 if isinstance(bert, RobertaModel) else 0
+    types = torch.zeros_like(input_ids)
+    states = [bert.embeddings(input_ids, types, position_ids=layout.positions + first)]
+    for depth, layer in enumerate(cast("list[BertLayer]", bert.encoder.layer)):
+        bias = layout.own_bias if depth < isolated_layers else layout.context_bias
+        states.append(_layer(layer, states[-1], states[-1], bias))
+    return states
+
+
 def _layer(layer: BertLayer, queries: Tensor, states: Tensor, mask: Tensor) -> Tensor:
-    """New states for `queries`, each of which attends to all of `states`."""
+    """New states for `queries`. `mask` marks the real `states`, or is a bias for each pair."""
     attention = layer.attention.self
     projected = attention.query(queries), attention.key(states), attention.value(states)
     dropout = attention.dropout.p if layer.training else 0.0
@@ -41,18 +57,19 @@ def _layer(layer: BertLayer, queries: Tensor, states: Tensor, mask: Tensor) -> T
 
 
 def _attend(projected: Sequence[Tensor], mask: Tensor, heads: int, dropout: float) -> Tensor:
+    is_bias = mask.dim() > 2
     if torch.onnx.is_in_onnx_export():  # one fused step, in place of twenty small ones
         return torch.onnx.ops.symbolic(
             "com.microsoft::MultiHeadAttention",
-            (*projected, None, mask.int()),
+            (*projected, None, None, mask) if is_bias else (*projected, None, mask.int()),
             {"num_heads": heads},
             dtype=projected[0].dtype,
             shape=projected[0].shape,
             version=1,
         )
     query, key, value = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in projected)
-    padding = (mask[:, None, None, :].to(query.dtype) - 1) * 1e4
+    bias = mask.to(query.dtype) if is_bias else (mask[:, None, None, :].to(query.dtype) - 1) * 1e4
     # On a processor, PyTorch's fused attention is slower than this for texts so short.
-    weights = (query @ key.mT * query.shape[-1] ** -0.5 + padding).softmax(dim=-1)
+    weights = (query @ key.mT * query.shape[-1] ** -0.5 + bias).softmax(dim=-1)
     context: Tensor = drop_out(weights, dropout) @ value
     return context.transpose(1, 2).flatten(2)

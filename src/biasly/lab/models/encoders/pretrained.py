@@ -16,9 +16,10 @@ from biasly.detect.sentences import Offsets, split_sentences
 from biasly.errors import BiaslyError
 from biasly.lab.config.models import PretrainedConfig
 from biasly.lab.models.encoders.base import Encoder, preprocessor
-from biasly.lab.models.encoders.bert import BERT_LIKE, layer_states
+from biasly.lab.models.encoders.bert import BERT_LIKE, layer_states, sentence_states
 from biasly.lab.models.normaliser import EMOJI, emoji_name, with_normaliser
 from biasly.lab.models.pruning import WORD_START, lowered_pieces, pruned
+from biasly.lab.models.sentence_layout import SentenceLayout
 
 
 @contextmanager
@@ -55,7 +56,11 @@ class PretrainedEncoder(Encoder):
         self._reads_first = tokenizer.encode("a").ids[0] == hf_tokenizer.cls_token_id
         if settings.sentences:
             self._opening, self.separator = self._sentence_tokens(settings.name)
-        self._max_tokens = settings.max_tokens
+        self._max_tokens, self._isolated_layers = settings.max_tokens, settings.isolated_layers
+        if settings.isolated_layers and not (settings.sentences and self.is_bert):
+            raise BiaslyError(
+                "model.isolated_layers needs model.sentences, and BERT or RoBERTa. Set it to 0."
+            )
         if settings.undisguise:
             self._resize_embeddings(loaded, hf_tokenizer.backend_tokenizer)
         self.network.get_input_embeddings().requires_grad_(not settings.freeze_embeddings)
@@ -89,6 +94,13 @@ class PretrainedEncoder(Encoder):
         mask = attention_mask.long()
         output = self.network(input_ids, attention_mask=mask, output_hidden_states=True)
         return [*output.hidden_states[:-1], output[0]]
+
+    def sentence_states(
+        self, input_ids: Tensor, attention_mask: Tensor, layout: SentenceLayout
+    ) -> list[Tensor]:
+        if self.is_bert:
+            return sentence_states(self.network, input_ids, layout, self._isolated_layers)
+        return self.hidden_states(input_ids, attention_mask)
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         if self.separator is None:
