@@ -22,6 +22,7 @@ name = "{encoder}"
 max_tokens = 32
 dropout = 0
 undisguise = true
+isolated_layers = 1
 
 [training]
 epochs = 8
@@ -31,6 +32,7 @@ batch_size = 16
 [variants]
 pack = 0.6
 disguise = 0.1
+anchor = 0.1
 
 [corpora]
 ghc = {{}}

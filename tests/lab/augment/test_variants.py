@@ -99,3 +99,17 @@ def test_surroundings_keep_every_word_in_order():
     texts = {add_noise(TEXT, [], VariantsConfig(surround=1), Random(seed)) for seed in range(300)}
     assert len(texts) > 100
     assert all(re.search(".*".join(re.findall(r"\w+", TEXT)), text, re.I) for text in texts)
+
+
+def test_an_attack_aimed_at_no_protected_group_is_no_hate_but_stays_an_insult():
+    labels = {"hate": 1, "sexism": 1, "insult": 1, "profanity": 0}
+    for new in reworded(Example("Women came late.", "train", labels, groups={"women"}), retarget=1):
+        assert "omen" not in new.text
+        assert (new.has("hate"), new.has("sexism"), new.has("insult")) == (False, False, True)
+
+
+def test_calm_neighbours_are_sentences_of_their_own():
+    shares = VariantsConfig(neighbours=1)
+    texts = {add_noise("late again", ["It rained."], shares, Random(seed)) for seed in range(30)}
+    assert {text.replace("It rained.", "").strip() for text in texts} == {"late again."}
+    assert len(texts) == 3

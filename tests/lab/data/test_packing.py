@@ -2,6 +2,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import torch
 
 from biasly.lab.config.loading import load_experiment
 from biasly.lab.data.packing import UNKNOWN, pack, packed_batches
@@ -23,7 +24,7 @@ def test_packing_loses_no_row_and_mixes_none(seed):
     ]
     marked = [random.choice([None, random.choices([0, 1], k=len(own))]) for own in tokens]
     sequences = pack(list(map(len, tokens)), random.random(), CAPACITY, random)
-    batches = packed_batches(tokens, marked, sequences, random.randint(1, 8), PADDING)
+    batches = packed_batches(tokens, marked, {}, sequences, random.randint(1, 8), PADDING)
 
     assert sorted(row for batch in batches for row in batch.rows) == list(range(len(tokens)))
     for batch in batches:
@@ -38,6 +39,17 @@ def test_packing_loses_no_row_and_mixes_none(seed):
             assert batch.input_ids[:, 1:][own].tolist() == tokens[row][1:]
             marks = marked[row] or [UNKNOWN] * len(tokens[row])
             assert batch.marked[:, 1:][own].tolist() == marks[1:]
+
+
+def test_an_anchor_follows_its_row_in_a_scope_of_its_own():
+    tokens, anchors = (
+        [[OPENING, 2, 3], [OPENING, 4], [OPENING, 5]],
+        {0: [OPENING, 6], 1: [OPENING, 7]},
+    )
+    (batch,) = packed_batches(tokens, [None] * 3, anchors, [[0, 1], [2]], 1, PADDING)
+    assert batch.input_ids.tolist() == [[OPENING, 5, 0, 0, 0, 0], [OPENING, 2, 3, 4, 6, 7]]
+    assert batch.scopes[1].tolist() == [0, 0, 0, 0, 3, 4]
+    assert (batch.rows.tolist(), batch.pairs.tolist()) == ([2, 0, 1, 0, 1], [[1, 3], [2, 4]])
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 1])
@@ -60,6 +72,23 @@ def test_a_packed_row_keeps_its_labels_and_its_marked_words(trainer):
         (racist,) = chunk.targets.labels[batch.rows, 0].nonzero(as_tuple=True)
         assert sorted(batch.owners[is_wasps]) == racist.tolist()
         assert np.array_equal(batch.marked == 1, is_wasps | (batch.input_ids == token_id("moths")))
+
+
+def test_neighbours_reach_only_a_sentences_upper_layers_and_never_another_scope(trainer):
+    model = trainer({}).model.eval()
+    alone, among = (
+        torch.tensor(model.encoder.encode([text]))
+        for text in ("wasps ran late", "the train\nopens early today\nwasps ran late")
+    )
+    size, scopes = alone.shape[1] - 1, torch.zeros_like(among)
+    scopes[:, -size:] = 1
+    first, second, apart = (
+        model.token_outputs(ids, torch.ones_like(ids), given)
+        for ids, given in ((alone, None), (among, None), (among, scopes))
+    )
+    assert torch.allclose(first.states[1][:, 1:], second.states[1][:, -size:], atol=1e-6)
+    assert torch.allclose(first.logits[0, -1], apart.logits[0, -1], atol=1e-6)
+    assert not torch.allclose(first.logits[0, -1], second.logits[0, -1], atol=1e-6)
 
 
 def test_token_noise_spares_the_ends_of_sentences(trainer):

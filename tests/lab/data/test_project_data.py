@@ -9,6 +9,7 @@ from biasly.lab.data.corpora.project import (
     data_folder,
     dynahate_labels,
     relabelled_rows,
+    rows_relabelled_for_hate,
 )
 from biasly.lab.data.duplicates import row_id
 from biasly.lab.data.example import SEVERITIES, Example
@@ -95,6 +96,33 @@ def test_relabelled_rows_keep_their_split_and_their_other_labels(tmp_path):
     ]
 
 
+@pytest.mark.usefixtures("load")
+def test_the_model_has_one_vote_on_hate_and_none_on_a_test_row(tmp_path):
+    given = {"A": "women\tinsult", "B": "other race\t", "C": "\tthreat", "D": "men\t"}
+    (tmp_path / "model_labelled" / "hate").mkdir(parents=True)
+    (tmp_path / "model_labelled" / "hate" / "ghc.tsv").write_text(
+        "id\ttargets\tlabels\n" + "".join(f"{row_id(text)}\t{given[text]}\n" for text in given)
+    )
+    own = [{"insult": 0}, {"hate": 0}, {}]
+    corpus = [Example(text, "train", labels) for text, labels in zip("ABC", own, strict=True)]
+    found = rows_relabelled_for_hate({"ghc": [*corpus, Example("D", "test")]}.get)
+    names = ("hate", "racism", "sexism", "threat", "insult")
+    assert [(*map(row.labels.get, names), row.groups) for row in found] == [
+        (1, 0, 1, 0, 0, {"women"}),
+        (0.5, 0.5, 0, 0, 0, set()),
+        (0, 0, 0, 1, 0, None),
+    ]
+
+
+def test_a_translation_has_its_originals_labels_and_source(load):
+    files = {
+        "model_written/en/chat.tsv": f"twin_of\t{HEADER}0abc\tk\tinsult\tA\n",
+        "model_written/translations/sv.tsv": f"translation_of\ttext\n{row_id('A')}\tB\n",
+    }
+    [(text, insult, tags)] = load("translations", files, "text insult tags")
+    assert (text, insult, tags["original"], tags["twin_of"]) == ("B", 1, "A", "0abc")
+
+
 def test_the_digest_follows_the_rows_but_not_their_line_endings(load):
     digests = []
     for table in (HEADER + "k\t-\tA\n", HEADER + "k\t-\tA\r\n", HEADER + "k\t-\tB\n"):
@@ -114,8 +142,13 @@ def test_the_checkouts_own_tables_are_well_formed(monkeypatch):
     monkeypatch.delenv("BIASLY_DATA", raising=False)
     assert load_corpus("model_written")
     assert load_corpus("model_written_multi")
+    assert load_corpus("translations")
     sources = []
     assert not list(relabelled_rows(lambda corpus: sources.append(corpus) or []))
     assert set() < set(sources) <= set(LOADERS) - NEVER_TRAINED_ON
     named = {target for targets, _ in dynahate_labels().values() for target in targets}
+    for path in data_folder().glob("model_labelled/hate/*.tsv"):
+        assert path.stem in set(LOADERS) - NEVER_TRAINED_ON
+        cells = [line.split("\t")[1] for line in path.read_text().splitlines()[1:]]
+        named |= {name.strip() for cell in cells for name in cell.split(",")} - {""}
     assert named <= {*TARGET_GROUPS, "other race"}

@@ -21,7 +21,7 @@ from biasly.lab.export.quantising import quantise
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.models.sentence_classifier import SentenceClassifier
 
-_MAX_UNSEEN = 0.15  # the share of a window's tokens, if it is to take an exit
+_MAX_UNSEEN = 0.3  # the share of a sentence's tokens, if its window is to take an exit
 
 
 class ExportedModel(nn.Module):
@@ -38,7 +38,7 @@ class ExportedModel(nn.Module):
         """With `groups`, a model that scores sentences explains them too.
 
         `exit_texts` will set the exits' bounds, which say nothing of text in another language. So
-        a window with many tokens that those texts lack takes no exit.
+        a sentence with many tokens that those texts lack takes no exit.
         """
         super().__init__()
         self.model, self.heads = model.cpu(), heads
@@ -60,7 +60,7 @@ class ExportedModel(nn.Module):
         """A value for each of `names`. With `bounds`, those for `add_branches` follow."""
         if not isinstance(self.model, SentenceClassifier):
             return self._named(self.model(input_ids, attention_mask))
-        logits, groups, words, states = self.model.token_outputs(input_ids, attention_mask)
+        logits, groups, words, states, layout = self.model.token_outputs(input_ids, attention_mask)
         explained = [words[:, :, None], groups[:, :, self.groups]] if self.groups else []
         result = torch.cat([logits, *map(torch.sigmoid, explained)], dim=2)
         width = logits.shape[2]
@@ -69,16 +69,17 @@ class ExportedModel(nn.Module):
         outputs += [result[:, :, width], result[:, :, width + 1 :]] if explained else []
         if bounds is None:
             return outputs
-        real = attention_mask.float()
-        is_unfamiliar = (self.unseen[input_ids] * real).sum(1) > _MAX_UNSEEN * real.sum(1)
+        ends = self.model.sentence_ends(input_ids) & attention_mask.bool()
+        unseen = torch.div(*layout.sums(self.unseen[input_ids][:, :, None]))[:, :, 0]
+        columns = [list(self.model.task.labels).index(label) for label in self.guarded]
         for depth, probe, bound in zip(self.model.depths, self.model.exits, bounds, strict=True):
-            estimate = probe(states[depth], attention_mask)
-            named = dict(zip(self.heads, self._named(estimate), strict=True))
-            guarded = torch.stack([named[label] for label in self.guarded], dim=1)
-            # Each sentence of a window that leaves gets the window's estimate, and no explanation.
-            for_each = pad(estimate, (0, result.shape[2] - width))[:, None] * real[:, :, None]
-            goes_on = ((guarded - bound).amax(1) >= 0) | is_unfamiliar
-            outputs += [states[depth], goes_on, for_each]
+            estimate = probe(states[depth], layout)
+            guarded = (estimate * self.scale + self.shift)[:, :, columns]
+            # Compared as logits, since a sigmoid's last bit can depend on its place in a batch.
+            is_doubtful = (guarded - bound.clamp(0, 1).logit()).amax(2) >= 0
+            goes_on = ((is_doubtful | (unseen > _MAX_UNSEEN)) & ends).any(1)
+            # A window leaves only if all its sentences may, and it gets no explanation.
+            outputs += [states[depth], goes_on, pad(estimate, (0, result.shape[2] - width))]
         return [*outputs, result]
 
     def _named(self, logits: Tensor) -> list[Tensor]:

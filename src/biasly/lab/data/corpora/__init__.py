@@ -23,6 +23,10 @@ def relabelled(_: Path) -> Iterator[Example]:
     return project.relabelled_rows(load_corpus)
 
 
+def relabelled_hate(_: Path) -> Iterator[Example]:
+    return project.rows_relabelled_for_hate(load_corpus)
+
+
 _LOADERS = [
     *(dynabench.dynahate, dynabench.hatemoji_build, hatexplain.hatexplain),
     *(hate.cad, hate.davidson, hate.ghc, hate.mhs, hate.sbic, hate.waseem_hovy),
@@ -40,14 +44,17 @@ _LOADERS = [
     *(multilingual.germeval2018, multilingual.jigsaw_multi, multilingual.mlma),
     *(multilingual.offenseval2020, multilingual.pejorativity, multilingual.poleval2019),
     *(multilingual.told_br, multilingual.tupy),
-    *(project.model_written, project.model_written_multi, relabelled),
+    *(project.model_written, project.model_written_multi, project.translations),
+    *(relabelled, relabelled_hate),
 ]
 LOADERS = dict(sorted((loader.__name__, loader) for loader in _LOADERS))
 NEVER_TRAINED_ON = frozenset(
     {"aave_pairs", "crows_pairs", "fox_news_comments", "hatecheck", "hatecheck_multi", "ntrex"}
     | {"real_toxicity_prompts", "ruddit", "tatoeba", "toxic_subset", "wikitext"}
 )
-PROJECT_CORPORA = frozenset({"model_written", "model_written_multi", "relabelled"})  # in data/
+PROJECT_CORPORA = frozenset(  # in data/
+    {"model_written", "model_written_multi", "relabelled", "relabelled_hate", "translations"}
+)
 WITHOUT_A_TEST_SET = frozenset({"waseem_hovy"})  # the bundled model is not measured on it
 _EXTENDS = {"civil_comments_more": "civil_comments", "wiki_toxic_more": "wiki_toxic"}
 

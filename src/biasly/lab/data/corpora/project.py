@@ -11,6 +11,7 @@ from biasly.errors import BiaslyError
 from biasly.lab.data.corpora.implied import NOT_EXTREME, NOT_HATE
 from biasly.lab.data.duplicates import row_id, text_key
 from biasly.lab.data.example import Example, read_rows, split_by_hash
+from biasly.lab.data.groups import kinds_of_hate
 
 _TABLES = {
     "dynahate": "model_labelled/dynahate.tsv",
@@ -88,6 +89,38 @@ def relabelled_rows(load: Callable[[str], list[Example]]) -> Iterator[Example]:
                 labels = {name: float(name in names) for name in _RELABELLED}
                 implied = {"toxicity": 1.0} if names & {"threat", "insult"} else {}
                 yield replace(row, labels={**row.labels, **labels, **implied})
+
+
+def rows_relabelled_for_hate(load: Callable[[str], list[Example]]) -> Iterator[Example]:
+    """Offensive rows of public corpora, with the targets and labels that a model gave."""
+    for path in sorted(data_folder().glob(_TABLES["relabelled_hate"])):
+        given = {row["id"]: row for row in _read_table(path, ("id", "targets", "labels"))}
+        for row in load(path.stem):
+            if row.split != "test" and (cells := given.pop(row_id(row.text), None)):
+                names = _label_names(cells["labels"], _RELABELLED, path)
+                yield _with_targets(row, _names(cells["targets"]), names)
+
+
+def _with_targets(row: Example, targets: set[str], names: set[str]) -> Example:
+    """The corpus's own labels stand, but the model has an equal vote on hate and threats."""
+    votes = {"hate": float(bool(targets)), "threat": float("threat" in names)}
+    votes = {label: (vote + row.labels.get(label, vote)) / 2 for label, vote in votes.items()}
+    labels = {name: float(name in names) for name in _RELABELLED} | dict(row.labels) | votes
+    if targets or not votes["hate"]:
+        labels |= kinds_of_hate(targets, votes["hate"])
+    groups = frozenset(targets - {"other race"}) if targets else row.groups
+    return replace(row, labels=labels, groups=groups)
+
+
+def translations(folder: Path) -> Iterator[Example]:
+    """A model's translations of `model_written` rows. Each has its original's labels and split."""
+    originals = {row_id(row.text): row for row in model_written(folder)}
+    for path in sorted(folder.glob(_TABLES["translations"])):
+        for row in _read_table(path, ("translation_of", "text")):
+            if not (original := originals.get(row["translation_of"])):
+                raise BiaslyError(f"{path} translates {row['translation_of']}, which is no row.")
+            tags = {**original.tags, "language": path.stem, "original": original.text}
+            yield replace(original, text=row["text"], tags=tags)
 
 
 def _written_rows(paths: Iterable[Path]) -> Iterator[Example]:
