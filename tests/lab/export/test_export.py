@@ -193,7 +193,7 @@ def test_error_rates_count_each_kind_of_error():
 
 def test_the_folder_holds_the_models_constants_and_no_path_of_this_machine(folder):
     config = json.loads((folder / "config.json").read_text())
-    assert config["gap_from_pytorch"]["mean"] > 0  # int8 was measured against something else
+    assert config["gap_from_pytorch"]["largest"] > 0  # int8 was measured against something else
     assert (config["explaining"]["word_threshold"], "rereading" in config) == (0.35, False)
     assert config["exit_thresholds"] == config["thresholds"]
     assert {depth: len(bounds) for depth, bounds in config["exits"].items()} == {"0": 2, "1": 2}
