@@ -8,7 +8,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 from biasly.detect.detector import Detector
+from biasly.detect.guard import Guard
 from biasly.detect.verdict import Scores, Span, Verdict, Words
 from biasly.errors import BiaslyError, ModelError
 
-__all__ = ["BiaslyError", "Detector", "ModelError", "Scores", "Span", "Verdict", "Words"]
+__all__ = ["BiaslyError", "Detector", "Guard", "ModelError", "Scores", "Span", "Verdict", "Words"]

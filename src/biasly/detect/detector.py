@@ -9,6 +9,7 @@ from typing import Any
 from biasly.detect.batcher import Batcher, Flow
 from biasly.detect.cpu import usable_threads
 from biasly.detect.folder import HUB, open_model
+from biasly.detect.guard import Guard, Pace
 from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
 from biasly.detect.pipeline import Pipeline
@@ -94,6 +95,14 @@ class Detector:
             return self.batcher.submit(list(map(self.pipeline.steps, group)), flow)
 
         return streamed(submit, iter(texts), is_live(texts), self.threads)
+
+    def guard(self, *, pace: Pace = "steady") -> Guard:
+        """A guard for one text that arrives in chunks, such as a language model's reply.
+
+        `pace` is how soon it releases plainly harmless sentences. "eager" judges each as it ends,
+        at several times the cost. "strict" waits until no later sentence can change its score.
+        """
+        return Guard(self.pipeline, self.batcher, pace)
 
     def redact(self, text: str, *, replacement: str = REPLACEMENT) -> str:
         """The text with each flagged passage replaced."""

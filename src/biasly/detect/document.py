@@ -11,7 +11,7 @@ from biasly.detect.markup import read_prose
 from biasly.detect.policy import Policy
 from biasly.detect.preparation import Prepare
 from biasly.detect.runtime import PassageScores, Tokens, WindowScores
-from biasly.detect.sentences import split_sentences, without_lone_surrogates
+from biasly.detect.sentences import Offsets, split_sentences, without_lone_surrogates
 from biasly.detect.windows import Passage, Sentence, tokenise, tokens_of
 
 _CACHED_WINDOWS = 512
@@ -32,23 +32,43 @@ class Document:
         self.prose = read_prose(text, policy.markup)
         self._unblanked = without_lone_surrogates(self.prose.text)
         self.text = policy.never_count.blank(self._unblanked)  # what the model reads
-        self.notes = set() if self.text == self._unblanked else {"never_count"}
-        self._always_flag, self._short_cut = policy.always_flag, short_cut
+        self._always_flag, self._never_count = policy.always_flag, policy.never_count
+        self._short_cut = short_cut
         self._term_sentences: set[int] = set()  # the starts of those with a term to always flag
         self._cache: dict[Tokens, WindowScores] = {}  # texts repeat, and so does rereading
+
+    @property
+    def notes(self) -> set[str]:
+        found = {"never_count": self.text != self._unblanked, "always_flag": self._term_sentences}
+        return {note for note, applies in found.items() if applies}
+
+    def extend(self, more: str) -> None:
+        """Add to a text that has no markup."""
+        length, reach = len(self.source), self._never_count.reach
+        self.source += more
+        self.prose.add(more, length, len(self.source))
+        self._unblanked += without_lone_surrogates(more)
+        # A term may straddle the join, so the old text's end is blanked again, in its context.
+        kept, context = max(0, length - reach), max(0, length - 2 * reach)
+        blanked = self._never_count.blank(self._unblanked[context:])
+        self.text = self.text[:kept] + blanked[kept - context :]
 
     def sentences(
         self, folder: ModelFolder, tokenizer: Tokenizer, prepare: Prepare
     ) -> Iterator[Passage]:
-        """Each sentence as a passage: of one part, unless it is too long for a window."""
-        for start, end in split_sentences(self._unblanked, folder.sentence_rule):
-            sentence = self.text[start:end]
-            following = self.text[end : end + self._always_flag.reach]
-            if self._always_flag and self._always_flag.starts_in(sentence, following):
-                self._term_sentences.add(start)
-                self.notes.add("always_flag")
-            parts = tokenise(prepare(sentence), tokenizer, folder.window)
-            yield tuple(Sentence(start, end, part, skipped) for skipped, part in parts)
+        for offsets in split_sentences(self._unblanked, folder.sentence_rule):
+            yield self.sentence(offsets, folder, tokenizer, prepare)
+
+    def sentence(
+        self, offsets: Offsets, folder: ModelFolder, tokenizer: Tokenizer, prepare: Prepare
+    ) -> Passage:
+        """A sentence as a passage: of one part, unless it is too long for a window."""
+        start, end = offsets
+        sentence, following = self.text[start:end], self.text[end : end + self._always_flag.reach]
+        if self._always_flag and self._always_flag.starts_in(sentence, following):
+            self._term_sentences.add(start)
+        parts = tokenise(prepare(sentence), tokenizer, folder.window)
+        return tuple(Sentence(start, end, part, skipped) for skipped, part in parts)
 
     def score(self, windows: Sequence[Passage], pause: bool = False) -> Steps[list[Scored]]:
         """The windows' sentences with their scores or, if the model gives none, the windows.

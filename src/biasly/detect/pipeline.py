@@ -1,7 +1,7 @@
 """From one text to its verdict, as steps that yield windows and receive their scores."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Self
 
@@ -25,6 +25,14 @@ from biasly.detect.windows import Packer, Passage
 from biasly.errors import BiaslyError
 
 _SENTENCES_PER_STEP = 32  # so that a long text takes little memory, and gives way to others
+
+
+@dataclass(slots=True)
+class Findings:
+    """What a text's windows have shown so far."""
+
+    highest: HeadScores | None = None
+    spans: list[Span] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,20 +77,26 @@ class Pipeline:
         return replace(self, policy=replace(self.policy, markup=markup)) if markup else self
 
     def steps(self, text: str) -> Steps[Verdict]:
-        document = self.document(text)
-        highest: HeadScores | None = None
-        found: list[Span] = []
+        document, findings = self.document(text), Findings()
         for windows in self._windows(document):
-            for passage, scored in (yield from document.score(windows, pause=True)):
-                scores, flagged = scored.scores, [(passage, scored)]
-                if self.folder.window.separator is None:
-                    scores, flagged = yield from reread(
-                        document, passage, scores, self.folder.rereading, self.thresholds
-                    )
-                highest = max_scores(highest, scores) if highest else scores
-                if self.thresholds.flags(scores):
-                    found += (self._explained_span(document, *one) for one in flagged)
-        return spans.including_spans(self._verdict(document, highest, spans.merge(found)))
+            yield from self.judge(document, windows, findings)
+        return self.verdict(document, findings)
+
+    def judge(self, document: Document, windows: list[Passage], findings: Findings) -> Steps[None]:
+        """Add these windows' scores and flagged passages to the findings."""
+        for passage, scored in (yield from document.score(windows, pause=True)):
+            scores, flagged = scored.scores, [(passage, scored)]
+            if self.folder.window.separator is None:
+                scores, flagged = yield from reread(
+                    document, passage, scores, self.folder.rereading, self.thresholds
+                )
+            findings.highest = max_scores(findings.highest, scores) if findings.highest else scores
+            if self.thresholds.flags(scores):
+                findings.spans += (self._explained_span(document, *one) for one in flagged)
+
+    def verdict(self, document: Document, findings: Findings) -> Verdict:
+        found = spans.merge(findings.spans)
+        return spans.including_spans(self._verdict(document, findings.highest, found))
 
     def sentence_steps(self, text: str) -> Steps[tuple[Span, ...]]:
         """Every sentence with its scores: in its context, if the model can give those."""
@@ -123,7 +137,7 @@ class Pipeline:
     def _verdict(
         self, document: Document, scores: HeadScores | None, found: tuple[Span, ...]
     ) -> Verdict:
-        notes, labels = set(document.notes), self.thresholds.labels(scores) if scores else ()
+        notes, labels = document.notes, self.thresholds.labels(scores) if scores else ()
         language = None
         if not scores:
             notes = (notes or {"empty"}) | {f"{kind}_skipped" for kind in document.prose.skipped}

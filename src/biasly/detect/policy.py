@@ -47,7 +47,7 @@ class AlwaysFlag:
         self._normalised = _Phrases(
             self._normalised_words(term) for term in listed if not _LINK_OR_TAG.search(term)
         )
-        self.reach = 4 * max(map(len, listed), default=0)  # how far a term can run, disguised
+        self.reach = _reach(listed)
 
     def __bool__(self) -> bool:
         return self.reach > 0
@@ -73,6 +73,7 @@ class NeverCount:
     def __init__(self, terms: Iterable[str]) -> None:
         self.terms = listed = _checked("never_count", terms)
         self._phrases = _Phrases(map(_words, listed)) if listed else None
+        self.reach = _reach(listed)
 
     def blank(self, text: str) -> str:
         """The text with spaces for each term, so that offsets hold."""
@@ -90,6 +91,11 @@ class Policy:
     always_flag: AlwaysFlag
     never_count: NeverCount
     markup: Markup
+
+
+def _reach(terms: Iterable[str]) -> int:
+    """How many characters a term can run to, disguised or spaced out."""
+    return 4 * max(map(len, terms), default=0)
 
 
 def _words(text: str) -> Phrase:

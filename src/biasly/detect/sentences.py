@@ -31,6 +31,7 @@ _ABBREVIATIONS = {
     "punctuation-2": re.compile(f"(?<![A-Za-zÀ-ɏ0-9'’]){_SHORT_FORM}"),  # "nación." has no initial
 }
 _LONGEST_ABBREVIATION = len("Prof.")
+_LOOK_BACK = 8  # code points: more than the longest boundary or abbreviation
 _UP_TO_LAST_SPACE = re.compile(rf".+[{SPACES}]", re.DOTALL)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -44,28 +45,59 @@ def without_lone_surrogates(text: str) -> str:
 
 def split_sentences(text: str, rule: str = RULE) -> Iterator[Offsets]:
     """Start and end of each sentence. Only white space falls between them."""
-    start = 0
-    for boundary in BOUNDARIES[rule].finditer(text):
-        end = boundary.end()
-        if not _ABBREVIATIONS[rule].search(text, max(0, end - _LONGEST_ABBREVIATION), end):
-            yield from _pieces(text, start, end)
-            start = end
-    yield from _pieces(text, start, len(text))
+    return Splitter(rule).add(text, is_last=True)
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[Offsets]:
-    start, end = _trim(text, start, end)
-    if end - start > MAX_SENTENCE:
-        while end - start > PIECE:
-            words = _UP_TO_LAST_SPACE.match(text, start, start + PIECE)
-            cut = words.end() if words else start + PIECE
-            piece = _trim(text, start, cut)
-            if piece[0] < piece[1]:
-                yield piece
-            start = cut
-        start, end = _trim(text, start, end)
-    if start < end:
-        yield start, end
+class Splitter:
+    """Finds the same sentences in a text however it is cut into chunks."""
+
+    def __init__(self, rule: str = RULE) -> None:
+        self._boundary, self._abbreviation = BOUNDARIES[rule], _ABBREVIATIONS[rule]
+        self._text, self._dropped = "", 0  # the text's end, and how many code points precede it
+        self._start = 0  # of the open sentence, or of what is left of it
+        self._searched = 0  # no boundary that is still to be found starts before this
+        self._is_unpunctuated = False
+
+    def add(self, chunk: str, is_last: bool = False) -> Iterator[Offsets]:
+        """The sentences that no later chunk can change."""
+        text = self._text = self._text + chunk
+        for boundary in self._boundary.finditer(text, self._searched):
+            end = boundary.end()
+            if end == len(text) and not is_last:  # more closing marks may follow
+                break
+            self._searched = end
+            if not self._abbreviation.search(text, max(0, end - _LONGEST_ABBREVIATION), end):
+                yield from self._close(end)
+        if is_last:
+            yield from self._close(len(text))
+        elif len(text) - self._start > (PIECE if self._is_unpunctuated else MAX_SENTENCE):
+            yield from self._cut(len(text))
+        if self._searched < len(text) - _LOOK_BACK:
+            self._searched = len(text) - _LOOK_BACK
+        if self._start > MAX_SENTENCE:  # so that a chunk costs no more late in a long text
+            done = min(self._start, self._searched) - _LOOK_BACK
+            self._text, self._dropped = text[done:], self._dropped + done
+            self._start, self._searched = self._start - done, self._searched - done
+
+    def _close(self, end: int) -> Iterator[Offsets]:
+        yield from self._cut(end)
+        yield from self._take(end)
+        self._is_unpunctuated = False
+
+    def _cut(self, end: int) -> Iterator[Offsets]:
+        """If the open sentence is too long, all its pieces but the last."""
+        start, end = _trim(self._text, self._start, end)
+        if not self._is_unpunctuated:
+            self._start, self._is_unpunctuated = start, end - start > MAX_SENTENCE
+        while self._is_unpunctuated and start < end and end - self._start > PIECE:
+            words = _UP_TO_LAST_SPACE.match(self._text, self._start, self._start + PIECE)
+            yield from self._take(words.end() if words else self._start + PIECE)
+
+    def _take(self, end: int) -> Iterator[Offsets]:
+        first, last = _trim(self._text, self._start, end)
+        self._start = end
+        if first < last:
+            yield self._dropped + first, self._dropped + last
 
 
 def _trim(text: str, start: int, end: int) -> Offsets:

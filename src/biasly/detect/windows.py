@@ -41,6 +41,10 @@ class Packer:
         self._window: list[Sentence] = []
         self._used = 0
 
+    @property
+    def open_window(self) -> Passage:
+        return tuple(self._window)
+
     def add(self, sentences: Iterable[Sentence]) -> Iterator[Passage]:
         """The windows that these sentences complete."""
         for sentence in sentences:
