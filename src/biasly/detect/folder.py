@@ -19,6 +19,8 @@ CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
 GRADES = ("severity", "confidence")  # the heads that are not labels
 WORDS, GROUPS = "words", "groups"  # outputs of a graph that explains
 BOUNDS = "plain_below"  # an optional input of a graph with exits
+# In a graph that can be adapted: two constants, and an output that the second one widens.
+CORRECTION, FEATURE_COUNT, FEATURES = "head_correction", "feature_count", "features"
 # For the fields that a config.json may leave out. The extension reads this file too.
 _DEFAULTS = json.loads(Path(__file__).with_name("defaults.json").read_bytes())
 

@@ -10,16 +10,16 @@ import onnx
 import onnx_ir as ir
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
 
-from biasly.detect.folder import BOUNDS, GROUPS, WORDS
+from biasly.detect.folder import BOUNDS, CORRECTION, FEATURES, GROUPS, WORDS
 from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.lab.export.branching import add_branches
 from biasly.lab.export.calibration import Calibration
+from biasly.lab.export.correction import make_adaptable
 from biasly.lab.export.exits import set_bounds
 from biasly.lab.export.quantising import quantise
 from biasly.lab.models.classifier import Classifier
-from biasly.lab.models.sentence_classifier import SentenceClassifier
+from biasly.lab.models.sentence_classifier import SentenceClassifier, TokenOutputs
 
 _MAX_UNSEEN = 0.3  # the share of a sentence's tokens, if its window is to take an exit
 
@@ -54,39 +54,76 @@ class ExportedModel(nn.Module):
             self.unseen[list(set().union(*model.encoder.encode(exit_texts)))] = 0
         self.eval()
 
-    def forward(
-        self, input_ids: Tensor, attention_mask: Tensor, bounds: Tensor | None = None
-    ) -> list[Tensor]:
-        """A value for each of `names`. With `bounds`, those for `add_branches` follow."""
+    @property
+    def correction_shape(self) -> tuple[int, int] | None:
+        """For each logit: a weight for each feature, then a bias, and a ceiling for their sum."""
         if not isinstance(self.model, SentenceClassifier):
-            return self._named(self.model(input_ids, attention_mask))
-        logits, groups, words, states, layout = self.model.token_outputs(input_ids, attention_mask)
+            return None
+        logits = self.model.task.outputs
+        return logits + 2 * self.model.encoder.width + 2, logits
+
+    @property
+    def result_width(self) -> int:
+        """How many values the graph has for each token, apart from the features."""
+        return self.model.task.outputs + (1 + len(self.groups) if self.groups else 0)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        correction: Tensor | None = None,
+        bounds: Tensor | None = None,
+    ) -> list[Tensor]:
+        """A value for each of `names`.
+
+        With `correction`, the features follow, and then the values that `add_branches` takes.
+        """
+        if not isinstance(self.model, SentenceClassifier):
+            return self._named(self._calibrated(self.model(input_ids, attention_mask)))
+        tokens = self.model.token_outputs(input_ids, attention_mask)
+        logits, words, groups = self._calibrated(tokens.logits), tokens.words, tokens.groups
+        # Layers before the last exit would have to run again, in the branch that follows it.
+        middle = tokens.states[max([len(tokens.states) // 2, *self.model.depths])]
+        features = torch.cat([logits, torch.div(*tokens.layout.sums(middle)), tokens.pooled], dim=2)
+        if correction is not None:
+            weights, bias, ceiling = correction[:-2], correction[-2:-1], correction[-1:]
+            logits = logits + torch.minimum(features @ weights + bias, ceiling)
         explained = [words[:, :, None], groups[:, :, self.groups]] if self.groups else []
-        result = torch.cat([logits, *map(torch.sigmoid, explained)], dim=2)
-        width = logits.shape[2]
+        result = torch.cat([logits, *map(torch.sigmoid, explained), features], dim=2)
+        width, end = logits.shape[2], self.result_width
         scores = self._named(result[:, :, :width].flatten(0, 1))
         outputs = [score.view_as(input_ids) for score in scores]
-        outputs += [result[:, :, width], result[:, :, width + 1 :]] if explained else []
-        if bounds is None:
+        outputs += [result[:, :, width], result[:, :, width + 1 : end]] if explained else []
+        if correction is None:
             return outputs
+        exits = [] if bounds is None else self._exits(input_ids, attention_mask, tokens, bounds)
+        return [*outputs, result[:, :, end:], *exits, result]
+
+    def _exits(
+        self, input_ids: Tensor, attention_mask: Tensor, tokens: TokenOutputs, bounds: Tensor
+    ) -> list[Tensor]:
+        assert isinstance(self.model, SentenceClassifier)
+        states, layout, outputs = tokens.states, tokens.layout, []
         ends = self.model.sentence_ends(input_ids) & attention_mask.bool()
         unseen = torch.div(*layout.sums(self.unseen[input_ids][:, :, None]))[:, :, 0]
         columns = [list(self.model.task.labels).index(label) for label in self.guarded]
         for depth, probe, bound in zip(self.model.depths, self.model.exits, bounds, strict=True):
-            estimate = probe(states[depth], layout)
-            guarded = (estimate * self.scale + self.shift)[:, :, columns]
+            estimate = self._calibrated(probe(states[depth], layout))
+            guarded = estimate[:, :, columns]
             # Compared as logits, since a sigmoid's last bit can depend on its place in a batch.
             is_doubtful = (guarded - bound.clamp(0, 1).logit()).amax(2) >= 0
             goes_on = ((is_doubtful | (unseen > _MAX_UNSEEN)) & ends).any(1)
             # A window leaves only if all its sentences may, and it gets no explanation.
-            outputs += [states[depth], goes_on, pad(estimate, (0, result.shape[2] - width))]
-        return [*outputs, result]
+            outputs += [states[depth], goes_on, estimate]
+        return outputs
 
-    def _named(self, logits: Tensor) -> list[Tensor]:
+    def _calibrated(self, logits: Tensor) -> Tensor:
+        return logits * self.scale + self.shift
+
+    def _named(self, calibrated: Tensor) -> list[Tensor]:
         # In single precision, a text's position in its batch would show in a logarithm's last bit.
-        calibrated = (logits * self.scale + self.shift).double()
         # Beyond 30 a sigmoid is 0 or 1 anyway, and exponentials could underflow.
-        scores = self.model.task.scores(calibrated.clamp(-30, 30))
+        scores = self.model.task.scores(calibrated.double().clamp(-30, 30))
         return [scores[head].float() for head in self.heads]
 
 
@@ -95,15 +132,17 @@ def write_graph(scorer: ExportedModel, path: Path, int8: bool, texts: Sequence[s
     stride = scorer.model.encoder.stride
     example = torch.ones(2, 7 * stride, dtype=torch.int64)
     dynamic = {0: "texts", 1: "tokens" if stride == 1 else stride * torch.export.Dim("words")}
-    exits = scorer.exits
-    closed = [torch.zeros(exits, len(scorer.guarded))] if exits else []
+    exits, correction = scorer.exits, scorer.correction_shape
+    zeros = {CORRECTION: torch.zeros(correction)} if correction else {}
+    zeros |= {BOUNDS: torch.zeros(exits, len(scorer.guarded))} if exits else {}
+    names = [*scorer.names, FEATURES] if correction else scorer.names
     with _quietly():
         program = torch.onnx.export(
             scorer,
-            (example, example.clone(), *closed),
-            input_names=["input_ids", "attention_mask", *(BOUNDS for _ in closed)],
-            output_names=scorer.names,
-            dynamic_shapes=(dynamic, dynamic, *(None for _ in closed)),
+            (example, example.clone(), *zeros.values()),
+            input_names=["input_ids", "attention_mask", *zeros],
+            output_names=names,
+            dynamic_shapes=(dynamic, dynamic, *(None for _ in zeros)),
             opset_version=20,
             verbose=False,
         )
@@ -113,12 +152,14 @@ def write_graph(scorer: ExportedModel, path: Path, int8: bool, texts: Sequence[s
         del node.metadata_props[:]  # stack traces, with the paths of the exporting machine
     del proto.graph.value_info[:], proto.graph.metadata_props[:]
     model = ir.from_proto(proto)
+    if correction:
+        make_adaptable(model, len(names), correction, scorer.result_width)
     if exits:
-        set_bounds(model, closed[0].tolist())
+        set_bounds(model, zeros[BOUNDS].tolist())
     if int8:
         quantise(model, scorer.model.encoder.encode(texts))
     if exits:
-        add_branches(model, len(scorer.names))
+        add_branches(model, len(names))
     ir.save(model, path)
     onnx.checker.check_model(path)
 

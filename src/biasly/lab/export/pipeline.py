@@ -89,6 +89,8 @@ def _build(draft: DraftFolder, run: Run, splits: Splits, console: Console) -> No
     optional = {
         "preparation": encoder.steps,
         "languages": getattr(experiment.model, "languages", ()),
+        "correction": (shape := scorer.correction_shape)
+        and {"labels": list(task.labels), "shape": shape},
         "rereading": config.rereading.model_dump(exclude_none=True),
     }
     draft.update(

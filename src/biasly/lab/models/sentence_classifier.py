@@ -30,6 +30,7 @@ class TokenOutputs(NamedTuple):
     words: Tensor  # [texts, tokens]: whether the token carries the attack
     states: list[Tensor]  # those that enter each layer
     layout: SentenceLayout
+    pooled: Tensor  # [texts, tokens, width]: what the head reads
 
 
 class ExitProbe(nn.Module):
@@ -72,7 +73,7 @@ class SentenceClassifier(Classifier):
         pooled = torch.div(*layout.sums(last))
         logits, groups = self.networks[0].head(pooled), self.group_head(pooled)
         words = self.word_head(last)[:, :, 0]
-        return TokenOutputs(logits.float(), groups.float(), words.float(), before, layout)
+        return TokenOutputs(logits.float(), groups.float(), words.float(), before, layout, pooled)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         ends = self.sentence_ends(input_ids) & attention_mask.bool()
