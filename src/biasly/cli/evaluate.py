@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from biasly.cli.exits import needing_extra
+from biasly.cli.labels import label_options
 from biasly.cli.options import detector_settings
 from biasly.cli.reading import ANY_PATH, other_inputs, reading_options
 from biasly.cli.terminal import printable
@@ -30,19 +31,7 @@ def _parse_share(_: click.Context, __: click.Parameter, text: str) -> float:
 
 @click.command()
 @click.argument("file", type=ANY_PATH)
-@click.option("--label-column", metavar="COLUMN", help="The column that holds your labels.")
-@click.option(
-    "--label",
-    metavar="LABEL",
-    type=str.lower,
-    help="Which of the model's labels yours are about. The default is the column's name, or hate.",
-)
-@click.option(
-    "--positive",
-    metavar="VALUE",
-    multiple=True,
-    help="A value of yours that means yes, so that all others mean no. Repeatable.",
-)
+@label_options
 @click.option(
     "--precision",
     default="0.9",
