@@ -10,7 +10,8 @@ _OPTIONS = [
         "--label",
         metavar="LABEL",
         type=str.lower,
-        help="Which of the model's labels yours are about. The default is the column's name, or hate.",
+        help="Which of the model's labels yours are about. "
+        "The default is the column's name, or hate.",
     ),
     click.option(
         "--positive",
