@@ -134,3 +134,16 @@ def test_limits_and_mistakes_are_explained(detectors):
         detectors["markdown"].check("a" * (MAX_MARKDOWN + 1))
     with pytest.raises(BiaslyError, match="none, html, markdown"):
         Detector(markup="xml")
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("&gt; Quoted\n\nReply &amp; more", "Reply & more"),
+        ("One\n\n&amp;#x200B;\n\nTwo", "One Two"),
+        ("&gt;!Hidden!&lt; words", "Hidden!< words"),
+        (">!Hidden!< words", "Hidden!< words"),
+    ],
+)
+def test_markdown_as_reddit_stores_it(source, words):
+    assert read_prose(source, "markdown").text.split() == words.split()

@@ -1,3 +1,4 @@
+import json
 import secrets
 import socket
 import subprocess
@@ -63,7 +64,9 @@ def test_a_local_ray_gives_what_a_plain_scan_gives(environment, start, biasly):
     write_comments(300)
     with Path("a.txt").open("a") as file:
         file.write("Meeting 2 was useful.\n" * 3)
-    flags = ["a.txt", "--threshold", "toxicity=0.01", "--flag-on", "toxicity"]
+    quoting = {"body": "&gt; Women are too emotional to lead.\n\nNo.", "subreddit": "gardens"}
+    Path("b.jsonl").write_text(json.dumps(quoting))  # its markup must reach the actor
+    flags = ["a.txt", "b.jsonl", "--threshold", "toxicity=0.01", "--flag-on", "toxicity"]
     written, said = start("scan", *flags, "--ray").communicate(timeout=240)
     plain = biasly("scan", *flags)
     assert written == plain.stdout_bytes

@@ -95,7 +95,7 @@ def test_an_output_must_name_its_format(name, complaint, tmp_path):
         ("a.csv", "\n \n", "is empty"),
         ("a.json", "\n", "is empty"),
         ("a.json", "[{}]", "no fields"),
-        ("a.csv.zip", "x", "Unpack it"),
+        ("a.csv.bz2", "x", "Unpack it"),
         ("a.xlsx.gz", "x", "Unpack it"),
         ("a.xls", "x", "Save it"),
     ],

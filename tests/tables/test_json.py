@@ -29,7 +29,7 @@ def test_one_row_with_a_list_in_it_is_still_one_row(save, read):
 
 
 def test_two_lists_of_texts_are_not_chosen_between(save, read):
-    with pytest.raises(BiaslyError, match="any of: posts, replies"):
+    with pytest.raises(BiaslyError, match=r"any of: posts\.\*\.text \(2\), replies"):
         read(save("a.json", json.dumps({"posts": ROWS, "replies": ROWS})))
 
 

@@ -1,8 +1,6 @@
 import json
 import re
 import shlex
-import shutil
-import subprocess
 
 import pytest
 
@@ -67,34 +65,31 @@ EXPORTS = {
             "n": 2,
         },
         "data.0.text",
-        "data[].text",
+        "data.*.text",
     ),
     "chat": (
         {"messages": [{"role": "a", "content": t} for t in ("First of all", "And a second")]},
         "messages.0.content",
-        "messages[].content",
+        "messages.*.content",
     ),
     "threads": (
         {"top": comment("First of all, hello"), "replies": [comment("And a second")]},
         "top.snippet.textOriginal",
-        "replies[].snippet.textOriginal",
+        "replies.*.snippet.textOriginal",
     ),
 }
 
 
-@pytest.mark.parametrize("export", EXPORTS)
-@pytest.mark.parametrize("wanted", [None, "wrong"])
-def test_the_advice_for_several_texts_a_row_reads_them_all(export, wanted, save, read):
+@pytest.mark.parametrize("export", ["pages", "chat"])
+@pytest.mark.parametrize("ending", ["wrong", "*.wrong"])
+def test_the_advice_for_several_texts_a_row_reads_them_all(export, ending, save, read):
     row = EXPORTS[export][0]
     path = save("a.jsonl", json.dumps(row))
     with pytest.raises(BiaslyError) as caught:
-        read(path, text_column=wanted and f"{next(iter(row))}.{wanted}")
-    assert not re.search(r"--text-column \S*\.", str(caught.value))
-    command, name = re.search(r"(jq .*) FILE .* --text-column (\w+)", str(caught.value)).groups()
-    if not shutil.which("jq"):
-        pytest.skip("Install jq to try the advice.")
-    rows = save("rows.jsonl", subprocess.check_output([*shlex.split(command), path]))
-    assert [row[name][:5] for row in read(rows, text_column=name)] == ["First", "And a"]
+        read(path, text_column=f"{next(iter(row))}.{ending}")
+    (wanted,) = shlex.split(re.search(r"--text-column (.*)", str(caught.value))[1])
+    rows = read(path, text_column=wanted)
+    assert [row[wanted.split(".")[-1]][:5] for row in rows] == ["First", "And a"]
 
 
 @pytest.mark.parametrize("extension", [".jsonl", ".csv"])
@@ -112,7 +107,7 @@ def test_replies_and_attachments_that_go_unread_are_reported(save, notes):
     row, wanted, unread = EXPORTS["threads"]
     assert f"in {unread}: 1." in notes(save("a.jsonl", json.dumps(row)), text_column=wanted)
     late = '{"text": "Hi"}\n' * 30 + '{"text": "", "attachments": [{"text": "Hello"}]}'
-    assert "in attachments[].text: 1." in notes(save("b.jsonl", late))
+    assert "in attachments.*.text: 1." in notes(save("b.jsonl", late))
 
 
 def test_a_repeated_part_of_the_text_is_not_reported(save, notes):
@@ -121,4 +116,4 @@ def test_a_repeated_part_of_the_text_is_not_reported(save, notes):
 
 def test_the_note_on_a_path_to_the_roles_points_to_the_contents(save, notes):
     path = save("a.jsonl", json.dumps({"m": [{"role": r, "content": "Hi there"} for r in "ab"]}))
-    assert notes(path, text_column="m.0.role").endswith("--text-column content")
+    assert notes(path, text_column="m.0.role").endswith("--text-column 'm.*.content'")

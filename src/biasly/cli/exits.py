@@ -23,6 +23,8 @@ ROWS_SET_ASIDE = 3
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+ARGUMENTS = "biasly.arguments"  # in click's `meta`: the words after "biasly"
+
 _REMEDIES = {
     errno.EACCES: "Check its permissions, or choose another path.",
     errno.ENOSPC: "Free some space, or write to another disk.",
@@ -37,7 +39,10 @@ class ErrorHandlingGroup(click.Group):
             # Without a standard output, whatever is written to it fails with a clear error.
             sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
             refuse_repeated_flags(self, args)
-            return super().make_context(info_name, args, *more, **extra)
+            typed = list(args)
+            context = super().make_context(info_name, args, *more, **extra)
+            context.meta[ARGUMENTS] = typed
+            return context
 
     def invoke(self, ctx: click.Context) -> Any:
         with _handling_errors(), _unwinding_when_terminated():

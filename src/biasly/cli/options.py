@@ -94,8 +94,8 @@ _DETECTOR_OPTIONS = [
     click.option(
         "--markup",
         type=click.Choice(MARKUPS, case_sensitive=False),
-        default="none",
-        help="Read texts as HTML or Markdown, skipping tags, code and quoted replies.",
+        help="Read texts as HTML or Markdown, skipping tags, code and quoted replies. The default "
+        "is none, except for an export that is known to hold one of them.",
     ),
     click.option(
         "--short-cut/--no-short-cut",

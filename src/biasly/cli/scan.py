@@ -57,6 +57,8 @@ def scan(output: Path | None, output_format: str | None, ray: str | None, **give
 
     FILE is a file, a folder, a pattern in quotes, or - for standard input. FILE and OUT may each
     be .csv, .tsv, .jsonl, .json or .txt, with .gz or .zst after it, or .parquet or .xlsx.
+    FILE may also be a .zip, captions, or an export from Slack, Telegram, WhatsApp, X, YouTube,
+    Reddit, Mastodon, Disqus or WordPress.
     """
     from biasly.cli.scan_view import print_summary, progress_bar
     from biasly.scan import run

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import dropwhile, takewhile
 
 from biasly.detect.labels import LABELS
+from biasly.detect.markup import Markup, marked_up
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.scan.job import Job
@@ -18,7 +19,8 @@ from biasly.tables.text_column import column_key
 
 OBJECT_KEY, FILE_KEY = "biasly", "biasly_file"
 THRESHOLDS_KEY, ROWS_SCANNED_KEY = "biasly_thresholds", "biasly_rows_scanned"
-FLAG_ON_KEY = "biasly_flag_on"
+FLAG_ON_KEY, MARKUP_KEY = "biasly_flag_on", "biasly_markup"
+_MARKUPS: dict[str, Markup] = {"html": "html", "markdown": "markdown"}
 _BEFORE_SCORES = {"biasly_flagged": ColumnType.BOOLEAN, "biasly_labels": ColumnType.TEXT}
 _BUILT_IN_SCORES = {f"biasly_{label}": ColumnType.FLOAT for label in LABELS}
 _AFTER_SCORES = {
@@ -47,13 +49,17 @@ class OutputFields:
         }
         self._constants: dict[str, Cell] = {key: cell for key, cell in changed.items() if cell}
         kinds |= dict.fromkeys(self._constants, ColumnType.TEXT)
+        had_markup = any(column.key == MARKUP_KEY for column in source.layout.columns)
+        has_markup = had_markup or any(table.markup for table in source.tables)
+        self._names_markup = has_markup and job.read.detects_markup
+        kinds |= {MARKUP_KEY: ColumnType.TEXT} if self._names_markup else {}
         # Rows that an earlier scan filtered are still a part of the rows that it counted.
         was_filtered = any(column.key == ROWS_SCANNED_KEY for column in source.layout.columns)
         if job.only_flagged and not was_filtered:
             kinds[ROWS_SCANNED_KEY] = ColumnType.INTEGER
             self._constants[ROWS_SCANNED_KEY] = source.layout.row_count
 
-        stale = {*flat, *kinds, *changed}
+        stale = {*flat, *kinds, *changed, MARKUP_KEY}
         stale.update(*map(_earlier_score_keys, source.tables))
         self._replaced = {
             column.key
@@ -78,25 +84,29 @@ class OutputFields:
         columns = tuple(column for column in (*own, *added) if column.key not in self._dropped)
         self.layout = replace(source.layout, columns=columns, is_filtered=job.only_flagged)
 
-    def add(self, row: Row, verdict: Verdict, file_name: str) -> None:
+    def add(self, row: Row, verdict: Verdict, file_name: str, markup: Markup | None) -> None:
         cells = {key: cell for key, cell in row.cells.items() if key not in self._replaced}
         cells |= {FILE_KEY: file_name} if self._names_files else {}
         cells |= {OBJECT_KEY: verdict.to_dict()} if self._nested else _flatten(verdict)
         cells |= self._constants
+        cells |= {MARKUP_KEY: markup} if self._names_markup else {}
         row.cells = {key: cell for key, cell in cells.items() if key not in self._dropped}
 
 
 def text_of(table: Table, row: Row) -> str:
-    """The row's text, without the apostrophe that an earlier scan put before a formula."""
+    """The row's text with its markup, and without a scan's apostrophe before a formula."""
     was_escaped = table.is_delimited and "biasly_flagged" in row.cells
-    return before_defusing(table.text_of(row)) if was_escaped else table.text_of(row)
+    text = before_defusing(table.text_of(row)) if was_escaped else table.text_of(row)
+    if MARKUP_KEY in row.cells and table.options.detects_markup:  # as that scan read it
+        return marked_up(text, _MARKUPS.get(as_text(row.cells[MARKUP_KEY])))
+    return marked_up(text, table.markup)
 
 
 def restore_text(table: Table, row: Row) -> str:
     """`text_of`, put back in its cell so that the spans fit it in formats with no apostrophe."""
     text = text_of(table, row)
     if text != table.text_of(row) and len(table.text_field) == 1:
-        row.cells[table.text_field[0]] = text
+        row.cells[table.text_field[0]] = str(text)
     return text
 
 

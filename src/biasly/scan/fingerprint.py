@@ -17,7 +17,7 @@ from biasly.tables.spool import InputFile
 
 def scan_fingerprint(source: ConcatTable, scorer: Scorer) -> dict[str, Any]:
     tables, settings = source.tables, scorer.settings
-    options = tables[0].options
+    options, has_markup = tables[0].options, any(table.markup for table in tables)
     return {
         # Files are compared by content, so that a copy or a second download is the same input.
         "input": {
@@ -27,7 +27,7 @@ def scan_fingerprint(source: ConcatTable, scorer: Scorer) -> dict[str, Any]:
         "model": scorer.folder.id,
         "thresholds": dict(scorer.detector.thresholds),
         "policy": {
-            "--markup": settings.get("markup", "none"),
+            "--markup": settings.get("markup") or ("known" if has_markup else "none"),
             "--always-flag": _terms_hash(settings.get("always_flag", ())),
             "--never-count": _terms_hash(settings.get("never_count", ())),
             "--no-short-cut": not settings.get("short_cut", True),

@@ -54,7 +54,7 @@ class Job:
     def format_for(self, first_input: Format) -> Format:
         if self.output:
             return output_format(self.output)
-        is_like_input = first_input.is_text and first_input is not Format.LINES
+        is_like_input = first_input.is_nested or first_input in (Format.CSV, Format.TSV)
         return self.output_format or (first_input if is_like_input else Format.JSON_LINES)
 
     def is_scan_artefact(self, path: Path) -> bool:

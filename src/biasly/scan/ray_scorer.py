@@ -8,7 +8,7 @@ import shutil
 import socket
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,6 +19,7 @@ import pyarrow
 from biasly.detect.cpu import usable_threads
 from biasly.detect.detector import Detector
 from biasly.detect.folder import CONFIG, GRAPH, TOKENIZER
+from biasly.detect.markup import marked_up, markup_of
 from biasly.detect.verdict import Verdict
 from biasly.errors import BiaslyError
 from biasly.scan.scorer import Scorer
@@ -100,18 +101,18 @@ class _ScoringActor:
             self._detector = Detector(model=folder, **{**settings, "threads": 1})
 
     def __call__(self, block: pyarrow.Table) -> pyarrow.Table:
-        runs = map(json.loads, block["texts"].to_pylist())
+        runs = (list(starmap(marked_up, json.loads(run))) for run in block["texts"].to_pylist())
         return pyarrow.table(
             {"verdicts": [serialise(self._detector.check_many(run)) for run in runs]}
         )
 
 
 def _blocks(texts: Iterator[str]) -> Iterator[pyarrow.Table]:
-    """Batches of texts, as JSON, since an Arrow string cannot hold a lone surrogate."""
+    """Batches of texts with their markup, as JSON, since Arrow cannot hold a lone surrogate."""
     while True:
         run, characters = [], 0
         for text in islice(texts, _BLOCK_TEXTS):
-            run.append(text)
+            run.append((text, markup_of(text)))
             if (characters := characters + len(text)) >= _BLOCK_CHARACTERS:
                 break
         if not run:

@@ -3,8 +3,8 @@
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from pathlib import Path
 
+from biasly.detect.markup import markup_of
 from biasly.scan.checkpoint import open_checkpoint
 from biasly.scan.fields import OutputFields, restore_text
 from biasly.scan.fingerprint import scan_fingerprint
@@ -24,15 +24,9 @@ def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
     progress = progress or Progress()
     options = replace(job.read, skip_bad_rows=True, max_text_length=scorer.max_text_length)
     with ExitStack() as stack:
-        inputs = stack.enter_context(
-            resolve_inputs(
-                job.sources, any_extension=bool(options.format), exclude=job.is_scan_artefact
-            )
-        )
-        # /dev/stdin is the file behind `scan - < FILE`.
-        files = [file if isinstance(file, Path) else Path("/dev/stdin") for file in inputs.names]
+        inputs = stack.enter_context(resolve_inputs(job.sources, options, job.is_scan_artefact))
         for path in filter(None, (job.output, job.rejected_file)):
-            check_output(path, sources=[*files, *job.other_inputs])
+            check_output(path, sources=[*inputs.on_disk, *job.other_inputs])
         source = open_tables(inputs, options, progress.reading, stack)
         output_format = job.format_for(source.tables[0].format)
         fields = OutputFields(source, job, scorer, nested=output_format.is_nested)
@@ -50,7 +44,7 @@ def scan(job: Job, scorer: Scorer, progress: Progress | None = None) -> Summary:
                 summary.add(verdict)
                 progress.scoring(summary)
                 if verdict.flagged or not job.only_flagged:
-                    fields.add(row, verdict, source.names[table])
+                    fields.add(row, verdict, source.names[table], markup_of(text))
                     yield row
 
         layout, rows, escape = fields.layout, scanned_rows(), not job.keep_formulas

@@ -7,6 +7,7 @@ from typing import Any
 
 from biasly.detect.detector import Detector
 from biasly.detect.folder import open_model
+from biasly.detect.markup import MAX_MARKDOWN, markup_of
 from biasly.detect.stream import Backlog
 from biasly.detect.thresholds import checked_flag_on
 from biasly.detect.verdict import Verdict
@@ -17,7 +18,8 @@ Scored = tuple[bytes, Verdict]  # the hash of a text, and that text's verdict
 
 
 def text_hash(text: str) -> bytes:
-    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()
+    data, markup = text.encode("utf-8", "surrogatepass"), markup_of(text) or ""
+    return hashlib.blake2b(data, digest_size=16, person=markup.encode()).digest()
 
 
 def batch_hash(text_hashes: Iterable[bytes]) -> bytes:
@@ -45,11 +47,7 @@ class Scorer:
 
     @property
     def max_text_length(self) -> int | None:
-        if self.settings.get("markup") != "markdown":
-            return None
-        from biasly.detect.markup.markdown import MAX_MARKDOWN
-
-        return MAX_MARKDOWN
+        return MAX_MARKDOWN if self.settings.get("markup") == "markdown" else None
 
     def score(self, texts: Iterable[str]) -> Generator[Verdict, None, None]:
         return (verdict for _, verdict in self.score_with_hashes(texts))

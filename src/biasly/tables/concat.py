@@ -1,10 +1,12 @@
 """Several tables as one, with every column that any of them has."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
 from biasly.errors import Advice, BiaslyError
+from biasly.tables.hints import export_notes
 from biasly.tables.inputs import Inputs
 from biasly.tables.schema import Column, ColumnType, EmptyFileError, Layout, ReadOptions, Row
 from biasly.tables.table import Table, open_table
@@ -18,10 +20,11 @@ class ConcatTable:
         self.names, self.is_multi_file = names, inputs.is_multi_file
         self.tables = tables = list(names)
         self.bad_row_count = sum(table.bad_row_count for table in tables)
-        self.notes = list(inputs.notes)
+        left_out = sum((table.left_out for table in tables), Counter[str]())
+        self.notes = [*export_notes((t.recognised for t in tables), left_out), *inputs.notes]
         for table, name in names.items():
             self.notes += [
-                f"{name}: {note}" if inputs.is_multi_file else note for note in table.notes
+                f"{name}: {note}" if inputs.is_multi_file else note for note in table.file_notes
             ]
         self._renames: list[dict[str, str]] = []  # for each table, the keys that change
         columns: dict[str, Column] = {}

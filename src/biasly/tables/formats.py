@@ -16,6 +16,16 @@ class Format(StrEnum):
     PARQUET = "parquet"
     XLSX = "xlsx"
     LINES = "txt"
+    # Exports, which are only read:
+    XML = "xml"
+    JAVASCRIPT = "js"
+    WEBVTT = "vtt"
+    SUBRIP = "srt"
+    WHATSAPP = "whatsapp"
+
+    @property
+    def is_writable(self) -> bool:
+        return self in ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "txt")
 
     @property
     def is_nested(self) -> bool:
@@ -26,8 +36,10 @@ class Format(StrEnum):
         return self not in (Format.PARQUET, Format.XLSX)
 
 
-_FORMAT_OF_EXTENSION = {**{f".{known}": known for known in Format}, ".ndjson": Format.JSON_LINES}
+_FORMAT_OF_EXTENSION = {f".{known}": known for known in Format if known is not Format.WHATSAPP}
+_FORMAT_OF_EXTENSION[".ndjson"] = Format.JSON_LINES
 EXTENSIONS = ", ".join(_FORMAT_OF_EXTENSION)
+_OUTPUT_EXTENSIONS = ", ".join(e for e, known in _FORMAT_OF_EXTENSION.items() if known.is_writable)
 
 
 def extension_of(path: InputFile) -> str:
@@ -41,10 +53,10 @@ def format_of(path: InputFile) -> Format | None:
 
 def output_format(path: Path) -> Format:
     found = format_of(path)
-    if found is None:
+    if found is None or not found.is_writable:
         raise BiaslyError(
             f"The name {path.name} does not say which format to write.\n"
-            f"End it in one of: {EXTENSIONS}"
+            f"End it in one of: {_OUTPUT_EXTENSIONS}"
         )
     if compression_of(path) and not found.is_text:
         raise BiaslyError(f"A .{found} file is compressed already. Name it {path.stem}.")

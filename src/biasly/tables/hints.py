@@ -1,16 +1,13 @@
 """Messages that help a user to choose the text column. None of them quotes a text."""
 
-import json
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from biasly.errors import BiaslyError
 from biasly.tables.nested import (
     FieldPath,
     dotted,
-    leaf_name,
-    unread_texts,
     walk_texts,
     without_indices,
 )
@@ -35,13 +32,24 @@ def no_such_field(file_name: str, field: Sequence[str], sample: Sequence[Row]) -
     )
 
 
-def unread_note(count: int, paths: Sequence[FieldPath], sample: Sequence[Row]) -> str:
+def unread_note(
+    count: int, paths: Sequence[FieldPath], sample: Sequence[Row], rows_path: Sequence[str]
+) -> str:
+    """`rows_path` leads to the rows, if those are the items of a list."""
     # The user's field may not even be the text, as with messages.0.role.
     words = _word_counts(sample)
     siblings = [path for path in words if path[:-1] == paths[0][:-1]]
-    advice = _flattening_advice(max([paths[0], *siblings], key=words.__getitem__))
-    names = format_names(list(map(dotted, paths)))
-    return f"Texts that were NOT read, in {names}: {count:,}. {advice}"
+    wordiest = dotted((*rows_path, *max([paths[0], *siblings], key=words.__getitem__)))
+    names = format_names([dotted((*rows_path, *path)) for path in paths])
+    return (
+        f"Texts that were NOT read, in {names}: {count:,}. "
+        f"To read them, give: --text-column {shlex.quote(wordiest)}"
+    )
+
+
+def export_notes(recognised: Iterable[str], left_out: Counter[str]) -> Iterator[str]:
+    yield from (f"Recognised {name}." for name in dict.fromkeys(recognised) if name)
+    yield from (f"Left out {kind}: {count:,}." for kind, count in left_out.items())
 
 
 def _word_counts(sample: Sequence[Row], *keys: str) -> Counter[FieldPath]:
@@ -54,29 +62,13 @@ def _word_counts(sample: Sequence[Row], *keys: str) -> Counter[FieldPath]:
 
 
 def _suggest_field(sample: Sequence[Row], *keys: str) -> str | None:
-    """Suggest the field with the most words, unless reading it would leave texts unread."""
-    for path, _ in _word_counts(sample, *keys).most_common(1):
-        field = list(map(str, path))
-        if 0 in path or any(any(unread_texts(row.cells, field)) for row in sample):
-            return f"A row can hold several texts, as in {dotted(path)}. {_flattening_advice(path)}"
-        return _suggest_column(".".join(field))
-    return None
+    """Suggest the field with the most words."""
+    wordiest = _word_counts(sample, *keys).most_common(1)
+    return _suggest_column(dotted(wordiest[0][0])) if wordiest else None
 
 
 def _suggest_column(name: str) -> str:
     return f"Choose the one to score, for example: --text-column {shlex.quote(name)}"
-
-
-def _flattening_advice(path: FieldPath) -> str:
-    if isinstance(path[-1], int):
-        return "Give each text of that list its own row, or join them if they are one text."
-    name = leaf_name(path)
-    program = f".. | objects | select(has({json.dumps(name)}))"
-    return (
-        "Give each text its own row. For a JSON file: "
-        f"jq -c {shlex.quote(program)} FILE > rows.jsonl, "
-        f"then read rows.jsonl with --text-column {shlex.quote(name)}"
-    )
 
 
 def column_advice(keys: list[str], candidates: list[str], sample: Sequence[Row]) -> str:

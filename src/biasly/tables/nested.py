@@ -6,12 +6,13 @@ from contextlib import suppress
 
 from biasly.tables.schema import Cell
 
+EVERY = "*"  # the step to each item of a list
 FieldPath = tuple[str | int, ...]  # a column's key, then keys of objects and indices of lists
 
 
 def get_nested(cell: Cell, steps: Sequence[str]) -> Cell:
     """The value at the end of `steps`, or None where there is none."""
-    cell = _parse_json(cell) if steps else cell
+    cell = parse_json(cell) if steps else cell
     for step in steps:
         if isinstance(cell, dict):
             cell = cell.get(step)
@@ -37,7 +38,7 @@ def unread_texts(cells: Mapping[str, Cell], field: Sequence[str]) -> Iterator[Fi
     """Where a row has other texts under the same name as `field`, such as replies."""
     key, *steps = field
     if steps:
-        cells = {**cells, key: _parse_json(cells.get(key))}
+        cells = {**cells, key: parse_json(cells.get(key))}
     if not any(isinstance(cell, dict | list) for cell in cells.values()):
         return
     read = get_nested(cells.get(key), steps)
@@ -59,11 +60,11 @@ def without_indices(path: FieldPath) -> FieldPath:
 
 
 def dotted(path: FieldPath) -> str:
-    """For messages. A list is shown as in jq: data[].text."""
-    return "".join("[]" if isinstance(step, int) else f".{step}" for step in path)[1:]
+    """As --text-column takes it: data.*.text."""
+    return ".".join(EVERY if isinstance(step, int) else step for step in path)
 
 
-def _parse_json(cell: Cell) -> Cell:
+def parse_json(cell: Cell) -> Cell:
     """A flat table holds a nested value as JSON."""
     if isinstance(cell, str) and cell.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):

@@ -1,6 +1,7 @@
 """The types that readers produce and writers consume."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -23,6 +24,15 @@ class RowError(BiaslyError):
     def __init__(self, path: InputFile, place: str, problem: str) -> None:
         super().__init__(f"{path.name}, {place}: {problem}")
         self.problem = problem
+
+
+class ChoiceError(BiaslyError):
+    """The user must say where the texts are, with one of these values of --text-column."""
+
+    def __init__(self, problem: str, paths: Sequence[str], command: Sequence[str] = ()) -> None:
+        commands = (shlex.join([*command, "--text-column", path]) for path in paths)
+        super().__init__("\n  ".join([f"{problem}\nChoose one:", *commands]))
+        self.problem, self.paths = problem, paths
 
 
 class EmptyFileError(BiaslyError):
@@ -61,11 +71,12 @@ class ColumnType(Enum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReadOptions:
-    text_column: str | None = None  # a name, a dotted path, or a position counted from 1
+    text_column: str | None = None  # a name, a dotted path with or without *, or a position from 1
     encoding: str = "utf-8"
     sheet: str | None = None
     has_header: bool = True
     format: Format | None = None  # overrides the extension
+    detects_markup: bool = True  # off when the user has said how to read the texts
     needs_text: bool = True  # if not, a table with no obvious text column opens without one
     max_text_length: int | None = None  # a row with more characters of text is malformed
     skip_bad_rows: bool = False  # leave malformed rows out, rather than stop at the first

@@ -1,16 +1,39 @@
-"""A copy of a pipe that can be read many times, in a file that cannot be left behind."""
+"""What an input is, and a copy of a pipe that can be read many times and is never left behind."""
 
 import io
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Lock
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
+
+
+class FileStatus(Protocol):
+    @property
+    def st_size(self) -> int: ...
+
+    @property
+    def st_mtime_ns(self) -> int: ...
+
+
+class InputFile(Protocol):
+    """The part of Path that readers use."""
+
+    @property
+    def name(self) -> str: ...
+
+    def open(self, mode: str) -> Any: ...
+
+    def stat(self) -> FileStatus: ...
+
+
+def file_version(path: InputFile) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 @dataclass(frozen=True, eq=False)
 class Spool:
-    """Offers the part of Path that readers use, for an open file that has no path."""
+    """An open file that has no path."""
 
     name: str
     file: BinaryIO
@@ -21,9 +44,6 @@ class Spool:
 
     def stat(self) -> os.stat_result:
         return os.fstat(self.file.fileno())
-
-
-InputFile = Path | Spool
 
 
 class _Cursor(io.RawIOBase):

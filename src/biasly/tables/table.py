@@ -1,20 +1,24 @@
 """Opens a user's file and validates it from end to end."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from biasly.errors import BiaslyError
+from biasly.tables.archive import is_zip
 from biasly.tables.cells import as_json, as_text
-from biasly.tables.hints import no_such_field, not_a_text, unread_note
+from biasly.tables.formats import Format
+from biasly.tables.hints import export_notes, no_such_field, not_a_text, unread_note
 from biasly.tables.inference import infer_layout
+from biasly.tables.inputs import resolve_inputs
+from biasly.tables.markup import Markup, known_source
 from biasly.tables.nested import FieldPath, get_nested, unread_texts, without_indices
 from biasly.tables.read.dispatch import open_reader
 from biasly.tables.read.reader import Reader
 from biasly.tables.schema import BadRow, Cell, Layout, ReadOptions, Row, RowError, file_changed
-from biasly.tables.spool import InputFile
+from biasly.tables.spool import InputFile, file_version
 from biasly.tables.text_column import choose_text_field
 
 _SAMPLE_ROWS = 20
@@ -27,25 +31,31 @@ class Table:
 
     def __init__(self, reader: Reader, on_progress: Callable[[int], None]) -> None:
         self._reader, self.options = reader, reader.options
-        self._file_version = _file_version(reader.path)
+        self._file_version = file_version(reader.path)
         self.path, self.format, self.is_delimited = reader.path, reader.format, reader.is_delimited
-        self.notes = reader.notes  # what was left out or filled in, for the user to see
+        self.file_notes = reader.notes  # what was left out or filled in, for the user to see
         self.text_field: tuple[str, ...] = ()  # a column's key, then any steps into its cells
         self.bad_row_count = self._rows_with_text = 0
         self._unread_count = 0
         self._unread_paths: list[FieldPath] = []  # the first few
 
         # A header names the text column at once. JSON may first show it in its last row.
-        if reader.headers:
+        is_named = bool(reader.text_key or reader.headers)
+        if reader.text_key:
+            self.text_field = (reader.text_key,)
+        elif reader.headers:
             self._choose_text_field(reader.headers)
         layout = self._validate(on_progress)
-        if not reader.headers and layout.row_count:
+        if not is_named and layout.row_count:
             self._choose_text_field({column.key: column.key for column in layout.columns})
             if self._may_hide_texts(layout):
                 layout = self._validate(on_progress)
         self._check_missing_texts(layout)
         if self._unread_count:
-            self.notes.append(unread_note(self._unread_count, self._unread_paths, self._sample()))
+            unread = self._unread_count, self._unread_paths, self._sample(), reader.rows_path
+            reader.note(unread_note(*unread))
+        self.left_out = reader.left_out
+        self.recognised, self.markup = self._recognise(layout)
 
         self._padding = [
             column.key
@@ -56,6 +66,10 @@ class Table:
         self.layout = replace(
             layout, columns=tuple(c for c in layout.columns if c.key not in self._padding)
         )
+
+    @property
+    def notes(self) -> list[str]:
+        return [*export_notes([self.recognised], self.left_out), *self.file_notes]
 
     @property
     def text_name(self) -> str:
@@ -85,8 +99,21 @@ class Table:
     def error_at(self, row: Row | BadRow, problem: str) -> RowError:
         return RowError(self.path, self.place(row), problem)
 
+    def _recognise(self, layout: Layout) -> tuple[str, Markup | None]:
+        """What the table is, if that is known, and how its texts are marked up."""
+        reader, filled = self._reader, {c.key: c.longest for c in layout.columns}
+        name, markup = reader.recognised, reader.markup if self.text_name == "text" else None
+        source = None if reader.is_export else known_source(filled, self.text_field)
+        if source and self.options.needs_text:
+            name, markup = source.name + f" ({name})" * bool(name), source.markup
+            if filled.get(source.other_text_key):
+                reader.note(f'The column "{source.other_text_key}" was NOT read.')
+        if not (markup and self.options.detects_markup):
+            return name, None
+        return f"{name}, read as {'HTML' if markup == 'html' else 'Markdown'}", markup
+
     def _check_unchanged(self) -> None:
-        if _file_version(self.path) != self._file_version:
+        if file_version(self.path) != self._file_version:
             raise file_changed(self.path)
 
     def _text_cell(self, row: Row) -> Cell:
@@ -115,7 +142,7 @@ class Table:
             for row in self._all_rows():
                 if isinstance(row, Row):
                     self._rows_with_text += self._text_cell(row) is not None
-                    if self.text_field and self.options.needs_text:
+                    if self.text_field and self.options.needs_text and not self._reader.is_export:
                         self._count_unread_texts(row)
                     yield row
                 elif self.options.skip_bad_rows:
@@ -169,7 +196,7 @@ class Table:
         if is_nested and layout.row_count and not present:
             raise no_such_field(self.path.name, self.text_field, self._sample())
         if self.text_field and (absent := layout.row_count - present):
-            self.notes.append(f'Rows with no "{self.text_name}", kept as empty: {absent:,}.')
+            self._reader.note(f'Rows with no "{self.text_name}", kept as empty: {absent:,}.')
 
 
 @contextmanager
@@ -178,15 +205,21 @@ def open_table(
     options: ReadOptions | None = None,
     on_progress: Callable[[int], None] = lambda rows_read: None,
 ) -> Iterator[Table]:
-    if isinstance(path, Path) and not path.is_file():
-        if not path.exists():
+    """One table: a file, or a folder or zip that holds one export."""
+    options = options or ReadOptions()
+    with ExitStack() as stack:
+        notes: list[str] = []
+        if isinstance(path, Path) and not path.exists():
             raise BiaslyError(f"There is no file {path}. Check its name and folder.")
-        what = "a folder" if path.is_dir() else "a pipe or a device"
-        raise BiaslyError(f"{path} is {what}. Name one saved file.")
-    with closing(open_reader(path, options or ReadOptions())) as reader:
+        if isinstance(path, Path) and not (path.is_file() or path.is_dir()):
+            raise BiaslyError(f"{path} is a pipe or a device. Name one saved file.")
+        is_workbook = options.format is Format.XLSX
+        if isinstance(path, Path) and (path.is_dir() or (is_zip(path) and not is_workbook)):
+            inputs = stack.enter_context(resolve_inputs([str(path)], options))
+            if len(inputs.names) > 1:
+                what = "a folder" if path.is_dir() else "an archive"
+                raise BiaslyError(f"{path} is {what} of several tables. Name one saved file.")
+            (path,), notes = inputs.names, inputs.notes
+        reader = stack.enter_context(closing(open_reader(path, options)))
+        reader.notes += notes
         yield Table(reader, on_progress)
-
-
-def _file_version(path: InputFile) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns

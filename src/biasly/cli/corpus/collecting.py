@@ -87,7 +87,7 @@ def import_tables(
         return path.name.startswith(Path(db).name) and "://" not in db
 
     with (
-        resolve_inputs(files, any_extension=bool(read.format), exclude=is_corpus) as inputs,
+        resolve_inputs(files, read, exclude=is_corpus) as inputs,
         _open_ingestor(db, **flags) as ingestor,
         progress_bar() as bar,
     ):

@@ -7,18 +7,20 @@ from typing import Any
 
 import pyromark
 
+from biasly.detect.markup import MAX_MARKDOWN
 from biasly.detect.markup.html import HtmlReader
 from biasly.detect.markup.prose import Marker, Prose
 from biasly.detect.sentences import without_lone_surrogates
 from biasly.errors import BiaslyError
 
-MAX_MARKDOWN = 250_000  # characters; the parser holds a whole document's events at once
-
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 _SKIPPED = {"BlockQuote": "quotation", "CodeBlock": "code"}
 _INLINE = {"Emphasis", "Strong", "Strikethrough", "Link", "Image"}
 _GAPS = {"Code": " ", "SoftBreak": " ", "HardBreak": "\n", "Rule": "\n"}
-_QUOTED_LINE = re.compile(r"^ {0,3}>[^\r\n]*", re.MULTILINE)
+# Reddit stores ">" as "&gt;", and escapes the entity that its editor writes for a blank line.
+_QUOTED_LINE = re.compile(r"^ {0,3}(?:>|&gt;)[^\r\n]*", re.MULTILINE)
+_ESCAPED_BLANK = re.compile(r"^&amp;(?:#x200B|nbsp);(?=[ \t]*\r?$)", re.MULTILINE | re.IGNORECASE)
+_SPOILER = re.compile(r"^ {0,3}(?:>|&gt;)!(?=.*!(?:<|&lt;))", re.MULTILINE)  # which is no quotation
 _FORUM_QUOTE = re.compile(r"\[quote(?:=[^\[\]\n]*)?\]|(\[/quote\])", re.IGNORECASE)
 
 
@@ -29,6 +31,8 @@ def read_markdown(source: str, prose: Prose) -> None:
             "Markdown.\nSplit it, or check it with no markup."
         )
     whole = without_lone_surrogates(source)
+    for filler in (_ESCAPED_BLANK, _SPOILER):
+        whole = filler.sub(lambda found: "\n" * len(found[0]), whole)
     # CommonMark would carry a quotation on into a reply typed on the very next line.
     source = _QUOTED_LINE.sub(lambda line: "\n" * len(line[0]), _without_forum_quotes(whole))
     if source != whole:

@@ -21,6 +21,10 @@ _LINE_END = re.compile(r"[ \t]*(?:\n|\Z)")
 _NEXT_ROW = re.compile(r"\n(?=[^\s}\]]|[ \t]+\{.*\}[ \t]*\n)")
 
 
+class LargeValueError(Exception):
+    """A value is longer than its reader would hold."""
+
+
 class _RepeatedKeyError(Exception):
     pass
 
@@ -46,7 +50,19 @@ class JsonStream:
         self._path = path
         self._window = ""
         self._position = 0
+        self._window_offset = 0
         self.line = 1
+
+    @property
+    def offset(self) -> int:
+        """How many characters of the file lie behind."""
+        return self._window_offset + self._position
+
+    def skip_to(self, offset: int) -> None:
+        while True:
+            self._move_to(min(len(self._window), offset - self._window_offset))
+            if self.offset == offset or not self._read_more():
+                return
 
     def peek(self) -> str:
         """The next character that is not space, or "" at the end."""
@@ -56,7 +72,7 @@ class JsonStream:
             if self._position < len(self._window) or not self._read_more():
                 return self._window[self._position : self._position + 1]
 
-    def value(self, *, ends_line: bool = False) -> Cell:
+    def value(self, *, ends_line: bool = False, limit: int | None = None) -> Cell:
         """The value that comes next. After an error the stream is still before it."""
         self.peek()
         while True:
@@ -64,6 +80,8 @@ class JsonStream:
                 value, end = _DECODER.raw_decode(self._window, self._position)
             except json.JSONDecodeError as error:
                 was_cut = error.msg.startswith("Unterminated") or self._is_near_end(error.pos)
+                if was_cut and limit and len(self._window) - self._position > limit:
+                    raise LargeValueError from None
                 if was_cut and self._read_more():
                     continue
                 reason = error.msg.removesuffix(" at").removesuffix(" starting").lower()
@@ -71,9 +89,9 @@ class JsonStream:
                 elsewhere = f", on line {error_line}" if error_line != self.line else ""
                 raise self._invalid(reason + elsewhere) from None
             except _RepeatedKeyError:
-                raise self.error("an object has the same key twice.\nKeep one of them.") from None
+                raise self.repeated_key() from None
             except RecursionError:
-                raise self.error("the row is nested too deeply.\nFlatten it first.") from None
+                raise self.too_deep() from None
             if not (self._is_near_end(end) and self._read_more()):
                 if ends_line and not _LINE_END.match(self._window, end):
                     raise self._invalid("more follows a text")
@@ -106,6 +124,12 @@ class JsonStream:
 
     def error(self, problem: str) -> RowError:
         return RowError(self._path, f"line {self.line}", problem)
+
+    def repeated_key(self) -> RowError:
+        return self.error("an object has the same key twice.\nKeep one of them.")
+
+    def too_deep(self) -> RowError:
+        return self.error("the row is nested too deeply.\nFlatten it first.")
 
     def _invalid(self, reason: str) -> RowError:
         return self.error(
@@ -142,5 +166,6 @@ class JsonStream:
         # Doubling keeps the cost of decoding a long row again and again linear.
         more = self._file.read(min(max(_CHUNK, held), room))
         if more:
+            self._window_offset += self._position
             self._window, self._position = self._window[self._position :] + more, 0
         return bool(more)

@@ -2,6 +2,7 @@
 
 import codecs
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
@@ -9,6 +10,7 @@ from typing import Any, TextIO
 from biasly.errors import BiaslyError
 from biasly.tables.compression import DECOMPRESSION_ERRORS, compression_of, open_compressed
 from biasly.tables.formats import Format
+from biasly.tables.markup import Markup
 from biasly.tables.schema import (
     MAX_ROW_CHARACTERS,
     BadRow,
@@ -18,12 +20,19 @@ from biasly.tables.schema import (
 )
 from biasly.tables.spool import InputFile
 
+_START_CHARACTERS = 16_384
+
 
 class Reader(ABC):
     format: Format
     unit = "line"  # what a row's number counts
     is_delimited = False
     pads_columns = False  # whether a column with no name and no values is mere padding
+    is_array = is_one_object = False  # the outermost shape of a JSON file
+    rows_path: tuple[str, ...] = ()  # where the rows are, if they are the items of a nested list
+    recognised = ""  # what the file was taken for, if more than a table: "a Slack export"
+    is_export = False  # if so, it knows where all of its texts are
+    markup: Markup | None = None  # of the texts
 
     def __init__(self, path: InputFile, options: ReadOptions) -> None:
         self.path = path
@@ -31,12 +40,17 @@ class Reader(ABC):
         self.headers: dict[str, str] = {}  # by column key; empty where each row names its own
         self.text_key: str | None = None  # set once the text column is chosen
         self.notes: list[str] = []
+        self.left_out: Counter[str] = Counter()  # what is no message, by kind, after a full read
         self.sheet_name: str | None = None
         self.arrow_schema: Any = None
 
     @abstractmethod
     def rows(self) -> Iterator[Row | BadRow]:
         """Every row, from the start."""
+
+    def documents(self) -> Iterator[Row | BadRow]:
+        """The rows, in which a list may still be on the disk until the next row is asked for."""
+        return self.rows()
 
     def close(self) -> None:  # noqa: B027 - most readers hold nothing open
         pass
@@ -73,7 +87,7 @@ def open_text(path: InputFile, encoding: str, *, newline: str | None = None) -> 
             yield file
     except DECOMPRESSION_ERRORS:
         raise BiaslyError(
-            f"{path.name} is cut short, damaged, or not a {compression_of(path)} file.\n"
+            f"{path.name} is cut short, damaged, or not a {compression_of(path) or '.zip'} file.\n"
             "Download or compress it again."
         ) from None
     except UnicodeError:
@@ -82,6 +96,17 @@ def open_text(path: InputFile, encoding: str, *, newline: str | None = None) -> 
             "Name its encoding, for example: --encoding cp1252 (older Windows programs) "
             "or --encoding utf-16"
         ) from None
+
+
+def read_start(path: InputFile, encoding: str, *, strict: bool = False) -> str:
+    """Enough to tell what a file is. Unless `strict`, that is nothing if it cannot be read."""
+    try:
+        with open_text(path, encoding) as file:
+            return file.read(_START_CHARACTERS)
+    except BiaslyError:
+        if strict:
+            raise
+        return ""
 
 
 def read_lines(path: InputFile, encoding: str) -> Iterator[str]:

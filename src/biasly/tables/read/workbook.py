@@ -22,6 +22,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
+from biasly.tables.archive import check_zip_size
 from biasly.tables.schema import Cell
 from biasly.tables.spool import InputFile
 
@@ -50,6 +51,7 @@ class Workbook:
     def __init__(self, path: InputFile, resources: ExitStack) -> None:
         reader: Any = ExcelReader(resources.enter_context(path.open("rb")), keep_links=False)
         self._archive = resources.enter_context(reader.archive)
+        check_zip_size(path, self._archive)
         with warnings.catch_warnings(action="ignore"):  # about styling, which is not kept
             reader.read_manifest()
             reader.read_workbook()

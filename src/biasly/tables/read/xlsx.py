@@ -95,7 +95,7 @@ class XlsxReader(Reader):
         try:
             yield
         except Exception as error:  # damage surfaces as any error of zip, XML or openpyxl
-            if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno):
+            if isinstance(error, MemoryError | BiaslyError) or getattr(error, "errno", None):
                 raise
             raise BiaslyError(
                 f"{self.path.name} cannot be read as a workbook. It may be damaged, locked with a "
