@@ -11,7 +11,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality languages fairness speed load thresholds precision guard bulk browser workbench release lock
+.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality languages fairness speed load thresholds precision guard bulk browser exports workbench release lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -54,7 +54,7 @@ browser: extension
 quality languages fairness speed load thresholds precision guard bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)" $(OPTIONS)
 
-workbench release: corpora
+exports workbench release: corpora
 	$(BIN)/python -m benchmarks.$@ $(OPTIONS)
 
 # Takes the newest release of everything but PyTorch, whose pin is moved by hand. ONNX Runtime's

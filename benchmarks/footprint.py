@@ -52,8 +52,8 @@ def measure_scan(texts: Sequence[str], options: Sequence[str]) -> Cost:
         return measure(["scan", str(source), "-o", f"{folder}/scanned.csv", *options], len(texts))
 
 
-def measure(arguments: Sequence[str], rows: int) -> Cost:
-    start, command = time.perf_counter(), [*BIASLY, *arguments]
+def measure(arguments: Sequence[str], rows: int, program: Sequence[str] = BIASLY) -> Cost:
+    start, command = time.perf_counter(), [*program, *arguments]
     process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):

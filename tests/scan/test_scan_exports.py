@@ -9,11 +9,8 @@ import pytest
 
 from biasly.scan import run
 from biasly.scan.job import Job
-from biasly.scan.report.date_column import find_date_columns
-from biasly.scan.scanned import open_scanned
 from biasly.scan.scorer import Scorer
 from biasly.scan.summary import Progress
-from biasly.tables import ReadOptions
 
 SEXIST, CALM = "Women are too emotional to lead.", "The hall is booked."
 
@@ -70,9 +67,8 @@ def test_a_zip_is_read_like_its_folder_by_every_command(biasly):
         assert biasly("scan", source, "--output-format", "csv").stdout == piped.stdout
     assert biasly("evaluate", "slack.zip", "--label-column", "hate").exit_code == 0
     biasly("scan", "slack.zip", "-o", "out.json")
-    with open_scanned(Path("out.json"), ReadOptions()) as scanned:
-        assert [row.text for row in scanned.rows()] == [CALM, SEXIST, CALM]
-        assert "date" in find_date_columns(scanned)
+    assert biasly("report", "out.json", "--by", "channel", "-o", "report.html").exit_code == 0
+    assert "There is no trend" not in Path("report.html").read_text()
 
 
 @pytest.mark.usefixtures("slack")

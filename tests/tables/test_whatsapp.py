@@ -80,6 +80,10 @@ def test_a_direction_mark_alone_does_not_make_a_notice(save, columns):
     assert columns(save("a.txt", chat), "text") == ["Hello", "You look well"]
 
 
+def test_a_chat_with_unknown_dates_is_not_read_as_lines_in_silence(save, notes):
+    assert "may be a chat" in notes(save("a.txt", "17 mai 2024, 21:14 - Ada: Bonjour\n"))
+
+
 def test_what_is_not_understood_is_said(save, columns, notes):
     chat = "17/05/24, 9:14 jioni - Ada: Look\n[16/05/24, 10:00:00] Bo: Pasted\n"
     path = save("a.txt", chat)

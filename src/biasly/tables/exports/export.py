@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
-from biasly.tables.cells import as_json
+from biasly.tables.cells import as_json, as_text
 from biasly.tables.read.json_documents import items_of, loaded
 from biasly.tables.read.reader import Reader
 from biasly.tables.schema import BadRow, Cell, ReadOptions, Row, RowError
@@ -97,6 +97,12 @@ def message(line: int, fields: Fields, own: Fields | None = None) -> Row:
     if own is None:
         return Row(line, fields)
     return Row(line, own | {key: cell for key, cell in fields.items() if cell is not None})
+
+
+def as_count(cell: Cell) -> int:
+    """Zero for anything but a number, since no message should be lost over a count."""
+    whole = as_text(cell).partition(".")[0]
+    return int(whole) if whole.isdecimal() else 0
 
 
 def unescaped(text: str) -> str:

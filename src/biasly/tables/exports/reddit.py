@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from biasly.tables.cells import as_text
-from biasly.tables.exports.export import Entry, Fields, JsonExport, LeftOut, message
+from biasly.tables.exports.export import Entry, Fields, JsonExport, LeftOut, as_count, message
 from biasly.tables.nested import get_nested
 from biasly.tables.read.json_documents import items_of, loaded
 from biasly.tables.schema import Row
@@ -29,7 +29,7 @@ class Reddit(JsonExport):
         kind = document.get("kind")
         data = document["data"] if kind else document
         if kind == "more":
-            amount = int(as_text(data.get("count")) or 0) or 1
+            amount = as_count(data.get("count")) or 1
             yield LeftOut('comments behind "load more", which the file does not hold', amount)
         elif "body" in data or "title" in data:
             yield self._post(data, line)
@@ -40,12 +40,11 @@ class Reddit(JsonExport):
 
     def _post(self, data: Fields, line: int) -> Row:
         texts = [data["body"]] if "body" in data else [data["title"], data.get("selftext")]
-        seconds = as_text(data.get("created_utc"))
-        is_number = seconds.replace(".", "", 1).isdecimal()
+        seconds = as_count(data.get("created_utc"))
         fields = {
             "id": data.get("id"),
             "author": data.get("author"),
-            "date": datetime.fromtimestamp(float(seconds), UTC).isoformat() if is_number else None,
+            "date": datetime.fromtimestamp(seconds, UTC).isoformat() if seconds else None,
             "thread": as_text(data.get("link_id")).removeprefix("t3_") or data.get("id"),
             "text": "\n\n".join(filter(None, texts)),
         }

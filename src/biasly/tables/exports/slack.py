@@ -35,7 +35,8 @@ _NOTICE = re.compile(
     r"(channel|group)_(join|leave|archive|unarchive|convert_to_\w+)|bot_(add|remove)|tombstone"
     r"|(un)?pinned_item"
 )
-_REFERENCE = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")  # <@U1>, <#C1|general>, <https://a.b|Link>
+# <@U1>, <#C1|general>, <!here>, <https://example.org|Link>
+_REFERENCE = re.compile(r"<((?:[@#!]|[a-z]+:)[^<>|]+)(?:\|([^<>]*))?>")
 _ATTACHED_TEXTS = ("pretext", "title", "text", "value")
 
 

@@ -39,9 +39,11 @@ class Telegram(JsonExport):
 
 
 def _is_message(item: Fields) -> bool:
-    has_sender = "from" in item or not {"from_id", "actor", "date_unixtime"}.isdisjoint(item)
-    is_typed = item.get("type") in ("message", "service") and {"id", "date"} <= item.keys()
-    return is_typed and "text" in item and (has_sender or is_list(item["text"]))
+    if not {"id", "date", "text"} <= item.keys():
+        return False
+    has_sender = not item.keys().isdisjoint(("from", "from_id", "actor"))
+    is_typed = item.get("type") in ("message", "service") and (has_sender or is_list(item["text"]))
+    return is_typed or "date_unixtime" in item or {"from", "from_id"} <= item.keys()
 
 
 def _entry(item: Fields, chat: Fields, line: int) -> Entry:

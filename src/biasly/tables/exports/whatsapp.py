@@ -25,7 +25,7 @@ _STYLES = (
 )
 # Quotation marks show a notice, as in: Jo changed the subject to "Plans: May"
 _AUTHOR = re.compile(r'((?:[^:"“„«]|:(?!\s)|["“„«][^:"“”«»]*["”“»]){1,100}?)\s?[:：](?:\s|$)')
-_LIKE_A_HEADER = re.compile(r"\W{0,3}\d.{0,40}\d[:.]\d\d.{0,16}(\]|\s[-–])\s.{1,60}:\s")
+_LIKE_A_HEADER = re.compile(r".{0,12}\d.{0,40}\d[:.]\d\d.{0,16}(\]|\s[-–])\s.{1,60}:\s")
 _IOS_NOTICE = re.compile(
     r"end-to-end|^You (?:\w+ed|left|were)\b|ed you$|message was deleted|(?:oice|ideo) call"
 )
@@ -57,10 +57,10 @@ def _parse_header(line: str, styles: tuple[re.Pattern[str], ...] = _STYLES) -> _
 
 def is_chat(name: str, start: str) -> bool:
     """Whether a text file that starts so is a chat, and not a log or a list with a quotation."""
-    lines = list(filter(str.strip, start.split("\n")))[:_LINES_SEARCHED]
+    lines = _first_lines(start)
     parsed = list(map(_parse_header, lines))
     headers = list(filter(None, parsed))
-    if not headers or is_named_as_chat(name):
+    if not headers or _NAMED_AS_A_CHAT.search(name):
         return bool(headers)
     opens_with_one = parsed[0] and (len(headers) > 1 or len(lines) < 10)
     is_regular = opens_with_one or 2 * len(headers) >= len(lines) > 2
@@ -68,8 +68,15 @@ def is_chat(name: str, start: str) -> bool:
     return bool(is_regular) and (3 * authored >= len(headers) or "WhatsApp" in headers[0].text)
 
 
-def is_named_as_chat(name: str) -> bool:
-    return bool(_NAMED_AS_A_CHAT.search(name))
+def resembles_chat(name: str, start: str) -> bool:
+    """Whether a file that `is_chat` turned down may be one, with dates in an unknown form."""
+    lines = _first_lines(start)
+    lookalikes = sum(bool(_LIKE_A_HEADER.match(line)) for line in lines)
+    return bool(_NAMED_AS_A_CHAT.search(name)) or 3 * lookalikes > len(lines)
+
+
+def _first_lines(start: str) -> list[str]:
+    return list(filter(str.strip, start.split("\n")))[:_LINES_SEARCHED]
 
 
 class WhatsApp(Export):

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from biasly.tables.cells import as_text
-from biasly.tables.exports.export import Entry, Fields, JsonExport, LeftOut, message
+from biasly.tables.exports.export import Entry, Fields, JsonExport, LeftOut, as_count, message
 from biasly.tables.nested import get_nested
 from biasly.tables.read.json_documents import first_object, items_of
 from biasly.tables.schema import Cell, Row
@@ -30,7 +29,7 @@ class YouTube(JsonExport):
                 continue
             thread = item.get("id") or top.get("id")
             yield self._comment(top, thread, snippet, number)
-            missing = int(as_text(snippet.get("totalReplyCount")) or 0)
+            missing = as_count(snippet.get("totalReplyCount"))
             for reply_line, reply in items_of(get_nested(item, ["replies", "comments"]), number):
                 missing -= 1
                 yield self._comment(reply, thread, snippet, reply_line)

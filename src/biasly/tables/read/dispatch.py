@@ -9,7 +9,7 @@ from biasly.tables.archive import Member
 from biasly.tables.bundle import Bundle
 from biasly.tables.compression import compression_of
 from biasly.tables.exports.catalogue import BUNDLED_EXPORTS, JSON_EXPORTS, xml_export
-from biasly.tables.exports.whatsapp import WhatsApp, is_chat, is_named_as_chat
+from biasly.tables.exports.whatsapp import WhatsApp, is_chat, resembles_chat
 from biasly.tables.exports.x_archive import ASSIGNMENT, ScriptReader, XPosts
 from biasly.tables.formats import EXTENSIONS, Format, extension_of, format_of
 from biasly.tables.nested import EVERY
@@ -55,8 +55,12 @@ def open_reader(path: InputFile, options: ReadOptions) -> Reader:
     else:
         reader = _open_export(path, found, options)
     reader.format = found
-    if found is Format.LINES and not options.format and is_named_as_chat(path.name):
-        reader.note("It does not begin like a WhatsApp chat, so it was read as one text a line.")
+    is_unsure = found is Format.LINES and not options.format and not reader.is_delimited
+    if is_unsure and resembles_chat(path.name, read_start(path, options.encoding)):
+        reader.note(
+            "It may be a chat, but its lines do not begin as WhatsApp's do. It was read as one "
+            "text a line, with any date and sender in the text."
+        )
     elif found is Format.LINES and not named:
         reader.note("It was read as one text a line. If it is a table, add: --format csv")
     return reader
