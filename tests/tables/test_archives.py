@@ -11,7 +11,7 @@ BOMB = b"[" + b" " * 2_000_000
 
 @pytest.fixture
 def _small_allowance(monkeypatch):
-    monkeypatch.setattr(archive, "_ALWAYS_ALLOWED_BYTES", 100_000)
+    monkeypatch.setattr(archive, "ALWAYS_ALLOWED_BYTES", 100_000)
 
 
 @pytest.mark.usefixtures("_small_allowance")
@@ -22,6 +22,12 @@ def test_an_archive_bomb_is_refused(name, save, save_zip, read):
     path = save(name, packed) if name.endswith(".gz") else save_zip(name, files)
     with pytest.raises(BiaslyError, match="archive bomb"):
         read(path)
+
+
+def test_a_bomb_is_refused_before_its_first_row_is_parsed(save, read):
+    packed = gzip.compress(b"not JSON\n") + gzip.compress(b"\n" * 1_000_000) * 1000
+    with pytest.raises(BiaslyError, match="archive bomb"):
+        read(save("a.jsonl.gz", packed))
 
 
 def test_a_zip_of_one_table_is_that_table(save_zip, read):

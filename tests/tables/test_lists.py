@@ -35,7 +35,7 @@ def test_each_post_is_a_row_with_its_thread(wanted, save, columns, notes):
     path = save("a.json", FORUM)
     rows = columns(path, "id", "body", "thread", "threads.title", text_column=wanted)
     assert rows == [("1", A, "t1", "Fair"), ("2", B, "t1", "Fair"), ("3", C, "t3", "Seeds")]
-    assert notes(path, text_column=wanted) == "Recognised the texts in threads.*.posts.*.body."
+    assert notes(path, text_column=wanted) == 'Recognised the texts in "threads.*.posts.*.body".'
 
 
 @pytest.mark.parametrize("wanted", [None, "posts.*.body", "*.posts.*.body"])

@@ -11,14 +11,14 @@ from biasly.tables.spool import FileStatus, InputFile
 
 # Real exports shrink to a tenth or so. Deflate's best is a thousandth, and Zstandard's far less.
 MAX_RATIO = 200
-_ALWAYS_ALLOWED_BYTES = 32_000_000
+ALWAYS_ALLOWED_BYTES = 32_000_000
 _OFFICE_MANIFEST = "[Content_Types].xml"
 # zipfile unpacks these a little at a time, and never beyond the size that an entry declares.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def check_unpacked_size(name: str, packed: int, unpacked: int) -> None:
-    if unpacked > max(_ALWAYS_ALLOWED_BYTES, MAX_RATIO * packed):
+    if unpacked > max(ALWAYS_ALLOWED_BYTES, MAX_RATIO * packed):
         raise BiaslyError(
             f"{name} unpacks to over {MAX_RATIO} times its size, which is the limit, so it may be "
             "an archive bomb.\nIf you trust it, unpack it yourself and name what it holds."

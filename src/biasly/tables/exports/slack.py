@@ -69,7 +69,7 @@ class SlackMessages(JsonExport):
             # A record of an edit or a deletion holds the message that it is about.
             inner = (item.get(key) for key in ("message", "original", "previous_message"))
             post = item if item.get("text") else next(filter(None, inner), item)
-            user = post.get("user")
+            user = as_text(post.get("user"))
             names = self._users.get(user), get_nested(post, ["user_profile", "name"])
             fields = {
                 "text": "\n".join(self._texts(post)),

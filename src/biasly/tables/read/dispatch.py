@@ -17,7 +17,7 @@ from biasly.tables.read.delimited import DelimitedReader
 from biasly.tables.read.json_rows import JsonReader
 from biasly.tables.read.lines import open_text_file
 from biasly.tables.read.lists import read_found_lists, read_named_list
-from biasly.tables.read.reader import Reader, read_start
+from biasly.tables.read.reader import Reader, read_start, refuse_bomb
 from biasly.tables.schema import Cell, EmptyFileError, ReadOptions, Row
 from biasly.tables.spool import InputFile
 from biasly.tables.text_column import header_matches
@@ -48,6 +48,8 @@ def open_reader(path: InputFile, options: ReadOptions) -> Reader:
         raise BiaslyError(f"{path.name} is not a workbook, so it has no sheets. Drop --sheet.")
     if (compression_of(path) or isinstance(path, Member)) and not found.is_text:
         raise BiaslyError(f"{path.name} is a .{found} file inside an archive. Unpack it first.")
+    if compression_of(path):
+        refuse_bomb(path)
     if found.is_nested:
         return _open_json(JsonReader(path, options, found))
     if found.is_writable:

@@ -64,7 +64,7 @@ class ListReader(Reader):
         # Under a usual name, the commands that read a scan's output find the text unaided.
         keeps_name = len(first.to_text) == 1 and header_matches(first.name, None)
         self._text_key = self.text_key = first.name if keeps_name else "text"
-        self.recognised = f"the texts in {first}" + ", with their replies" * self._has_replies
+        self.recognised = f'the texts in "{first}"' + ", with their replies" * self._has_replies
         # The table itself counts the texts that are left inside its rows under the same name.
         unread = [
             path

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 from biasly.errors import BiaslyError
+from biasly.tables.archive import ALWAYS_ALLOWED_BYTES
 from biasly.tables.compression import DECOMPRESSION_ERRORS, compression_of, open_compressed
 from biasly.tables.formats import Format
 from biasly.tables.markup import Markup
@@ -21,6 +22,7 @@ from biasly.tables.schema import (
 from biasly.tables.spool import InputFile
 
 _START_CHARACTERS = 16_384
+_PROBED_BYTES = 1_000_000
 
 
 class Reader(ABC):
@@ -96,6 +98,13 @@ def open_text(path: InputFile, encoding: str, *, newline: str | None = None) -> 
             "Name its encoding, for example: --encoding cp1252 (older Windows programs) "
             "or --encoding utf-16"
         ) from None
+
+
+def refuse_bomb(path: InputFile) -> None:
+    """Unpack as far as a bomb needs to show itself, which is far quicker than parsing that much."""
+    with open_text(path, "utf-8") as file:
+        for _ in range(ALWAYS_ALLOWED_BYTES // _PROBED_BYTES + 2):
+            file.buffer.read(_PROBED_BYTES)
 
 
 def read_start(path: InputFile, encoding: str, *, strict: bool = False) -> str:
