@@ -73,12 +73,12 @@ class JsonFile:
                 else:
                     row = Row(line, self._value(stream))
             except RowError as error:
-                line = stream.line
+                failed_at = stream.line
                 self._idle.append(stream)
                 stream = self._stream_at(offset)
                 if (raw := stream.skip_row()) is None:
                     raise
-                row = BadRow(line, error.problem, raw)
+                row = BadRow(min(failed_at, line + raw.rstrip().count("\n")), error.problem, raw)
             may_be_wrapped = False
             yield row
 
