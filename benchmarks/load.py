@@ -53,7 +53,7 @@ def main(model: str | None, seconds: int, workers: int) -> None:
     detector = Detector(model=model)
     list(detector.check_many(texts[:8]))
     flags = ["--workers", str(workers), *(["--model", model] if model else [])]
-    with _serving(flags) as (url, server):
+    with serving(flags) as (url, server):
         click.echo(f"{detector!r}, {workers} worker(s)\n")
         asyncio.run(_compare(detector, texts, url, server, seconds))
 
@@ -171,7 +171,7 @@ def _spread(milliseconds: Sequence[float]) -> str:
 
 
 @contextmanager
-def _serving(flags: Sequence[str]) -> Iterator[tuple[str, psutil.Process]]:
+def serving(flags: Sequence[str]) -> Iterator[tuple[str, psutil.Process]]:
     with NamedTemporaryFile() as log:
         command = [sys.executable, "-m", "biasly", "serve", "--port", "0", *flags]
         server = subprocess.Popen(command, stderr=log)

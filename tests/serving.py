@@ -52,7 +52,8 @@ def running(tmp_path_factory):
     @contextmanager
     def running(*flags, **variables):
         log_path = tmp_path_factory.mktemp("server") / "log"
-        command = [sys.executable, "-m", "biasly", "serve", "--port", "0", *map(str, flags)]
+        flags = flags if "--port" in flags else ("--port", 0, *flags)
+        command = [sys.executable, "-m", "biasly", "serve", *map(str, flags)]
         with log_path.open("w") as log:
             process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | variables)
         try:

@@ -2,41 +2,13 @@ import json
 import re
 import time
 from contextlib import closing
-from itertools import count
 
 import httpx
-import psycopg
 import pytest
 from sqlalchemy import func, select, table
 
-from benchmarks.postgres import find_postgres, running_postgres
 from biasly.corpus.store.database import Corpus
 from tests.corpus.sites import serving
-
-_numbers = count()
-
-
-@pytest.fixture(scope="package")
-def postgres(require):
-    require(find_postgres(), "Install PostgreSQL.")
-    with running_postgres(find_postgres()) as url:
-        yield url
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def new_database(request, tmp_path):
-    """Returns the location of a new, empty corpus, in each kind of database."""
-
-    def new_database():
-        name = f"corpus{next(_numbers)}"
-        if request.param == "sqlite":
-            return str(tmp_path / f"{name}.db")
-        url = request.getfixturevalue("postgres")
-        with psycopg.connect(f"{url}postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return url + name
-
-    return new_database
 
 
 @pytest.fixture(autouse=True)

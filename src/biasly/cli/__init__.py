@@ -9,6 +9,7 @@ from biasly.cli.exits import ErrorHandlingGroup
 from biasly.cli.lab import lab
 from biasly.cli.redact import redact
 from biasly.cli.report import report
+from biasly.cli.review import review
 from biasly.cli.sample import sample
 from biasly.cli.scan import scan
 from biasly.cli.serve import serve
@@ -17,7 +18,7 @@ from biasly.cli.serve import serve
 @click.group(
     "biasly",
     cls=ErrorHandlingGroup,
-    commands=[check, redact, scan, report, sample, evaluate, serve, corpus, lab],
+    commands=[check, redact, scan, report, sample, evaluate, serve, review, corpus, lab],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="biasly", message="biasly %(version)s")

@@ -1,14 +1,20 @@
 """`biasly serve`"""
 
+import os
+import re
+from functools import partial
 from inspect import signature
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from biasly.cli.exits import needing_extra
 from biasly.cli.options import detector_settings
 from biasly.detect.detector import Detector
+
+if TYPE_CHECKING:
+    from biasly.server.app import Extension
 
 _COUNT = click.IntRange(min=1)
 
@@ -69,6 +75,18 @@ def _with_environment_variables(command: click.Command) -> click.Command:
     metavar="FILE|URL",
     help="Store the texts sent as feedback in this corpus, for labelling.",
 )
+@click.option(
+    "--review-db",
+    metavar="FILE|URL",
+    help="Keep a queue of held comments here, with /v1/moderate and the page at /review.",
+)
+@click.option(
+    "--review-days",
+    default=90,
+    type=click.IntRange(1, 36_500),
+    help="How long the queue keeps a comment's text.",
+)
+@click.option("--review-webhook", metavar="URL", help="Send the queue's decisions here.")
 @click.option("--quiet", is_flag=True, help="Do not log each request.")
 @detector_settings
 def serve(api_key: tuple[str, ...], api_key_file: Path | None, **options: Any) -> None:
@@ -88,4 +106,21 @@ def serve(api_key: tuple[str, ...], api_key_file: Path | None, **options: Any) -
 
     detector = {name: options.pop(name) for name in signature(Detector).parameters}
     keys = ApiKeys(api_key, api_key_file, options.pop("rate_limit"))
-    run(Settings(keys=keys, detector=detector, **options))
+    database, days, webhook = (options.pop(f"review_{name}") for name in ("db", "days", "webhook"))
+    settings = Settings(keys=keys, detector=detector, **options)
+    run(settings, _review_extension(database, days, webhook))
+
+
+def _review_extension(database: str | None, days: int, webhook: str | None) -> "Extension | None":
+    """A server with no queue and no hook is spared the time and memory of their libraries."""
+    has_secret = any(re.fullmatch(r"BIASLY_\w+_SECRET", name) for name in os.environ)
+    if not (database or webhook or has_secret):
+        return None
+    with needing_extra("server"):
+        from biasly.review.app import add_review
+        from biasly.review.settings import ReviewSettings
+
+    settings = ReviewSettings.checked(database, days, webhook, os.environ)
+    for message in settings.startup_messages():
+        click.echo(message, err=True)
+    return partial(add_review, settings)

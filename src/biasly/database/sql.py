@@ -31,7 +31,11 @@ def ids_by_key(connection: Connection, table: Table, keys: Iterable[int]) -> dic
     return dict(select_in(connection, select(table.c.key, table.c.id), table.c.key, keys))
 
 
+def dialect_insert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that can say what to do on a conflict."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
 def insert_or_ignore(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
-    dialect = sqlite if connection.dialect.name == "sqlite" else postgresql
     if rows:
-        connection.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+        connection.execute(dialect_insert(connection, table).on_conflict_do_nothing(), rows)

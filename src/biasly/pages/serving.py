@@ -1,6 +1,8 @@
 """Helpers that the service and the labelling server share."""
 
 import socket
+from pathlib import Path
+from typing import NamedTuple
 
 from biasly.errors import BiaslyError
 
@@ -10,6 +12,20 @@ PAGE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "Cache-Control": "no-cache",
 }
+
+
+class Asset(NamedTuple):
+    path: Path
+    media_type: str
+
+
+def find_asset(folder: Path, name: str) -> Asset | None:
+    """A script or style sheet of the page in `folder`, or one that pages share."""
+    for extension, media_type in MEDIA_TYPES.items():
+        for path in (*folder.glob(f"*.{extension}"), *Path(__file__).parent.glob(f"*.{extension}")):
+            if path.name == name:
+                return Asset(path, media_type)
+    return None
 
 
 def free_port(host: str, port: int) -> int:

@@ -12,6 +12,28 @@ _MAX_FULL_SIZE_BODIES = 8
 Reserve = Callable[[int], None]  # reserves memory for a body that has grown to this many bytes
 
 
+class BodyBudget:
+    """Bounds the number and the total size of the large bodies that are in memory."""
+
+    def __init__(self, max_large: int, max_body_bytes: int) -> None:
+        self._max_large, self._max_bytes = max_large, _MAX_FULL_SIZE_BODIES * max_body_bytes
+        self._large: dict[object, int] = {}  # the size of each large request's body
+
+    @contextmanager
+    def reserving(self) -> Iterator[Reserve]:
+        request = object()
+        try:
+            yield partial(self._reserve, request)
+        finally:
+            self._large.pop(request, None)
+
+    def _reserve(self, request: object, size: int) -> None:
+        if size > self._large.get(request, LARGE_BYTES):
+            self._large[request] = size
+            if len(self._large) > self._max_large or sum(self._large.values()) > self._max_bytes:
+                raise overloaded()
+
+
 class AdmissionController:
     """Large requests get at most half of the slots, so that they cannot shut out small ones.
 
@@ -20,11 +42,7 @@ class AdmissionController:
 
     def __init__(self, slots: int, max_body_bytes: int, backlog: Backlog) -> None:
         self._backlog, self._free_slots = backlog, slots
-        self._max_large, self._max_bytes = (
-            max(1, slots // 2),
-            _MAX_FULL_SIZE_BODIES * max_body_bytes,
-        )
-        self._large: dict[object, int] = {}  # the size of each large request's body
+        self._bodies = BodyBudget(max(1, slots // 2), max_body_bytes)
 
     def check(self) -> None:
         if self._free_slots <= 0 or self._backlog.is_overloaded():
@@ -34,12 +52,11 @@ class AdmissionController:
     def admit(self) -> Iterator[Reserve]:
         self.check()
         self._free_slots -= 1
-        slot = object()
         try:
-            yield partial(self._reserve, slot)
+            with self._bodies.reserving() as reserve:
+                yield reserve
         finally:
             self._free_slots += 1
-            self._large.pop(slot, None)
 
     @contextmanager
     def slot_released(self) -> Iterator[None]:
@@ -49,12 +66,6 @@ class AdmissionController:
             yield
         finally:
             self._free_slots -= 1
-
-    def _reserve(self, slot: object, size: int) -> None:
-        if size > self._large.get(slot, LARGE_BYTES):
-            self._large[slot] = size
-            if len(self._large) > self._max_large or sum(self._large.values()) > self._max_bytes:
-                raise overloaded()
 
 
 def overloaded() -> ApiError:

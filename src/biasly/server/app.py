@@ -1,5 +1,6 @@
 """Builds the FastAPI application."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 
@@ -15,8 +16,10 @@ from biasly.server.perspective import batch
 from biasly.server.perspective import routes as perspective
 from biasly.server.service import Service
 
+Extension = Callable[[FastAPI, Service], None]  # adds routes. It must pickle, to reach workers.
 
-def create_app(service: Service) -> FastAPI:
+
+def create_app(service: Service, extend: Extension | None = None) -> FastAPI:
     routers = [native.router, perspective.router, batch.router, perspective.discovery_router]
     routers += [openai.router, operations.router, playground.router]
     app: FastAPI = FastAPIOffline(
@@ -33,6 +36,8 @@ def create_app(service: Service) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
+    if extend:
+        extend(app, service)
     openapi = app.openapi
     app.openapi = cache(  # type: ignore[method-assign]
         lambda: with_model(openapi(), service.labels, service.languages)

@@ -2,6 +2,7 @@
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -22,7 +23,18 @@ async def handle_error(request: Request, error: Exception) -> Response:
         return perspective.error_response(_as_api_error(error))
     if path.endswith("/moderations"):
         return openai.error_response(_as_api_error(error))
+    if path.startswith("/hooks") or path.endswith("/check_event_for_spam"):
+        return _plain_response(error)
     return native.error_response(_as_api_error(error))
+
+
+def _plain_response(error: Exception) -> Response:
+    """Synapse takes any JSON error for spam, and so would refuse every message."""
+    if isinstance(error, HTTPException) and error.status_code == 404:
+        message = "There is no such hook, or it is off. Each needs its BIASLY_PLATFORM_SECRET."
+        error = ApiError(message, ErrorCode.NOT_FOUND)
+    known = _as_api_error(error)
+    return PlainTextResponse(str(known), known.status, known.headers)
 
 
 def _as_api_error(error: Exception) -> ApiError:
@@ -39,7 +51,7 @@ def _as_api_error(error: Exception) -> ApiError:
         case HTTPException():
             message = (
                 "There is no such route. See /docs. A base URL ends in /v1 for OpenAI's clients, "
-                "and in /v1alpha1 for Perspective's."
+                "and in /v1alpha1 for Perspective's. The review queue needs --review-db."
             )
             return ApiError(message, ErrorCode.NOT_FOUND)
     return ApiError("Biasly failed on this request. Its log says where.", ErrorCode.INTERNAL_ERROR)

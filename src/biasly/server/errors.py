@@ -9,26 +9,32 @@ class ErrorCode(StrEnum):
     INVALID_REQUEST = auto()
     MISSING_API_KEY = auto()
     INVALID_API_KEY = auto()
+    INVALID_SIGNATURE = auto()
     NOT_FOUND = auto()
     METHOD_NOT_ALLOWED = auto()
     REQUEST_TIMEOUT = auto()
+    CONFLICT = auto()
     REQUEST_TOO_LARGE = auto()
     RATE_LIMIT_EXCEEDED = auto()
     INTERNAL_ERROR = auto()
     OVERLOADED = auto()
+    DATABASE_UNAVAILABLE = auto()
 
 
 _STATUSES = {
     ErrorCode.INVALID_REQUEST: 400,
     ErrorCode.MISSING_API_KEY: 401,
     ErrorCode.INVALID_API_KEY: 401,
+    ErrorCode.INVALID_SIGNATURE: 401,
     ErrorCode.NOT_FOUND: 404,
     ErrorCode.METHOD_NOT_ALLOWED: 405,
     ErrorCode.REQUEST_TIMEOUT: 408,
+    ErrorCode.CONFLICT: 409,
     ErrorCode.REQUEST_TOO_LARGE: 413,
     ErrorCode.RATE_LIMIT_EXCEEDED: 429,
     ErrorCode.INTERNAL_ERROR: 500,
     ErrorCode.OVERLOADED: 503,
+    ErrorCode.DATABASE_UNAVAILABLE: 503,
 }
 
 

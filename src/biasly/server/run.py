@@ -20,7 +20,7 @@ from uvicorn.supervisors import Multiprocess
 
 from biasly.detect.folder import ModelFolder
 from biasly.pages.serving import free_port
-from biasly.server.app import create_app
+from biasly.server.app import Extension, create_app
 from biasly.server.connection import TimeoutProtocol
 from biasly.server.openai import category_rules, unscored_categories
 from biasly.server.perspective.attributes import label_for
@@ -41,7 +41,7 @@ _LOGGING = {
 }
 
 
-def run(settings: Settings) -> None:
+def run(settings: Settings, extend: Extension | None = None) -> None:
     # The folder holds only counters, since it outlives a server that is killed.
     with TemporaryDirectory(prefix="biasly-") as scratch, suppress(KeyboardInterrupt):
         port = free_port(settings.host, settings.port)
@@ -55,13 +55,15 @@ def run(settings: Settings) -> None:
         # uvicorn raises the signal again once it has finished, and a clean stop is no failure.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         if settings.workers == 1:
-            app = create_app(service)
+            app = create_app(service, extend)
             gc.freeze()  # or each full collection would stall requests to walk the libraries
             uvicorn.Server(_uvicorn_config(app, settings)).run()
         else:
             del service  # it has shown that the settings work, and each worker builds its own
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = scratch
-            config = _uvicorn_config(partial(_worker_app, settings, Path(scratch)), settings)
+            config = _uvicorn_config(
+                partial(_worker_app, settings, Path(scratch), extend), settings
+            )
             _Supervisor(config, sockets=[config.bind_socket()]).run()
 
 
@@ -109,9 +111,9 @@ class _Supervisor(Multiprocess):
             mark_process_dead(pid)  # type: ignore[no-untyped-call]
 
 
-def _worker_app(settings: Settings, scratch: Path) -> FastAPI:
+def _worker_app(settings: Settings, scratch: Path, extend: Extension | None) -> FastAPI:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    return create_app(Service(settings, scratch))
+    return create_app(Service(settings, scratch), extend)
 
 
 def _stop_with_parent() -> None:

@@ -41,14 +41,18 @@ class Service:
         return client
 
     async def score(
-        self, request: Request, work: Sequence[Steps[Result]], charged: int = 1
+        self,
+        request: Request,
+        work: Sequence[Steps[Result]],
+        charged: int = 1,
+        may_refuse: bool = True,
     ) -> list[Result]:
         """Run each text's steps and return the results in order, unless the client disconnects.
 
         `charged` is how many of the texts already count against the client's rate limit.
         """
         state = request.state
-        if self._backlog.is_overloaded():  # it may have grown while the body arrived
+        if may_refuse and self._backlog.is_overloaded():  # it may have grown as the body arrived
             raise overloaded()
         self.rate_limiter.consume(state.client, len(work) - charged, overdraw=True)
         results = asyncio.wrap_future(self._backlog.submit(work, state.body_bytes))

@@ -19,7 +19,7 @@ from biasly.corpus.store.queue import AnnotatorQueue, Task
 from biasly.database.engine import StoreError
 from biasly.database.sql import AnyRow
 from biasly.measures.votes import CONFIDENCES, SCORES, Vote
-from biasly.pages.serving import MEDIA_TYPES, PAGE_HEADERS
+from biasly.pages.serving import PAGE_HEADERS, find_asset
 
 _NOT_SIGNED_IN = "Open this page with your full sign-in link. If that fails, ask for a new link."
 
@@ -45,10 +45,11 @@ def create_app(corpus: Corpus, hold_seconds: float) -> FastAPI:
     def index() -> Response:
         return HTMLResponse(page, headers=PAGE_HEADERS)
 
-    @app.get("/label.{extension}")
-    def asset(extension: Literal["js", "css"]) -> Response:
-        path = Path(__file__).with_name(f"label.{extension}")
-        return FileResponse(path, headers=PAGE_HEADERS, media_type=MEDIA_TYPES[extension])
+    @app.get("/{name}")
+    def asset(name: str) -> Response:
+        if not (found := find_asset(Path(__file__).parent, name)):
+            raise HTTPException(404, "There is no such file.")
+        return FileResponse(found.path, headers=PAGE_HEADERS, media_type=found.media_type)
 
     @app.get("/api/me")
     def me(annotator: Annotator) -> Response:

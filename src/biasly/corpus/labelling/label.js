@@ -1,9 +1,8 @@
+import { callApi } from "./signed-in.js";
+
 const SLOW_MS = 700;
-const TIMEOUT_MS = 15_000;
 const KEYS_DROPPED = "Some keys came while the page was busy. Press Backspace, then answer again.";
 
-// The token is in the link's fragment, which no server or proxy logs.
-const token = location.hash.slice(1);
 const byId = (id) => document.getElementById(id);
 const form = byId("answer");
 const fieldset = (name) => byId(`${name}-group`); // an id of `name` would join form.elements[name]
@@ -22,12 +21,9 @@ async function request(method, path) {
   document.body.ariaBusy = isBusy = true;
   const timer = setTimeout(notify, SLOW_MS, "Waiting for the server…");
   try {
-    const headers = { Authorization: `Bearer ${token}` };
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await fetch(`api/${path}`, { method, headers, signal });
-    const body = await response.json();
+    const { ok, body } = await callApi(method, `api/${path}`);
     notify(body.notice ?? (hasDroppedKeys ? KEYS_DROPPED : ""));
-    return response.ok ? body : null;
+    return ok ? body : null;
   } catch {
     notify("The server did not answer. Nothing on this page is lost, so try again.");
     return null;
@@ -155,7 +151,6 @@ addEventListener("keydown", (event) => {
   }
 });
 addEventListener("beforeunload", (event) => isBusy && task && event.preventDefault());
-addEventListener("hashchange", () => location.reload());
 
 const annotator = await request("GET", "me");
 if (annotator) {

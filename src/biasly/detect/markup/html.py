@@ -61,12 +61,13 @@ class _Outline(HTMLParser):
 
 
 class HtmlReader:
-    def __init__(self, source: str, prose: Prose) -> None:
+    def __init__(self, source: str, prose: Prose, skips: bool = True) -> None:
+        """Without `skips`, code and quotations are read like any other text."""
         self._source, self._prose = source, prose
         self._open: Counter[str] = Counter()  # the skipped elements, by tag
         # Someone who only names a tag never closes it, and what follows is still their text.
         self._last_closed = {
-            tag[1].lower(): tag.start() for tag in _SKIPPED_CLOSES.finditer(source)
+            tag[1].lower(): tag.start() for tag in _SKIPPED_CLOSES.finditer(source) if skips
         }
 
     def read(self, first: int, last: int) -> None:

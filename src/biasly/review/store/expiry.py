@@ -30,6 +30,13 @@ def expire(store: ReviewStore) -> int:
                 add_event(connection, item.number, Action.EXPIRED)
                 outbox.announce(connection, store, item, "expired", None)
     if store.is_sqlite:
-        with store.connect() as connection:  # the write-ahead log has copies
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        _empty_write_ahead_log(store)
     return len(due)
+
+
+def _empty_write_ahead_log(store: ReviewStore) -> None:
+    """It has copies of the texts. Waiting for a long reader would hold up every writer."""
+    with store.connect() as connection:
+        connection.exec_driver_sql("PRAGMA busy_timeout=0")
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        connection.invalidate()  # or the pool would hand out a connection that never waits

@@ -1,10 +1,10 @@
 """The ways into the queue: the model holds a comment, a reader reports it, its author appeals."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, or_, select, update
 
 from biasly.database.sql import AnyRow
 from biasly.detect.verdict import Verdict
@@ -29,36 +29,46 @@ _DECISIONS = (Action.APPROVED, Action.REMOVED)
 _CURRENT = select(items.c.digest, items.c.status).where(
     items.c.id == bindparam("id"), items.c.is_current
 )
+_STORED_IDS = select(items.c.id).where(items.c.id.in_(bindparam("ids", expanding=True)))
+_INSERT = insert(items).returning(items)
 _RELEVANT = select(items, contents.c.item.is_not(None).label("has_text")).outerjoin(contents)
 _RELEVANT = _RELEVANT.where(
     items.c.id == bindparam("id"), or_(items.c.is_current, items.c.digest == bindparam("digest"))
 )
 
 
-def is_stored(store: ReviewStore, item_id: str) -> bool:
-    """If not, a comment that is not flagged needs no write."""
+def stored_ids(store: ReviewStore, ids: Collection[str]) -> set[str]:
     with store.connect() as connection:
-        return connection.execute(_CURRENT, {"id": item_id}).first() is not None
+        return set(connection.scalars(_STORED_IDS, {"ids": list(ids)}))
 
 
 def submit(store: ReviewStore, comment: Comment, verdict: Verdict) -> Status | None:
     """Hold a flagged comment, unless a decision on its text stands. None if nothing is stored."""
     with store.writing() as connection:
         is_known = connection.execute(_CURRENT, {"id": comment.id}).first() is not None
-        if not (is_known or verdict.flagged):
+        item = _make_current(connection, comment) if is_known else None
+        if item is None and verdict.flagged:
+            item = _insert(connection, comment, verdict, Status.HELD, "model", is_waiting=True)
+        elif item is None and is_known:  # an edit that can be published, whose text is not kept
+            return Status(_insert(connection, comment, verdict, Status.APPROVED, "edit").status)
+        elif item is None:
             return None
-        # An edit that can be published is recorded too, without its text, to give its id a status.
-        item = _make_current(connection, comment)
-        item = item or _insert(connection, comment, verdict, Status.APPROVED, "edit")
-        is_published = item.status == Status.APPROVED
-        if item.moderator or (not verdict.flagged if is_published else item.is_waiting):
+        elif _should_hold_again(item, verdict):
+            values = _assessment(verdict) | {"status": Status.HELD.value, "source": "model"}
+            change_item(connection, item.number, is_waiting=True, **values)
+            connection.execute(delete(contents).filter_by(item=item.number))
+        else:
             return Status(item.status)
-        # What is left is undecided: it is new, or it was edited away, expired or first reported.
         _keep_text(connection, store, item.number, comment, verdict)
-        values = _assessment(verdict) | {"status": Status.HELD.value, "source": "model"}
-        change_item(connection, item.number, is_waiting=True, **values)
         add_event(connection, item.number, Action.HELD)
         return Status.HELD
+
+
+def _should_hold_again(item: AnyRow, verdict: Verdict) -> bool:
+    """An undecided text may return after an edit or its expiry, or be flagged after a report."""
+    if item.moderator:
+        return False
+    return verdict.flagged if item.status == Status.APPROVED else not item.is_waiting
 
 
 def forward(
@@ -99,6 +109,7 @@ def report(
         if item.moderator and not item.is_waiting:
             return
         if not item.is_waiting:
+            connection.execute(delete(contents).filter_by(item=item.number))
             _keep_text(connection, store, item.number, comment, verdict)
             source = "report" if item.source == "edit" else item.source
             item = change_item(connection, item.number, is_waiting=True, source=source)
@@ -167,6 +178,7 @@ def _insert(
     status: Status,
     source: str,
     created: float | None = None,
+    is_waiting: bool = False,
 ) -> AnyRow:
     row = {
         "id": comment.id,
@@ -175,12 +187,12 @@ def _insert(
         "status": status.value,
         "source": source,
         "platform": comment.platform,
-        "is_waiting": False,
+        "is_waiting": is_waiting,
         "is_appealed": False,
         "created": created or time.time(),
         **_assessment(verdict),
     }
-    return connection.execute(insert(items).returning(items), row).one()
+    return connection.execute(_INSERT, row).one()
 
 
 def _assessment(verdict: Verdict) -> dict[str, Any]:
@@ -194,12 +206,11 @@ def _assessment(verdict: Verdict) -> dict[str, Any]:
 def _keep_text(
     connection: Connection, store: ReviewStore, number: int, comment: Comment, verdict: Verdict
 ) -> None:
-    row = {name: storable(getattr(comment, name)) for name in ("text", "author", "url", "thread")}
-    values = {
-        **row,
+    row: dict[str, Any] = {
+        **{name: storable(getattr(comment, name)) for name in ("text", "author", "url", "thread")},
+        "item": number,
         "markup": comment.markup,
         "verdict": verdict.to_dict(),
         "expires": time.time() + store.keep_seconds,
     }
-    if not connection.execute(update(contents).filter_by(item=number), values).rowcount:
-        connection.execute(insert(contents), {"item": number, **values})
+    connection.execute(insert(contents), row)

@@ -64,7 +64,13 @@ events = Table(
     Column("reporter", Text),
     Column("note", Text),  # a reader's or an author's reason
     Column("previous", JSON(none_as_null=True)),  # the columns of the item that an undo restores
-    Index("review_events_by_action", "action", "number"),
+)
+_BY_A_MODERATOR = events.c.moderator.is_not(None)
+Index(
+    "review_history",
+    events.c.number,
+    sqlite_where=_BY_A_MODERATOR,
+    postgresql_where=_BY_A_MODERATOR,
 )
 
 moderators = Table(

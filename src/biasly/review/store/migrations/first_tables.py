@@ -48,7 +48,10 @@ def upgrade() -> None:
         sa.Column("reporter", sa.Text()),
         sa.Column("note", sa.Text()),
         sa.Column("previous", sa.JSON()),
-        sa.Index("review_events_by_action", "action", "number"),
+    )
+    where = sa.text("moderator IS NOT NULL")
+    op.create_index(
+        "review_history", "review_events", ["number"], sqlite_where=where, postgresql_where=where
     )
     op.create_table(
         "review_moderators",
