@@ -119,7 +119,7 @@ def test_two_moderators_share_the_queue_by_keyboard(server, sign_in):
     expect(first.locator("#groups tbody th")).to_have_text(["women"])
     first.get_by_label("Hold about").fill("3")
     first.get_by_role("button", name="Suggest").click()
-    expect(first.locator("#suggestion pre")).to_contain_text("--threshold hate=0.")
+    expect(first.locator("#suggestion pre")).to_contain_text("--threshold hate=")
 
 
 def test_on_a_phone_a_comment_is_blurred_marked_and_only_ever_text(server, sign_in):

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import uuid
 from contextlib import closing, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import httpx
@@ -43,8 +44,9 @@ class Synapse(httpx.Client):
 
 
 @pytest.fixture(scope="module")
-def synapse(server, tmp_path_factory):
+def synapse(require, server, tmp_path_factory):
     """It calls the shared server, with the right secret and a wrong one, and a spare port."""
+    require(find_spec("synapse"), "Synapse is installed only on Linux.")
     folder, port, spare_port = tmp_path_factory.mktemp("synapse"), *_free_ports()
     (recipe,) = yaml.safe_load(re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1])["modules"]
 

@@ -148,7 +148,8 @@ def _last_turn(connection: Connection, number: int) -> str | None:
     """Whether the item was last appealed, decided or reopened."""
     turns = [action.value for action in (*_DECISIONS, Action.APPEALED, Action.UNDONE)]
     query = select(events.c.action).where(events.c.item == number, events.c.action.in_(turns))
-    return connection.scalar(query.order_by(events.c.number.desc()).limit(1))
+    action: str | None = connection.scalar(query.order_by(events.c.number.desc()).limit(1))
+    return action
 
 
 def _make_current(connection: Connection, comment: Comment) -> AnyRow | None:

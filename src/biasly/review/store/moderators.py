@@ -29,7 +29,8 @@ def revoke(store: ReviewStore, name: str) -> None:
 def authenticate(store: ReviewStore, token: str) -> str | None:
     query = select(moderators.c.name).filter_by(token_digest=token_digest(token))
     with store.connect() as connection:
-        return connection.scalar(query)
+        name: str | None = connection.scalar(query)
+    return name
 
 
 def has_colleague(connection: Connection, name: str) -> bool:

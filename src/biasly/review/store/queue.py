@@ -123,7 +123,9 @@ class _Queue:
         )
         if has_colleague(self._connection, self._moderator):  # who takes appeals against this one
             query = query.where(items.c.moderator.is_distinct_from(self._moderator))
-        return self._connection.scalar(query.order_by(items.c.sort_key, items.c.number).limit(1))
+        query = query.order_by(items.c.sort_key, items.c.number).limit(1)
+        number: int | None = self._connection.scalar(query)
+        return number
 
     def _claim(self, number: int) -> None:
         self._connection.execute(delete(claims).filter_by(moderator=self._moderator))
