@@ -20,7 +20,7 @@ _MAX_LENGTH = 2000  # characters of each text
 
 
 def _at_random(text: str) -> list[str]:
-    random, chunks = Random(text), []
+    random, chunks = Random(text), list[str]()
     while text:
         size = random.randint(1, 60)
         chunks.append(text[:size])
@@ -59,7 +59,8 @@ def _guard(detector: Detector, pace: Pace, chunks: list[str]) -> tuple[bool, lis
 
 def _waits(chunks: Sequence[str], released: Sequence[Sequence[str]]) -> list[int]:
     """For each sentence, how many characters had arrived beyond its end when it was released."""
-    waits, ahead = [], 0
+    waits: list[int] = []
+    ahead = 0
     for chunk, sentences in zip([*chunks, ""], released, strict=True):
         ahead += len(chunk)
         for sentence in sentences:

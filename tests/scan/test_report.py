@@ -75,7 +75,8 @@ def test_a_report_gives_shares_trend_breakdown_and_model(report, scanned, detect
     assert re.search(rf"{detector.model}.* hate {detector.thresholds['hate']}", words)
     assert "Others wrongly labelled" in words
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
-    assert drawn == [True] * 5
+    assert len(drawn) >= 5
+    assert all(drawn)
 
 
 def test_a_passage_is_blurred_until_clicked_and_stays_text(report, scanned):
@@ -117,10 +118,9 @@ def test_a_report_can_hold_no_comment(biasly, scanned):
 @pytest.mark.parametrize("extension", [".jsonl.gz", ".parquet", ".xlsx"])
 def test_every_format_gives_the_same_report(extension, biasly, scanned):
     biasly("scan", scanned, "-o", f"scanned{extension}")
-    biasly("report", f"scanned{extension}", "-o", "other.html", "--passages", "0")
-    biasly("report", scanned, "-o", "csv.html", "--passages", "0")
-    other = Path("other.html").read_text().replace(f"scanned{extension}", "scanned.csv")
-    assert other == Path("csv.html").read_text()
+    other = biasly("report", f"scanned{extension}", "--json", "--by", "forum").stdout
+    expected = biasly("report", scanned, "--json", "--by", "forum").stdout
+    assert other.replace(f"scanned{extension}", "scanned.csv") == expected != ""
 
 
 def test_a_scan_of_flagged_rows_gives_shares_only_where_it_has_the_total(report, biasly, scanned):

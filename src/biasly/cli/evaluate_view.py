@@ -1,7 +1,7 @@
 """Shows an evaluation's progress and metrics in the terminal."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rich.progress import track
@@ -19,6 +19,9 @@ _HEADINGS = {
     "macro_f1": "Macro F1",
     "auroc": "AUROC",
 }
+_NAMES = {**_HEADINGS, "false_alarm_rate": "False alarms"}
+_GROUP_RATES = ("precision", "recall", "false_alarm_rate")
+_GROUPS_SHOWN, _NAME_WIDTH = 30, 32
 
 
 def show_progress(verdicts: Iterable[Verdict], total: int) -> Iterable[Verdict]:
@@ -30,9 +33,10 @@ def describe(
     metrics: Mapping[str, Any], curve: PrecisionRecallCurve, scorer: Scorer
 ) -> Iterator[str]:
     label, only_flagged = metrics["label"], metrics["only_flagged"]
+    thresholds = " and ".join(str(metrics["thresholds"][one]) for one in metrics["labels"])
     yield (
         f"{label.capitalize()}, by the model {metrics['model']} at "
-        f'{metrics["thresholds"][label]}, against "{metrics["label_column"]}" in '
+        f'{thresholds}, against "{metrics["label_column"]}" in '
         f"{metrics['rows']:,} rows."
     )
     yield from (f"Note: {note}" for note in metrics["notes"])
@@ -44,6 +48,10 @@ def describe(
     yield _table_row("You: yes", counts[0], counts[2])
     yield _table_row("You: no", counts[1], counts[3])
     yield ""
+    for column, groups in metrics["by"].items():
+        yield from (*_group_lines(column, groups), "")
+    for other in metrics["compared"]:
+        yield from (*_comparison_lines(other, metrics["model"]), "")
     yield _table_row("Threshold", "Precision", "Recall", "F1")
     for threshold in (tenths / 10 for tenths in range(1, 10)):
         point = curve.at(threshold)
@@ -58,12 +66,45 @@ def describe(
     yield from _advice(metrics, scorer)
 
 
+def _group_lines(column: str, groups: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    names = [" ".join(group["group"].split())[:_NAME_WIDTH] for group in groups[:_GROUPS_SHOWN]]
+    width = max(map(len, names))
+
+    def row(name: str, rows: str, *rates: str) -> str:
+        return f"  {name:<{width}}{rows:>7}" + "".join(f"{rate:>19}" for rate in rates)
+
+    def rate(group: Mapping[str, Any], key: str) -> str:
+        if group[key] is None:
+            return "-"
+        low, high = (100 * bound for bound in group[f"{key}_interval"])
+        return f"{group[key]:.1%} ({low:.0f} to {high:.0f})"
+
+    yield f"By {column}, with 95% intervals:"
+    yield row("", "Rows", *(_NAMES[key] for key in _GROUP_RATES))
+    for name, group in zip(names, groups, strict=False):
+        yield row(name, f"{group['rows']:,}", *(rate(group, key) for key in _GROUP_RATES))
+    if len(groups) > _GROUPS_SHOWN:
+        yield f"  Smaller groups, which --json lists: {len(groups) - _GROUPS_SHOWN:,}."
+
+
+def _comparison_lines(other: Mapping[str, Any], model: str) -> Iterator[str]:
+    yield f"The model {other['model']}, and its difference from {model} in points:"
+    for key, change in other["differences"].items():
+        if change:
+            value, low, high = (100 * bound for bound in change.values())
+            reading = "higher" if low > 0 else "lower" if high < 0 else "could be chance"
+            yield (
+                f"  {_NAMES[key]:<13}{other[key]:>6.1%}  {value:+6.1f}"
+                f"  (95% interval: {low:+.1f} to {high:+.1f}), {reading}"
+            )
+
+
 def _advice(metrics: Mapping[str, Any], scorer: Scorer) -> Iterator[str]:
     wanted, advice = f"{100 * metrics['wanted_precision']:g}%", metrics["at_wanted_precision"]
     if advice is None:
         yield f"No threshold reaches a precision of {wanted} on these rows."
         return
-    thresholds = thresholds_with(scorer, metrics["label"], advice["threshold"])
+    thresholds = thresholds_with(scorer, metrics["labels"], advice["threshold"])
     yield f"For a precision of {wanted}, use these thresholds and no others:"
     yield "  " + " ".join(f"--threshold {label}={value}" for label, value in thresholds.items())
     yield f"By {advice['method']}, on rows that played no part in choosing their threshold:"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,11 +17,20 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("scanned", type=ANY_PATH)
+@click.option("-o", "--output", metavar="OUT", type=ANY_PATH, help="The .html file to write.")
 @click.option(
-    "-o", "--output", required=True, metavar="OUT", type=ANY_PATH, help="The .html file to write."
+    "--by", metavar="COLUMN", multiple=True, help="Compare the groups in this column. Repeatable."
 )
 @click.option(
-    "--by", metavar="COLUMN", multiple=True, help="Break the share down by this column. Repeatable."
+    "--baseline", metavar="GROUP", help="The group to compare with, in place of the largest."
+)
+@click.option(
+    "--cluster", metavar="COLUMN", help="Widen intervals for rows that share a thread or an author."
+)
+@click.option(
+    "--period",
+    type=click.Choice(("hour", "day", "week", "month", "year"), case_sensitive=False),
+    help="The trend's period. The default suits the number of rows and labels.",
 )
 @click.option("--date-column", metavar="COLUMN", help="The dates to use for the trend.")
 @click.option(
@@ -44,58 +53,75 @@ if TYPE_CHECKING:
     help="How many of the most severe comments to quote. The default is 20, and 0 quotes none.",
 )
 @click.option("--model", metavar="FOLDER", help="The scan's model, if it was not the bundled one.")
+@click.option(
+    "--numbers", metavar="OUT", type=ANY_PATH, help="Save the numbers, as .json, .csv or any table."
+)
+@click.option("--figures", metavar="FOLDER", type=ANY_PATH, help="Save the charts, as SVG files.")
+@click.option("--json", "as_json", is_flag=True, help="Print the numbers as JSON.")
 @reading_options
 def report(
     scanned: Path,
-    output: Path,
-    by: tuple[str, ...],
-    date_column: str | None,
-    date_order: Literal["dmy", "mdy"] | None,
+    output: Path | None,
     labelled: tuple[Path, ...],
-    passages: int,
     model: str | None,
+    numbers: Path | None,
+    figures: Path | None,
+    as_json: bool,
     read: "ReadOptions",
+    **options: Any,
 ) -> None:
-    """Summarise a scan as one HTML page.
+    """Summarise a scan as one HTML page, or as numbers and figures.
 
     SCANNED is the output of `biasly scan`.
     """
     from biasly.detect.folder import open_model
-    from biasly.detect.labels import DEFAULT_FLAG_ON
-    from biasly.scan.sample import LabelledSample
+    from biasly.scan.labelled_sample import LabelledSample
     from biasly.scan.scanned import open_scanned
-    from biasly.tables import ReadOptions, check_output
+    from biasly.tables import ReadOptions, check_output, output_format
 
     with needing_extra("report"):
-        from biasly.scan.report.content import Report
-        from biasly.scan.report.page import interval, percent, write_page
+        from biasly.cli.report_view import next_steps, summarise
+        from biasly.scan.report import charts
+        from biasly.scan.report.content import Report, ReportOptions
+        from biasly.scan.report.numbers import numbers_as_json, write_numbers
+        from biasly.scan.report.page import write_page
 
+    if not (output or numbers or figures or as_json):
+        raise click.UsageError("Say what to write, for example: -o report.html")
     folder = open_model(model)
-    check_output(output, sources=(scanned, *labelled, *other_inputs(folder)))
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise BiaslyError(f"A report is a web page. Name it {output.stem}.html.")
+    inputs = scanned, *labelled, *other_inputs(folder)
+    for path in filter(None, (output, numbers)):
+        check_output(path, sources=inputs)
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise BiaslyError(
+            f"A report is a web page. Name it {output.stem}.html.\n"
+            "For a table or JSON, give --numbers."
+        )
+    if numbers:
+        output_format(numbers)
+    if figures and figures.exists() and not figures.is_dir():
+        raise BiaslyError(f"{figures} is a file. Give --figures a folder.")
+
     # A scan writes UTF-8, so with --labelled, --encoding is for the samples, which people save.
     sample_options = ReadOptions(encoding=read.encoding)
     with open_scanned(scanned, replace(read, encoding="utf-8") if labelled else read) as rows:
-        content = Report(
-            rows,
-            folder,
-            by=by,
-            date_column=date_column,
-            date_order=date_order,
-            passages=passages,
-            sample=LabelledSample(labelled, sample_options, rows) if labelled else None,
-        )
-    write_page(content, output)
-    flagged, total = content.totals.flagged, content.rows_scanned
-    out_of = f" of {total:,} rows, {percent(flagged / total)}" if total else " rows"
-    lines = [f"Flagged: {flagged:,}{out_of}."]
-    if shown := [label for label in DEFAULT_FLAG_ON if label in content.counts]:
-        among = "" if content.complete.issuperset(shown) else " among the flagged rows"
-        counts = ", ".join(f"{label} {content.counts[label]:,}" for label in shown)
-        lines.append(f"By the model's labels{among}: {counts}.")
-    if content.prevalence and (hate := content.prevalence.overall):
-        subject = "Hate among the flagged rows" if content.only_flagged else "Hate"
-        lines.append(f"{subject}, by your labels: {percent(hate.value)} (95%: {interval(hate)}).")
-    for line in (*lines, *(f"Note: {note}" for note in content.notes), f"Wrote {output}"):
-        click.echo(printable(line), err=True)
+        sample = LabelledSample(labelled, sample_options, rows) if labelled else None
+        content = Report(rows, folder, ReportOptions(**options), sample)
+    steps = list(next_steps(content, scanned))
+    if output:
+        write_page(content, steps, output)
+    if numbers:
+        write_numbers(content, numbers)
+    if figures:
+        figures.mkdir(parents=True, exist_ok=True)
+        for path, chart in charts.figure_files(content, figures).items():
+            check_output(path, sources=inputs)
+            charts.save_chart(chart, path)
+    if as_json:
+        click.echo(numbers_as_json(content))
+    lines = [
+        *summarise(content),
+        *("\n  ".join([step.advice, *step.commands]) for step in steps),
+        *(f"Wrote {path}" for path in (output, numbers, figures) if path),
+    ]
+    click.echo(printable("\n".join(lines)), err=True)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-_Z = 1.959964  # the standard normal quantile for 97.5%
+Z = 1.959964  # the standard normal quantile for 97.5%
 
 
 class Estimate(NamedTuple):
@@ -12,13 +12,13 @@ class Estimate(NamedTuple):
     high: float
 
 
-def wilson_interval(count: int, total: int) -> Estimate:
+def wilson_interval(count: float, total: float) -> Estimate:
     """A proportion with Wilson's score interval, which stays accurate near 0 and 1."""
     if not total:
         return Estimate(0.0, 0.0, 1.0)
-    value, denominator = count / total, total + _Z**2
-    centre = (count + _Z**2 / 2) / denominator
-    margin = _Z * math.sqrt(count * (1 - value) + _Z**2 / 4) / denominator
+    value, denominator = count / total, total + Z**2
+    centre = (count + Z**2 / 2) / denominator
+    margin = Z * math.sqrt(count * (1 - value) + Z**2 / 4) / denominator
     low = centre - margin if count else 0.0
     return Estimate(value, low, centre + margin if count < total else 1.0)
 
@@ -29,3 +29,11 @@ def newcombe_interval(later: Estimate, earlier: Estimate) -> Estimate:
     below = math.hypot(later.value - later.low, earlier.high - earlier.value)
     above = math.hypot(later.high - later.value, earlier.value - earlier.low)
     return Estimate(change, change - below, change + above)
+
+
+def widened(estimate: Estimate, other: Estimate) -> Estimate:
+    """A proportion's interval with a second, independent source of doubt about the same value."""
+    value = estimate.value
+    below = math.hypot(value - estimate.low, value - other.low)
+    above = math.hypot(estimate.high - value, other.high - value)
+    return Estimate(value, max(0, value - below), min(1, value + above))

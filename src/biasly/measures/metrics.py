@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 
 class ConfusionMatrix(NamedTuple):
@@ -45,13 +45,25 @@ class ConfusionMatrix(NamedTuple):
     def macro_f1(self) -> float:
         return (self.f1 + _fraction(2 * self.true_negatives, self.errors)) / 2
 
+    @property
+    def kappa(self) -> float | None:
+        """Cohen's, which is undefined if both sides always give the same one answer."""
+        yes_yes, no_yes, yes_no, no_no = self
+        chance = (yes_yes + no_yes) * (no_yes + no_no) + (yes_yes + yes_no) * (yes_no + no_no)
+        return 2 * (yes_yes * no_no - no_yes * yes_no) / chance if chance else None
+
 
 def auroc(truth: ArrayLike, scores: ArrayLike) -> float:
     """The chance that a positive scores above a negative, with a tie counted as half."""
-    positive, values = np.asarray(truth, dtype=bool), np.asarray(scores)
-    negatives, positives = np.sort(values[~positive]), values[positive]
-    below = negatives.searchsorted(positives, "left") + negatives.searchsorted(positives, "right")
-    return float(below.sum() / (2 * len(positives) * len(negatives)))
+    return float(placements(truth, scores).mean())
+
+
+def placements(side: ArrayLike, scores: ArrayLike) -> NDArray[np.float64]:
+    """For each row of one side, the share of the other side's rows that it outscores."""
+    is_own, values = np.asarray(side, dtype=bool), np.asarray(scores)
+    others, own = np.sort(values[~is_own]), values[is_own]
+    below = others.searchsorted(own, "left") + others.searchsorted(own, "right")
+    return np.asarray(below / (2 * len(others)))
 
 
 def calibration_error(truth: ArrayLike, scores: ArrayLike, bins: int = 10) -> float:

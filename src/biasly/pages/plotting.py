@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 DARK, ACCENT, MUTED = "#30363d", "#b4432f", "#7f97b0"
-_WIDTH = 8.4  # inches
+_WIDTH, _COMPACT_WIDTH = 8.4, 4.2  # inches. A compact figure's text can be read on a phone.
 _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#b8bec6",
@@ -25,17 +25,20 @@ _STYLE = {
 }
 
 
-def svg_data_uri(draw: Callable[[Figure], None], height: float) -> str:
+def svg_data_uri(draw: Callable[[Figure], None], height: float, compact: bool = False) -> str:
     """The figure as the source of an <img>, where a browser runs no script of an SVG's."""
-    return (
-        "data:image/svg+xml;base64," + base64.b64encode(render_figure(draw, height, "svg")).decode()
-    )
+    svg = render_figure(draw, height, "svg", compact)
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
-def render_figure(draw: Callable[[Figure], None], height: float, file_format: str) -> bytes:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+def render_figure(
+    draw: Callable[[Figure], None], height: float, file_format: str, compact: bool = False
+) -> bytes:
+    style = _STYLE | ({"font.size": 10} if compact else {})
+    with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        figure, buffer = Figure((_WIDTH, height), dpi=150, layout="constrained"), io.BytesIO()
+        size = _COMPACT_WIDTH if compact else _WIDTH, height
+        figure, buffer = Figure(size, dpi=150, layout="constrained"), io.BytesIO()
         draw(figure)
         figure.savefig(
             buffer, format=file_format, metadata={"Date": None} if file_format == "svg" else None

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from biasly.detect.labels import DEFAULT_FLAG_ON, FLAGGING_LABEL, LABELS, Label
 from biasly.errors import BiaslyError
 from biasly.scan.fields import FLAG_ON_KEY, OBJECT_KEY, ROWS_SCANNED_KEY, THRESHOLDS_KEY, text_of
+from biasly.scan.grouping import Field, find_field
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text
 from biasly.tables.formulas import before_defusing
@@ -28,6 +29,7 @@ class ScannedSpan(NamedTuple):
     start: int
     end: int
     scores: dict[Label, float]
+    groups: list[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,10 @@ class ScannedRow:
     changed_thresholds: str
     flag_on: tuple[Label, ...]
     rows_scanned: int | None  # recorded by a scan with --only-flagged
+    language: str | None
+
+    def value(self, field: Field) -> str:
+        return field.value(self.cells, self.language)
 
     @property
     def is_hate(self) -> bool:
@@ -78,6 +84,9 @@ class ScannedTable:
     def only_flagged(self) -> bool:
         """Whether unflagged rows seem to have been left out. Older scans do not record that."""
         return ROWS_SCANNED_KEY in self.keys or all(row.flagged for row in self.rows())
+
+    def field(self, name: str, flag: str) -> Field:
+        return find_field(self.name, self.keys, name, flag)
 
     def rows(self) -> Iterator[ScannedRow]:
         for position, row in enumerate(self.table.rows(), start=1):
@@ -124,7 +133,7 @@ class ScannedTable:
             _scores(verdict),
             _number(verdict.get("severity"), 5),
             [
-                ScannedSpan(max(0, start - shift), end - shift, _scores(span))
+                ScannedSpan(max(0, start - shift), end - shift, _scores(span), _groups(span))
                 for (start, end), span in zip(bounds, spans, strict=True)
             ],
             _names(verdict.get("notes")),
@@ -132,6 +141,7 @@ class ScannedTable:
             as_text(row.cells.get(THRESHOLDS_KEY)),
             tuple(_names(row.cells.get(FLAG_ON_KEY))) or DEFAULT_FLAG_ON,
             int(rows_scanned) if rows_scanned else None,
+            as_text(verdict.get("language")).strip() or None,
         )
 
     def _unescape(self, cell: Cell) -> Cell:
@@ -163,6 +173,10 @@ def _json(cell: Cell) -> Any:
 
 def _names(cell: Cell) -> list[str]:
     return cell if isinstance(cell, list) else as_text(cell).replace(",", " ").split()
+
+
+def _groups(span: dict[str, Cell]) -> list[str]:
+    return list(map(as_text, span.get("groups") or ()))
 
 
 def _scores(verdict: dict[str, Cell]) -> dict[Label, float]:

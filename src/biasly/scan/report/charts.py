@@ -1,9 +1,12 @@
 """The charts of a report and of an evaluation, drawn by Matplotlib."""
 
+import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,101 +14,164 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
-from biasly.detect.labels import Label
+from biasly.detect.labels import LABELS, Label
 from biasly.files import atomic_write
 from biasly.measures.intervals import Estimate
-from biasly.pages.plotting import ACCENT, DARK, MUTED, render_figure, svg_data_uri
-from biasly.scan.report.aggregates import Count
+from biasly.pages.plotting import ACCENT, DARK, MUTED, render_figure
+from biasly.scan.report.content import Report
 from biasly.scan.report.trend import Trend
 
-_MAX_TICK_LABEL = 32  # characters
-_PANELS_PER_ROW = 4
+_TICK_LABEL_WIDTH = 17  # characters, on each of two lines
+_PANELS_PER_ROW = 3
+_SEVERITIES = ("harmless", "rude", "stereotype", "derogation", "dehumanisation", "threat")
+_CORRECTED, _UNCORRECTED = "Hate, by your labels", "Flag rate, uncorrected"
+
+Bar = tuple[str, Estimate, bool]  # a name, a share, and whether that is corrected
 
 
-def shares(estimates: Sequence[tuple[str, Estimate]], xlabel: str) -> str:
+class Chart(NamedTuple):
+    draw: Callable[[Figure], None]
+    height: float  # inches
+
+
+def report_charts(report: Report) -> dict[str, Chart]:
+    """By the names that the page uses."""
+    charts, totals, trend = {}, report.totals, report.trend
+    if report.shares:
+        bars = [(name, share, False) for name, share in report.shares.items()]
+        charts["labels"] = _shares(bars, "Flag rate", marks_basis=False)
+    if trend and len(trend.plotted) > 1:
+        charts["trend"] = _counts_over_time(trend) if report.only_flagged else _over_time(trend)
+    for number, breakdown in enumerate(() if report.only_flagged else report.breakdowns, start=1):
+        bars = [(group.name, group.share, bool(group.corrected)) for group in breakdown.shown]
+        title = "Share" if report.is_corrected else "Flag rate for hate"
+        charts[f"by-{number}"] = _shares(bars, title, marks_basis=report.is_corrected)
+    if bars := [(group.name, share, False) for group, share in report.targets if share]:
+        charts["attacked"] = _shares(bars, "Flag rate for hate", marks_basis=False)
+    if totals.scores:
+        charts["scores"] = _scores(totals.scores, report.models[0].thresholds)
+    if any(totals.severities):
+        charts["severity"] = _severities(totals.severities)
+    return charts
+
+
+def figure_files(report: Report, folder: Path) -> dict[Path, Chart]:
+    """A breakdown's file is also named for its column."""
+    columns = {
+        f"by-{number}": "-" + re.sub(r"\W+", "-", breakdown.column.lower())[:40]
+        for number, breakdown in enumerate(report.breakdowns, start=1)
+    }
+    charts = report_charts(report).items()
+    return {folder / f"{name}{columns.get(name, '')}.svg": chart for name, chart in charts}
+
+
+def save_chart(chart: Chart, path: Path) -> None:
+    with atomic_write(path) as draft:
+        draft.write_bytes(render_figure(*chart, path.suffix[1:].lower()))
+
+
+def _shares(bars: Sequence[Bar], title: str, marks_basis: bool) -> Chart:
+    names = [_tick_label(name) for name, _, _ in bars]
+    styles: dict[bool, dict[str, Any]] = {
+        True: {"color": ACCENT, "label": _CORRECTED},
+        False: {"fill": False, "edgecolor": MUTED, "hatch": "////", "label": _UNCORRECTED},
+    }
+
     def draw(figure: Figure) -> None:
-        axes, positions = figure.subplots(), range(len(estimates))
-        value, low, high = np.array([estimate for _, estimate in estimates]).T
-        errors = np.maximum(0, [value - low, high - value])
-        axes.barh(positions, value, 0.6, xerr=errors, color=MUTED, ecolor=DARK, capsize=2)
-        axes.set_yticks(positions, [_tick_label(name) for name, _ in estimates])
-        axes.invert_yaxis()
-        axes.set(xlabel=xlabel, xlim=(0, None))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes = figure.subplots()
+        for basis, style in styles.items():
+            chosen = {at: share for at, (_, share, kind) in enumerate(bars) if kind == basis}
+            if chosen:
+                value, low, high = np.array(list(chosen.values())).T
+                errors = np.maximum(0, [value - low, high - value])
+                style = style if marks_basis else {"color": MUTED}
+                axes.barh(list(chosen), value, 0.6, xerr=errors, ecolor=DARK, capsize=2, **style)
+        axes.set_yticks(range(len(bars)), names)
+        axes.set(xlim=(0, None), ylim=(len(bars) - 0.5, -0.5))
+        axes.xaxis.set(major_locator=_ticks(), major_formatter=PercentFormatter(1))
         axes.grid(axis="x")
+        figure.supxlabel(f"{title}, with 95% interval", fontsize="medium")
+        if marks_basis:
+            _legend(figure)
 
-    return svg_data_uri(draw, 0.7 + 0.28 * len(estimates))
-
-
-def group_shares(groups: Sequence[tuple[str, Count]]) -> str:
-    return shares(
-        [(name, count.share) for name, count in groups],
-        "Share with the hate label, with 95% interval",
-    )
+    row_height = 0.36 if any("\n" in name for name in names) else 0.26
+    return Chart(draw, 0.65 + 0.3 * marks_basis + row_height * len(bars))
 
 
-def scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float]) -> str:
+def _scores(counts: Mapping[Label, Sequence[int]], thresholds: Mapping[str, float]) -> Chart:
     rows, tallest = ceil(len(counts) / _PANELS_PER_ROW), max(map(max, counts.values()))
+    columns = ceil(len(counts) / rows)
 
     def draw(figure: Figure) -> None:
-        for number, label in enumerate(counts, start=1):
-            axes = figure.add_subplot(rows, ceil(len(counts) / rows), number)
+        for at, label in enumerate(counts):
+            axes = figure.add_subplot(rows, columns, at + 1)
             _histogram(axes, counts[label], 1)
-            axes.set(
-                title=label, xticks=[0, 0.5, 1], yscale="log", ylim=(0.7, max(10, 1.5 * tallest))
-            )
+            axes.set_title(_tick_label(label, 12), fontsize="medium")
+            axes.set(xticks=[0, 0.5, 1], yscale="log", ylim=(0.7, max(10, 1.5 * tallest)))
+            axes.xaxis.set_major_formatter("{x:g}")
             axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter=NullFormatter())
+            axes.tick_params(labelleft=at % columns == 0)
             if label in thresholds:
                 axes.axvline(thresholds[label], color=ACCENT, linestyle="--")
         figure.supylabel("Rows (log scale)", fontsize="medium")
 
-    return svg_data_uri(draw, 1.9 * rows)
+    return Chart(draw, 1.4 * rows)
 
 
-def severities(counts: Sequence[int]) -> str:
+def _severities(counts: Sequence[int]) -> Chart:
     def draw(figure: Figure) -> None:
-        axes = figure.subplots()
-        _histogram(axes, counts, 5)
-        steps = ["harmless", "rude", "stereotype", "derogation", "dehumanisation", "threat"]
-        axes.set_xticks(range(6), [f"{step}\n{name}" for step, name in enumerate(steps)])
-        axes.set_ylabel("Flagged rows")
-        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes, step = figure.subplots(), 5 / len(counts)
+        axes.barh(np.arange(len(counts)) * step, counts, step, align="edge", color=MUTED)
+        axes.set_yticks(range(6), [f"{name} {at}" for at, name in enumerate(_SEVERITIES)])
+        axes.set(xlabel="Flagged rows", ylabel="Severity", ylim=(0, 5))
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.grid(axis="x")
 
-    return svg_data_uri(draw, 2.2)
+    return Chart(draw, 2.2)
 
 
-def over_time(trend: Trend) -> str:
+def _over_time(trend: Trend) -> Chart:
+    groups = {start: trend.groups[start] for start in trend.plotted}
+    corrected = {start: group.share for start, group in groups.items() if group.corrected}
+
     def draw(figure: Figure) -> None:
         top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 1))
-        for run in trend.consecutive_runs():
-            days = date2num(run)
-            value, low, high = np.array([trend.counts[day].share for day in run]).T
-            top.vlines(days, low, high, color=ACCENT, alpha=0.25, linewidth=3)
-            top.plot(days, value, "o-", color=ACCENT, markersize=3)
-        top.set(ylabel=f"Hate label, by {trend.period}", ylim=(0, None))
-        top.yaxis.set_major_formatter(PercentFormatter(1))
+        rates = {start: group.flag_rate for start, group in groups.items()}
+        style = {"linestyle": "--", "markerfacecolor": "none"}
+        _series(top, trend, rates, _UNCORRECTED, color=MUTED if corrected else DARK, **style)
+        _series(top, trend, corrected, _CORRECTED, color=ACCENT)
+        top.set(ylabel=f"Share, by {trend.period}", ylim=(0, None))
+        top.yaxis.set(major_locator=_ticks(), major_formatter=PercentFormatter(1))
         top.grid(axis="y")
-        _bars_by_period(bottom, trend, "Rows", lambda count: count.rows)
+        _bars_by_period(bottom, trend, "Rows", "rows")
+        _legend(figure)
 
-    return svg_data_uri(draw, 3.4)
-
-
-def counts_over_time(trend: Trend) -> str:
-    def draw(figure: Figure) -> None:
-        label = f"Rows with hate, by {trend.period}"
-        _bars_by_period(figure.subplots(), trend, label, lambda count: count.hate)
-
-    return svg_data_uri(draw, 2.4)
+    return Chart(draw, 3.4)
 
 
-def _bars_by_period(axes: Axes, trend: Trend, label: str, height: Callable[[Count], int]) -> None:
-    days = [day for day in trend.counts if trend.plotted[0] <= day <= trend.plotted[-1]]
-    rows = [height(trend.counts[day]) for day in days]
-    width = 0.8 * trend.period_days
-    axes.bar(date2num(days), rows, width, color=MUTED, edgecolor=MUTED, linewidth=0.5)
+def _series(
+    axes: Axes, trend: Trend, shares: Mapping[datetime, Estimate], label: str, **style: Any
+) -> None:
+    for number, run in enumerate(trend.consecutive_runs(list(shares))):
+        days, (value, low, high) = date2num(run), np.array([shares[start] for start in run]).T
+        axes.vlines(days, low, high, color=style["color"], alpha=0.3, linewidth=2.5)
+        name = None if number else label
+        axes.plot(days, value, marker="o", markersize=3, linewidth=1, label=name, **style)
+
+
+def _counts_over_time(trend: Trend) -> Chart:
+    label = f"Rows with hate, by {trend.period}"
+    return Chart(lambda figure: _bars_by_period(figure.subplots(), trend, label, "hate"), 2.4)
+
+
+def _bars_by_period(axes: Axes, trend: Trend, label: str, counted: str) -> None:
+    starts = [start for start in trend.groups if trend.plotted[0] <= start <= trend.plotted[-1]]
+    rows = [getattr(trend.groups[start].count, counted) for start in starts]
+    width = 0.8 * trend.period_length / timedelta(days=1)
+    axes.bar(date2num(starts), rows, width, color=MUTED, edgecolor=MUTED, linewidth=0.5)
     axes.set_ylabel(label)
     axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
-    ticks = AutoDateLocator(minticks=2)
+    ticks = AutoDateLocator(minticks=2, maxticks=6)
     axes.xaxis.set(major_locator=ticks, major_formatter=ConciseDateFormatter(ticks))
 
 
@@ -129,8 +195,7 @@ def save_curve(metrics: Mapping[str, Any], path: Path) -> None:
             axes.grid()
             axes.legend(frameon=False, loc="lower left")
 
-    with atomic_write(path) as draft:
-        draft.write_bytes(render_figure(draw, 3.6, path.suffix[1:].lower()))
+    save_chart(Chart(draw, 3.6), path)
 
 
 def _histogram(axes: Axes, counts: Sequence[int], maximum: float) -> None:
@@ -140,6 +205,24 @@ def _histogram(axes: Axes, counts: Sequence[int], maximum: float) -> None:
     axes.grid(axis="y")
 
 
-def _tick_label(name: str) -> str:
+def _legend(figure: Figure) -> None:
+    figure.legend(
+        loc="outside upper center",
+        ncols=2,
+        frameon=False,
+        handlelength=1.4,
+        handletextpad=0.4,
+        columnspacing=1,
+        borderaxespad=0,
+    )
+
+
+def _ticks() -> MaxNLocator:
+    return MaxNLocator(4, steps=[1, 2, 5, 10])
+
+
+def _tick_label(name: str, width: int = _TICK_LABEL_WIDTH) -> str:
     plain = "".join(character if character.isprintable() else " " for character in name)
-    return plain if len(plain) <= _MAX_TICK_LABEL else plain[: _MAX_TICK_LABEL - 1] + "…"
+    if plain in LABELS:
+        plain = plain.replace("_", " ")
+    return textwrap.fill(plain, width, max_lines=2, placeholder="…")

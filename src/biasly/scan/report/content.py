@@ -1,26 +1,49 @@
 """Works out what a report says, apart from how it is drawn."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from biasly.detect.folder import CONFIG, ModelFolder
-from biasly.detect.labels import LABELS, family
+from biasly.detect.labels import FLAGGING_LABEL, LABELS, family
 from biasly.errors import BiaslyError
-from biasly.measures.intervals import wilson_interval
+from biasly.measures.intervals import Estimate
+from biasly.measures.prevalence import Prevalence
 from biasly.scan.fields import FILE_KEY
-from biasly.scan.report.aggregates import Aggregates, Count
-from biasly.scan.report.date_column import find_date_columns
+from biasly.scan.grouping import LANGUAGE, UNKNOWN_LANGUAGE
+from biasly.scan.labelled_sample import LabelledSample
+from biasly.scan.report import columns
+from biasly.scan.report.aggregates import NO_TARGET, Aggregates
+from biasly.scan.report.agreement import measure_agreement
+from biasly.scan.report.breakdown import Breakdown
 from biasly.scan.report.dates import DateOrder, resolve_dates
+from biasly.scan.report.estimates import MAX_UNSAMPLED, Estimator, Group, rows_by_cluster
 from biasly.scan.report.excerpts import Gravest
 from biasly.scan.report.trend import Trend
-from biasly.scan.sample import LabelledSample
+from biasly.scan.sample import LABEL_KEY
 from biasly.scan.scanned import THREAT_LABEL, ScannedTable
 from biasly.tables.hints import format_names
-from biasly.tables.text_column import column_key, header_matches
 
-_GROUPS_SHOWN = 15
+_FEW_CLUSTERS = 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReportOptions:
+    by: Sequence[str]
+    baseline: str | None
+    cluster: str | None
+    date_column: str | None
+    date_order: DateOrder | None
+    period: str | None
+    passages: int
+
+
+class Target(NamedTuple):
+    """The rows with the hate label that the model finds aimed at one group of people."""
+
+    group: Group
+    share: Estimate | None  # of all the rows scanned
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,33 +73,85 @@ class Report:
         self,
         scanned: ScannedTable,
         folder: ModelFolder,
-        *,
-        by: Sequence[str],
-        date_column: str | None,
-        date_order: DateOrder | None,
-        passages: int,
+        options: ReportOptions,
         sample: LabelledSample | None,
     ) -> None:
-        date_columns = [date_column] if date_column else find_date_columns(scanned)
-        by = by or [key for key in scanned.keys if key == FILE_KEY]
+        self.file_name, self.only_flagged, self.sample = scanned.name, scanned.only_flagged, sample
+        self.is_corrected = bool(sample) and not self.only_flagged  # where there are enough labels
+        self.cluster = scanned.field(options.cluster, "--cluster") if options.cluster else None
+        if self.only_flagged and (self.cluster or options.baseline):
+            raise BiaslyError(
+                f"{scanned.name} has only flagged rows, and --cluster and --baseline need them all."
+                "\nScan again without --only-flagged."
+            )
+        samples = columns.sample_columns(scanned)
+        dates = [options.date_column] if options.date_column else columns.find_date_columns(samples)
+        by = [*options.by, *(sample.drawn_by if sample else ())] or {FILE_KEY} & {*scanned.keys}
+        self._by = [scanned.field(name, "--by") for name in by]
         self.totals = totals = Aggregates(
-            _field(scanned, date_columns[0], "--date-column") if date_columns else (),
-            {name: _field(scanned, name, "--by") for name in by},
+            scanned.field(dates[0], "--date-column") if dates else None,
+            [*self._by, LANGUAGE],
+            self.cluster,
+            sample,
         )
-        gravest = Gravest(passages)
+        gravest = Gravest(options.passages)
         for row in scanned.rows():
             totals.add(row)
             gravest.add(row)
-            if sample:
-                sample.add(row)
-
-        self.file_name, self.only_flagged, self.sample = scanned.name, scanned.only_flagged, sample
         self.excerpts = gravest.excerpts()
-        self.prevalence = sample.prevalence() if sample else None
         self.models = [ModelInfo.of(*key, n, folder) for key, n in totals.settings.most_common()]
-        self.breakdowns = {name: _top_groups(groups) for name, groups in totals.groups.items()}
         self.rows_scanned = _rows_scanned(totals) if self.only_flagged else totals.total.rows
 
+        self._estimator = Estimator(
+            totals.total, corrects=self.is_corrected, is_clustered=bool(self.cluster)
+        )
+        self.prevalence = self._prevalence(sample) if sample else None
+        self.agreement = measure_agreement(sample) if sample else None
+        self._count_labels(folder)
+        self.breakdowns = self._breakdowns(options.baseline)
+        self.targets = self._targets()
+        chosen = {field.name for field in self._by[: len(options.by)]}
+        self.lacks_labels = self.is_corrected and not all(
+            group.corrected
+            for one in self.breakdowns
+            if one.column in chosen
+            for group in one.shown
+        )
+
+        # Columns that the user could also compare or cluster by.
+        offered = [] if options.by else columns.find_group_columns(samples)
+        self.group_columns = [name for name in offered if name not in by]
+        can_cluster = not (self.cluster or self.only_flagged)
+        self.cluster_columns = columns.find_cluster_columns(samples) if can_cluster else []
+
+        self.notes = [*scanned.table.notes, *self._caveats(dates[1:])]
+        if options.passages and not scanned.table.text_field:
+            self.notes.append("No column is plainly the text. To quote it, give --text-column.")
+        self.trend = None
+        try:
+            self.trend = self._trend(dates, options)
+        except BiaslyError as error:
+            if options.date_column or options.period:
+                raise
+            self.notes.append(f"There is no trend. {error}".replace("\n", " "))
+
+    @property
+    def recall(self) -> Estimate | None:
+        return self.prevalence.recall if self.prevalence and self.is_corrected else None
+
+    def _prevalence(self, sample: LabelledSample) -> Prevalence:
+        sample.check_matched()
+        found = self._estimator.overall()
+        if not sample.labelled or found.unsampled > MAX_UNSAMPLED * self.totals.total.rows:
+            raise BiaslyError(
+                f"There is no label yet in {sample.name} for ranges of scores that hold "
+                f"{found.unsampled:,} rows.\n"
+                f'Label more rows: write yes or no in the column "{LABEL_KEY}".'
+            )
+        return found
+
+    def _count_labels(self, folder: ModelFolder) -> None:
+        totals = self.totals
         self.counts = {"flagged": totals.flagged}
         self.counts |= {label: totals.labels[label] for label in (*totals.scores, *totals.labels)}
         self.has_threats = THREAT_LABEL in self.counts
@@ -88,33 +163,47 @@ class Report:
             {"flagged", *set.intersection(*kept)} if self.only_flagged else {*self.counts}
         )
         self.shares = {
-            name: wilson_interval(count, self.rows_scanned)
+            name: self._estimator.share_of_all(count, rows, totals.labels_by_cluster[name])
             for name, count in self.counts.items()
-            if self.rows_scanned and name in self.complete
+            if (rows := self.rows_scanned) and name in self.complete
         }
 
-        self.notes = [*scanned.table.notes, *self._caveats(date_columns[1:])]
-        if passages and not scanned.table.text_field:
-            self.notes.append("No column is plainly the text. To quote it, give --text-column.")
-        self.trend = None
-        try:
-            self.trend = self._trend(date_columns, date_order)
-        except BiaslyError as error:  # the order of day and month is unclear
-            if date_column:
-                raise
-            self.notes.append(f"There is no trend. {error}".replace("\n", " "))
+    def _breakdowns(self, baseline: str | None) -> list[Breakdown]:
+        is_multilingual = len(self.totals.groups[LANGUAGE].keys() - {UNKNOWN_LANGUAGE}) > 1
+        found = [
+            Breakdown(field.name, counts, self._estimator, baseline)
+            for field, counts in self.totals.groups.items()
+            if field in self._by or is_multilingual
+        ]
+        if baseline and not any(breakdown.has_chosen_baseline for breakdown in found):
+            names = [group.name for breakdown in found for group in breakdown.shown]
+            remedy = f"Give --baseline one such as: {format_names(names)}" if names else "Give --by"
+            raise BiaslyError(f'No breakdown has the group "{baseline}".\n{remedy}.')
+        return found
 
-    def _trend(self, columns: Sequence[str], order: DateOrder | None) -> Trend | None:
-        if not columns:
-            self.notes.append(
-                "There is no trend: no column seems to hold dates. Give --date-column."
-            )
-            return None
-        dates = resolve_dates(list(filter(None, self.totals.days)), order, columns[0])
+    def _targets(self) -> list[Target]:
+        counts = self.totals.targets
+        if not counts.keys() - {NO_TARGET}:
+            return []
+        rows = self.rows_scanned if FLAGGING_LABEL in self.shares else None
+        groups = self._estimator.groups(counts)
+        groups.sort(key=lambda group: (group.name == NO_TARGET, -group.count.rows, group.name))
+        share = self._estimator.share_of_all
+        return [
+            Target(g, share(g.count.rows, rows, rows_by_cluster(g.count)) if rows else None)
+            for g in groups
+        ]
+
+    def _trend(self, names: Sequence[str], options: ReportOptions) -> Trend | None:
+        if not names:
+            raise BiaslyError("No column seems to hold dates. Give --date-column.")
+        hours = self.totals.hours
+        dates = resolve_dates(list(filter(None, hours)), options.date_order, names[0])
         if len(set(dates.values())) < 2:
-            self.notes.append(f'There is no trend: "{columns[0]}" has fewer than two days in it.')
+            self.notes.append(f'There is no trend: "{names[0]}" has fewer than two dates or hours.')
             return None
-        return Trend(columns[0], [(dates[day], self.totals.days[day]) for day in dates])
+        dated = [(date, hours[hour]) for hour, date in dates.items()]
+        return Trend(names[0], dated, self._estimator, options.period)
 
     def _caveats(self, other_date_columns: Sequence[str]) -> Iterator[str]:
         if not self.rows_scanned:
@@ -139,25 +228,22 @@ class Report:
                 f"Rows that your samples label differently: {self.sample.disagreements:,}. Each "
                 "counts as the share of its labels that say yes."
             )
+        if self.prevalence and self.prevalence.unsampled:
+            yield (
+                f"Rows in a range of scores with no label yet: {self.prevalence.unsampled:,}. The "
+                "intervals allow for all or none of them being hate. Label more to narrow them."
+            )
+        if self.cluster and self.totals.unclustered:
+            yield (
+                f'Rows with no "{self.cluster.name}", each counted as a cluster of its own: '
+                f"{self.totals.unclustered:,}."
+            )
+        if self.cluster and len(self.totals.clusters) + self.totals.unclustered < _FEW_CLUSTERS:
+            yield f'"{self.cluster.name}" has few clusters, so the intervals are rough.'
         if other_date_columns:
             yield f"There are also dates in {format_names(other_date_columns)}. See --date-column."
-
-
-def _top_groups(counts: Mapping[str | None, Count]) -> tuple[list[tuple[str, Count]], Count]:
-    """The groups with the most hate and threats, and the sum of the others."""
-    named = [(name, count) for name, count in counts.items() if name is not None]
-    named.sort(key=lambda group: (-group[1].hate - group[1].threats, -group[1].rows, group[0]))
-    shown = dict(named[:_GROUPS_SHOWN])
-    others = Count.sum(count for name, count in counts.items() if name not in shown)
-    return [(name or "(blank)", count) for name, count in shown.items()], others
 
 
 def _rows_scanned(totals: Aggregates) -> int | None:
     recorded, *others = totals.rows_scanned  # several scans may have been pasted together
     return recorded if recorded and not others and recorded >= totals.total.rows else None
-
-
-def _field(scanned: ScannedTable, name: str, flag: str) -> tuple[str, ...]:
-    is_column = any(header_matches(key, name) for key in scanned.keys)
-    first, *steps = [name] if is_column else name.split(".")
-    return column_key(scanned.name, scanned.keys, first, flag), *steps

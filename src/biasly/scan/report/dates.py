@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from dateutil import parser
@@ -12,29 +13,51 @@ from biasly.tables.cells import as_text
 from biasly.tables.schema import Cell
 
 DateOrder = Literal["dmy", "mdy"]
-# A date like 01/02/2024 stays as its three numbers until the whole column has shown its order.
-Day = date | tuple[int, int, int]
+# A date like 01/02/2024 stays as its three numbers, and the hours after its midnight, until the
+# whole column has shown its order.
+Hour = datetime | tuple[int, int, int, int]
 
 _EPOCH = re.compile(r"(\d{9,10})(?:\d{3}){0,3}(?:\.\d*)?")  # seconds, down to nanoseconds
 _EITHER_ORDER = re.compile(r"(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?![\d./-])")
+_TIME = re.compile(
+    r"(\d\d?)[:.h](\d\d)(?:[:.][\d.]+)?\s*(?:([ap])\.?\s?m\.?)?\s*(?:UTC|GMT)?([+-]\d\d:?\d\d)?",
+    re.IGNORECASE,
+)
 _YEARS = range(1970, 2101)
 _MAX_LENGTH = 60
 
 
-def parse_day(cell: Cell) -> Day | None:
-    """A time that has a zone is converted to UTC first."""
+def parse_hour(cell: Cell) -> Hour | None:
+    """A time that has a zone is converted to UTC first, and a date with no time is at midnight."""
     text = as_text(cell).strip()
     if len(text) > _MAX_LENGTH:
         return None
     if found := _EITHER_ORDER.match(text):
-        year = int(found[3])
-        return int(found[1]), int(found[2]), year + 2000 if year < 100 else year
+        year, hours = int(found[3]), _hours_after_midnight(text[found.end() :])
+        return int(found[1]), int(found[2]), year + 2000 if year < 100 else year, hours
     try:
-        moment = _parse_datetime(text)
-        day = (moment.astimezone(UTC) if moment.tzinfo else moment).date()
+        hour = _hour_in_utc(_parse_datetime(text))
     except (ValueError, OverflowError):
         return None
-    return day if day.year in _YEARS else None
+    return hour if hour.year in _YEARS else None
+
+
+@lru_cache(maxsize=4096)
+def _hours_after_midnight(text: str) -> int:
+    found = _TIME.search(text)
+    if not found:
+        return 0
+    hour, minute, half, zone = found.groups("")
+    try:
+        moment = _parse_datetime(f"2000-01-02 {hour}:{minute}{half and half + 'm'}{zone}")
+    except (ValueError, OverflowError):
+        return 0
+    return (_hour_in_utc(moment) - datetime(2000, 1, 2)) // timedelta(hours=1)
+
+
+def _hour_in_utc(moment: datetime) -> datetime:
+    in_utc = moment.astimezone(UTC) if moment.tzinfo else moment
+    return in_utc.replace(minute=0, second=0, microsecond=0, tzinfo=None)
 
 
 def _parse_datetime(text: str) -> datetime:
@@ -47,10 +70,12 @@ def _parse_datetime(text: str) -> datetime:
         return parser.parse(text, default=datetime.min, tzinfos=lambda _, offset: offset or 0)
 
 
-def resolve_dates(days: Collection[Day], order: DateOrder | None, column: str) -> dict[Day, date]:
-    """The days that are real dates, read in the one order that fits the column."""
+def resolve_dates(
+    hours: Collection[Hour], order: DateOrder | None, column: str
+) -> dict[Hour, datetime]:
+    """Those that are real dates, read in the one order that fits the column."""
     day_first, month_first = (
-        {day: found for day in days if (found := _as_date(day, name))}
+        {hour: found for hour in hours if (found := _as_datetime(hour, name))}
         for name in (order or "dmy", order or "mdy")
     )
     if day_first == month_first or day_first.keys() > month_first.keys():
@@ -63,12 +88,12 @@ def resolve_dates(days: Collection[Day], order: DateOrder | None, column: str) -
     )
 
 
-def _as_date(day: Day, order: str) -> date | None:
-    if isinstance(day, date):
-        return day
-    first, second, year = day
+def _as_datetime(hour: Hour, order: str) -> datetime | None:
+    if isinstance(hour, datetime):
+        return hour
+    first, second, year, hours = hour
     try:
-        found = date(year, second, first) if order == "dmy" else date(year, first, second)
+        day = datetime(year, second, first) if order == "dmy" else datetime(year, first, second)
     except ValueError:
         return None
-    return found if year in _YEARS else None
+    return day + timedelta(hours=hours) if year in _YEARS else None

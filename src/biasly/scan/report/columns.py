@@ -1,13 +1,13 @@
-"""Finds the columns that say when each row was posted, by their values and their names."""
+"""Finds the columns that say when, where and by whom each row was posted."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
-from biasly.scan.report.dates import parse_day
+from biasly.scan.report.dates import parse_hour
 from biasly.scan.scanned import ScannedTable
 from biasly.tables.cells import as_text
 from biasly.tables.schema import Cell
@@ -20,23 +20,60 @@ _SECONDARY = re.compile(r"updat|edit|modif|delet|last|retriev|scrap|collect|user
 _UNRELATED = re.compile(r"^biasly|birth|\bdob\b|join|regist|\b(?:id|by)$")
 # An id can pass for a Unix time, and a version for 1.2.10, so other values need a telling name.
 _PLAINLY_A_DATE = re.compile(r"\d[-/]\d\d?[-/]\d|\d\.\d\d?\.\d{4}|[A-Za-z]{3}.* \d{4}\b")
+_DETAIL = r"(?: (?:name|id|title|handle|url))?$"
+_AUTHOR = re.compile(
+    r"\b(?:author|user|username|sender|from|account|handle|commenter|speaker|poster|role"
+    rf"|screen name|display name){_DETAIL}"
+)
+_SOURCE = re.compile(
+    r"\b(?:source|site|forum|subreddit|channel|chat|platform|outlet|publisher|community|section"
+    rf"|category|topic|domain|country|party|group){_DETAIL}"
+)
+_THREAD = re.compile(rf"\b(?:thread|conversation|video|article|story){_DETAIL}|\blink id$")
+
+Samples = Mapping[str, list[str]]  # the first values of each column or dotted field
 
 
-def find_date_columns(scanned: ScannedTable) -> list[str]:
-    """Column names or dotted fields, with the likeliest first."""
+def sample_columns(scanned: ScannedTable) -> Samples:
+    """All but the text."""
     samples = defaultdict(list)
     for row in islice(scanned.rows(), _SAMPLE_ROWS):
         for key, cell in row.cells.items():
             for name, value in _leaves(key, cell):
                 samples[name].append(value)
+    samples.pop(scanned.table.text_name, None)
+    return samples
+
+
+def find_group_columns(samples: Samples) -> list[str]:
+    """Sources, and then authors."""
+    return _named_like(samples, _SOURCE, _AUTHOR)
+
+
+def find_cluster_columns(samples: Samples) -> list[str]:
+    """Threads, and then authors."""
+    return _named_like(samples, _THREAD, _AUTHOR)
+
+
+def _named_like(samples: Samples, *patterns: re.Pattern[str]) -> list[str]:
+    filled = [name for name, values in samples.items() if any(values)]
+    found = (name for pattern in patterns for name in filled if pattern.search(_words(name)))
+    return list(dict.fromkeys(found))
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
+
+
+def find_date_columns(samples: Samples) -> list[str]:
+    """By their values and their names, with the likeliest first."""
     ranks = {}
     for name, values in samples.items():
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
-        if name == scanned.table.text_name or _UNRELATED.search(words):
+        if _UNRELATED.search(words := _words(name)):
             continue
         is_named, filled = bool(_TEMPORAL.search(words)), list(filter(None, values))
         dates = [text for text in filled if is_named or _PLAINLY_A_DATE.search(text[:60])]
-        if 2 * sum(map(bool, map(parse_day, dates))) > len(filled) or (is_named and not filled):
+        if 2 * sum(map(bool, map(parse_hour, dates))) > len(filled) or (is_named and not filled):
             is_secondary = bool(_SECONDARY.search(words))
             ranks[name] = not filled, is_secondary, not _POSTED.search(words), not is_named
     return sorted(ranks, key=ranks.__getitem__)
