@@ -1,10 +1,12 @@
 import asyncio
 import re
+from collections import Counter
 from dataclasses import replace
 
 import httpx
 import pytest
 from click.testing import CliRunner
+from prometheus_client.parser import text_string_to_metric_families
 
 from biasly import BiaslyError, Detector
 from biasly.cli import main
@@ -145,6 +147,25 @@ def test_workers_share_each_keys_limit_and_the_metrics(start, tmp_path):
     metrics = server.get("/metrics?key=small").text
     assert refused in metrics
     assert 'biasly_texts_total{key="key2",route="/v1/check"} 25.0' in metrics
+    assert sum(map(float, re.findall(r"\nbiasly_verdicts_total.* (.+)", metrics))) == 28
+
+
+def test_every_routes_verdicts_are_counted_by_label_and_language(server):
+    def counts():
+        families = text_string_to_metric_families(server.get("/metrics").text)
+        samples = (sample for family in families for sample in family.samples)
+        wanted = (one for one in samples if re.fullmatch("biasly_verdict.*_total", one.name))
+        return Counter({tuple(one.labels.values()): one.value for one in wanted})
+
+    sexist, before = "Women are too emotional to lead.", counts()
+    french = "Merci beaucoup pour cet article très intéressant."
+    verdict, *_ = server.post("/v1/check", json={"texts": [sexist, french, ""]}).json()["results"]
+    server.post("/v1/redact", json={"text": sexist, "thresholds": {}})
+    server.post("/v1/moderations", json={"input": sexist})
+    analysis = {"comment": {"text": sexist}, "requestedAttributes": {"TOXICITY": {}}}
+    server.post("/v1alpha1/comments:analyze", json=analysis | {"spanAnnotations": True})
+    expected = {(name, verdict["language"]): 4 for name in ("true", *verdict["labels"])}
+    assert counts() - before == expected | {("false", "fr"): 1, ("false", "unknown"): 1}
 
 
 def test_logs_and_metrics_hold_no_text_and_no_key(locked):

@@ -1,4 +1,9 @@
+import ast
+import json
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -110,10 +115,10 @@ def test_a_text_that_is_all_quotation_says_what_was_skipped(visit, server):
 def test_it_works_by_keyboard(visit, server):
     page = visit(server)
     expect(page.get_by_label("Text to check")).to_be_focused()
-    for key in ("Tab", "Tab", "Enter"):
+    for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("mark")).to_have_text(SEXIST)
-    for _ in range(page.get_by_role("button").count()):
+    for _ in range(page.get_by_role("group", name="Examples").get_by_role("button").count()):
         page.keyboard.press("Tab")
     expect(page.get_by_role("region", name="Passages")).to_be_focused()
 
@@ -134,6 +139,69 @@ def test_it_asks_for_a_key_when_one_is_needed(visit, locked):
     expect(page.get_by_role("status")).to_have_text("Not checked. That API key is not valid.")
     page.get_by_label("API key").fill("first-key")
     expect(page.get_by_role("mark")).to_have_text(SEXIST)
+
+
+def test_on_a_phone_an_error_is_shown_beside_its_field(visit, locked):
+    page = visit(locked)
+    page.set_viewport_size({"width": 360, "height": 400})
+    key, text = page.get_by_label("API key"), page.get_by_label("Text to check")
+    key.fill("wrong")
+    text.fill(SEXIST)
+    page.get_by_role("button", name="Check").click()
+    expect(key).to_have_accessible_description("That API key is not valid.")
+    expect(key).to_be_focused()
+    expect(page.locator("#key-error")).to_be_in_viewport()
+
+    key.fill("first-key")
+    key.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Flagged")
+    expect(page.get_by_role("status")).to_be_in_viewport()
+    expect(key).to_have_attribute("aria-invalid", "false")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+    # The page's own request, with a markup that the server refuses.
+    page.evaluate("document.querySelector('option:checked').value = 'other'")
+    text.press("Control+Enter")
+    expect(text).to_have_accessible_description(re.compile("^markup"))
+    expect(text).to_have_attribute("aria-invalid", "true")
+
+
+def test_it_gives_up_on_a_silent_server_and_can_try_again(visit, server):
+    page, held = visit(server), []
+    expect(page.get_by_role("contentinfo")).to_contain_text("Model")
+    page.clock.install()
+    page.route("**/v1/redact", lambda route: held.append(route), times=1)
+    with page.expect_request("**/v1/redact"):
+        page.get_by_role("button", name="Sexist").click()
+    page.clock.run_for(30_000)
+    check = page.get_by_role("button", name="Check")
+    expect(check).to_have_accessible_description(re.compile("did not answer within 30 seconds"))
+    page.unroute("**/v1/redact")
+    check.click()
+    expect(page.get_by_role("mark")).to_have_text(SEXIST)
+    expect(check).to_have_accessible_description("")
+
+
+def test_the_request_runs_as_curl_and_as_python_without_showing_the_key(visit, locked, tmp_path):
+    page = visit(locked)
+    text = f"""It's "$(touch made)" `touch made` \\n \\ é😀!\n<b>{SEXIST}</b>"""
+    page.get_by_label("API key").fill("first-key")
+    page.get_by_label("Read as").select_option(label="HTML")
+    page.get_by_label("Text to check").fill(text)
+    expect(page.get_by_role("mark")).to_contain_text(SEXIST)
+    curl, python = (
+        page.get_by_role("region", name=name).text_content() for name in ("curl", "Python")
+    )
+    assert "first-key" not in curl + python
+
+    def run(*command):
+        environment = os.environ | {"BIASLY_API_KEY": "second-key", "PYTHONUTF8": "1"}
+        return subprocess.check_output(command, env=environment, cwd=tmp_path, encoding="utf-8")
+
+    verdict = locked.post("/v1/check?key=first-key", json={"text": text, "markup": "html"}).json()
+    assert json.loads(run("sh", "-c", curl)) == verdict
+    assert ast.literal_eval(run(sys.executable, "-c", python)) == verdict
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_lost_server_never_looks_like_a_clean_text(visit, start):

@@ -16,6 +16,7 @@ from biasly.server.backlog import Backlog
 from biasly.server.feedback import FeedbackWriter
 from biasly.server.rate_limit import RateLimiter
 from biasly.server.settings import Settings
+from biasly.server.verdict_counts import CountingPipeline
 
 _DISCONNECT_POLL_SECONDS = 0.5
 
@@ -25,6 +26,7 @@ class Service:
         self.settings = settings
         threads = max(1, usable_threads(settings.detector["threads"]) // settings.workers)
         self.detector = Detector(**{**settings.detector, "threads": threads})
+        self.detector.pipeline = CountingPipeline.of(self.detector.pipeline)
         self.detector.batcher.warm_up()
         self.labels = self.detector.pipeline.folder.labels
         self.languages = self.detector.pipeline.folder.languages or ("en",)

@@ -18,6 +18,11 @@ async def page() -> FileResponse:
     return FileResponse(_FOLDER / "index.html", headers=PAGE_HEADERS)
 
 
+@router.get("/snippets.js")
+async def snippets() -> FileResponse:
+    return FileResponse(_FOLDER / "snippets.js", headers=PAGE_HEADERS, media_type=MEDIA_TYPES["js"])
+
+
 @router.get("/playground.{kind}")
 async def asset(kind: Literal["js", "css"]) -> FileResponse:
     return FileResponse(

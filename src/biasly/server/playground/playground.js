@@ -1,6 +1,11 @@
 // The text reaches the page only as text nodes, never as HTML.
 
+import { asCurl, asPython } from "./snippets.js";
+
 const DEBOUNCE_MS = 250;
+const TIMEOUT_SECONDS = 30;
+const FIELDS = ["key", "text", "check"]; // each has a place for an error beside it
+const FIELD_FOR_STATUS = { 400: "text", 413: "text" };
 const CONTEXT_PIXELS = 56;
 const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
 const SEVERITY_LEVELS = ["harmless", "rude", "stereotype", "derogation", "dehumanisation", "threat"];
@@ -18,6 +23,13 @@ let settings;
 let timer;
 let controller = new AbortController();
 
+class FieldError extends Error {
+  constructor(field, message) {
+    super(message);
+    this.field = field;
+  }
+}
+
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
@@ -31,33 +43,68 @@ async function request(route, signal, body) {
   const response = await fetch(route, { method, headers, signal, body: JSON.stringify(body) });
   if (response.status === 401) {
     byId("key-row").hidden = false;
-    throw new Error(key ? "That API key is not valid." : "Enter your API key.");
+    throw new FieldError("key", key ? "That API key is not valid." : "Enter your API key.");
   }
   const result = await response.json();
-  if (!response.ok) throw new Error(result.error.message);
+  if (!response.ok) throw new FieldError(FIELD_FOR_STATUS[response.status] ?? "check", result.error.message);
   return result;
 }
 
+/** Resolves to the field that is at fault, if any is. */
 async function check() {
+  clearTimeout(timer);
   controller.abort();
-  const { signal } = (controller = new AbortController());
-  const text = byId("text").value;
+  const own = (controller = new AbortController());
+  const late = new FieldError("check", `The server did not answer within ${TIMEOUT_SECONDS} seconds. Try again.`);
+  const timers = [
+    setTimeout(() => own === controller && setStatus("Checking…"), 500),
+    setTimeout(() => own.abort(late), 1000 * TIMEOUT_SECONDS),
+  ];
+  let problem;
   try {
-    if (!settings) {
-      settings = await request("v1/settings", signal);
-      if (settings.markup !== "none") byId("markup").value = settings.markup;
-      byId("model").textContent = `Model ${settings.model}.`;
-    }
-    if (!text.trim()) return setStatus("Type something to check it.");
-    const slow = setTimeout(() => signal.aborted || setStatus("Checking…"), 500);
-    const body = { text, markup: byId("markup").value };
-    const result = await request("v1/redact", signal, body).finally(() => clearTimeout(slow));
-    showVerdict(text, result.verdict, result.text);
+    await checkText(byId("text").value, own.signal);
   } catch (error) {
-    if (signal.aborted) return;
-    const cause = error.name === "Error" ? error.message : "The server did not answer.";
-    setStatus(`Not checked. ${cause}`, "warning");
+    if (own !== controller) return; // a newer check has taken over
+    const cause = own.signal.reason ?? error;
+    problem = cause instanceof FieldError ? cause : new FieldError("check", "The server did not answer.");
+    setStatus(`Not checked. ${problem.message}`, "warning");
+  } finally {
+    timers.forEach(clearTimeout);
   }
+  for (const field of FIELDS) {
+    const isAtFault = field === problem?.field;
+    byId(`${field}-error`).textContent = isAtFault ? problem.message : "";
+    if (field !== "check") byId(field).setAttribute("aria-invalid", isAtFault);
+  }
+  return problem?.field;
+}
+
+async function checkText(text, signal) {
+  if (!settings) {
+    settings = await request("v1/settings", signal);
+    if (settings.markup !== "none") byId("markup").value = settings.markup;
+    byId("model").textContent = `Model ${settings.model}.`;
+  }
+  const body = { text, markup: byId("markup").value };
+  showRequest(body);
+  if (!text.trim()) return setStatus("Type something to check it.");
+  const result = await request("v1/redact", signal, body);
+  showVerdict(text, result.verdict, result.text);
+}
+
+function showRequest({ text, markup }) {
+  const body = markup === settings.markup ? { text } : { text, markup };
+  const parts = [new URL("v1/check", location.href).href, body, !byId("key-row").hidden];
+  byId("request").hidden = !text.trim();
+  byId("curl").textContent = asCurl(...parts);
+  byId("python").textContent = asPython(...parts);
+}
+
+/** On a phone the answer, or the field at fault, is off the screen. */
+async function checkAndShow() {
+  const field = await check();
+  if (field) byId(field).focus();
+  byId(field ? `${field}-error` : "status").scrollIntoView({ block: "nearest" });
 }
 
 function setStatus(message, tone = "", hasResult = false) {
@@ -137,10 +184,25 @@ for (const id of ["text", "markup", "key"]) {
     timer = setTimeout(check, DEBOUNCE_MS);
   });
 }
+byId("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  checkAndShow();
+});
+byId("text").addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey)) checkAndShow();
+});
 for (const example of document.querySelectorAll("button[data-text]")) {
   example.addEventListener("click", () => {
     byId("text").value = example.dataset.text;
-    check();
+    checkAndShow();
+  });
+}
+for (const button of document.querySelectorAll("button[data-copy]")) {
+  button.hidden = !isSecureContext; // only such a page may use the clipboard
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(byId(button.dataset.copy).textContent);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
   });
 }
 check();
