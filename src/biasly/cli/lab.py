@@ -4,8 +4,9 @@ import json
 import shlex
 import sys
 from dataclasses import asdict
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,6 +24,8 @@ _AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print the metri
 def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs = [text.partition("=") for text in given]
     if not all(name.strip() and sign for name, sign, _ in pairs):
+        if option.name == "classes":
+            raise click.BadParameter("give a value and its label, as in 2=hate")
         raise click.BadParameter("give a setting and its value, as in training.epochs=5")
     values = {name.strip(): value.strip() for name, _, value in pairs}
     if option.name == "sweeps" and len(values) < len(pairs):
@@ -44,7 +47,31 @@ def _changes(command: Command) -> Command:
         callback=_pairs,
         help="Change a setting of the experiment, as in training.epochs=5. May be repeated.",
     )
-    return data(changes(command))
+    no_header = click.option(
+        "--no-header", is_flag=True, help="The first row of --data is data, not column names."
+    )
+    classes = click.option(
+        "--class",
+        "classes",
+        metavar="VALUE=LABEL",
+        multiple=True,
+        callback=_pairs,
+        help="What a value among the labels of --data means, as in 0=none or 2=hate. Repeatable.",
+    )
+
+    @wraps(command)
+    def with_settings(no_header: bool, classes: dict[str, str], **given: Any) -> None:
+        if (no_header or classes) and not given["data"]:
+            raise click.UsageError("--no-header and --class describe a table. Name it with --data.")
+        if no_header:
+            given["changes"]["corpora.own.header"] = "false"
+        if classes:  # as a TOML table
+            quoted = partial(json.dumps, ensure_ascii=False)
+            pairs = (f"{quoted(value)}={quoted(label.lower())}" for value, label in classes.items())
+            given["changes"]["corpora.own.classes"] = f"{{{','.join(pairs)}}}"
+        command(**given)
+
+    return data(no_header(classes(changes(with_settings))))
 
 
 @click.group()
@@ -88,10 +115,22 @@ def train(experiment: Path, data: Path | None, changes: dict[str, str], as_json:
 
         settings = load_experiment(experiment, parse_values(changes), data)  # before a slow import
 
+        from biasly.lab.data.user_table import NUMBERED_CLASS
+        from biasly.lab.evaluate.bundled import bundled_metrics
         from biasly.lab.evaluate.table import describe
         from biasly.lab.train.loop import train
 
-    metrics = train(settings, _console()).metrics()
+    console, classes = _console(), settings.corpora["own"].classes if data else {}
+    if any(name.startswith(NUMBERED_CLASS) for name in classes.values()):
+        learnt = ", ".join(f"{value} as {name}" for value, name in classes.items())
+        console.print(
+            f"The classes are learnt by number ({learnt}), so the model will flag nothing. "
+            "To say what they mean, give each a label, as in: --class 2=hate"
+        )
+    metrics = train(settings, console).metrics()
+    if data and "majority" in metrics:
+        console.print("Scoring the held-out rows with the bundled model")
+        metrics["bundled"] = bundled_metrics(settings)
     click.echo(json.dumps(metrics) if as_json else describe(metrics))
     if not as_json and settings.task not in ("mlm", "hashtags"):
         flags = [f"--set={name}={value}" for name, value in changes.items()]

@@ -6,9 +6,11 @@ import pytest
 from biasly import BiaslyError
 from biasly.detect.labels import LABELS, parse_labels
 from biasly.lab.config.experiment import CorpusConfig
+from biasly.lab.config.loading import load_experiment
 from biasly.lab.data.example import Example
 from biasly.lab.data.user_table import load_user_table
 from biasly.lab.tasks.multiclass import Multiclass
+from biasly.lab.train.initialisation import load_data
 from biasly.lab.train.loop import train
 
 SVM = Path(__file__).parents[3] / "experiments" / "erased-svm.toml"
@@ -162,3 +164,63 @@ def test_vectors_for_other_words_are_refused(toy, console, tmp_path):
     (tmp_path / "other.txt").write_text("ein 0.1 0.2\nzwei 0.3 0.4")
     with pytest.raises(BiaslyError, match="none of the training rows' tokens"):
         train(toy({"encoder": "mean", "vectors": str(tmp_path / "other.txt")}), console)
+
+
+@pytest.mark.parametrize(
+    ("content", "settings"),
+    [
+        ("text,class\na,0\nb,2.0\nc,1\nd,\n", {}),
+        (
+            "first text,0\nsecond text,2\nthird text,1\nlast text,\n",
+            {"header": False},
+        ),
+        (
+            "7,0,a\n8,2,b\n9,1,c\n10,,d\n",
+            {"header": False, "text_column": 3, "columns": {"hate": "column_2"}},
+        ),
+    ],
+)
+def test_classes_may_be_numbers_and_the_header_absent(content, settings):
+    found = labels(content, classes={"0": "none", "1": "racism", "2": "sexism"}, **settings)
+    assert found == [(0, 0, 0), (1, 0, 1), (1, 1, 0), (None,) * 3]
+
+
+def test_a_class_that_was_not_named_is_refused():
+    with pytest.raises(BiaslyError, match=r"line 3.* not a class that you named"):
+        labels("text,class\na,0\nb,2\n", classes={"0": "none", "1": "hate"})
+
+
+def test_numbers_are_learnt_as_they_are_unless_one_looks_like_a_slip():
+    write_table("label", lambda n: n % 3)
+    experiment = load_experiment(SVM, data=Path("a.csv"))
+    assert experiment.corpora["own"].classes == {"0": "none", "1": "class_1", "2": "class_2"}
+    assert load_data(experiment)[0].classes == ["none", "class_1", "class_2"]
+    write_table("label", lambda n: 2 if n == 50 else n % 2)
+    with pytest.raises(BiaslyError, match="line 52"):
+        load_data(load_experiment(SVM, data=Path("a.csv")))
+
+
+def test_unset_ways_to_read_a_table_are_no_part_of_a_runs_name():
+    assert not {"header", "classes"} & CorpusConfig().model_dump().keys()
+    changed = CorpusConfig(header=False, classes={"0": "none"}).model_dump()
+    assert (changed["header"], changed["classes"]) == (False, {"0": "none"})
+
+
+def test_the_bundled_model_is_measured_on_the_same_rows(biasly, detector):
+    texts = ["The library opens at nine in {}.", "Women are too emotional to lead in {}."]
+    places = [f"{first}ar{last}ton" for first in "BCDFGHKLMN" for last in "bcdfgklmnp"]
+    # A fifth of the rows have the wrong class, so that no figure is simply 100.
+    rows = [
+        f"{texts[n % 2].format(place)},{2 * (n % 2 != (n % 5 == 0))}"
+        for n, place in enumerate(places)
+    ]
+    Path("a.csv").write_text("\n".join(rows))
+    flags = ["--data", "a.csv", "--no-header", "--class", "0=none", "--class", "2=Sexism"]
+    bundled = json.loads(biasly("lab", "train", SVM, *flags, "--json").stdout)["bundled"]
+    changes = {"corpora.own.header": False, "corpora.own.classes": {"0": "none", "2": "sexism"}}
+    test = load_data(load_experiment(SVM, changes, Path("a.csv")))[1].test["own"]
+    right = [row.has("sexism") == ("sexism" in detector.check(row.text).labels) for row in test]
+    assert bundled["model"] == detector.model
+    assert bundled["accuracy"] == pytest.approx(sum(right) / len(test))
+    printed = biasly("lab", "train", SVM, *flags).stdout
+    assert f"(bundled model: {100 * bundled['auroc']:.2f})" in printed

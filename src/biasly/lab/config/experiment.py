@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from functools import cache
 from itertools import chain
+from operator import not_
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -58,7 +59,7 @@ class LabelConfig(Section):
     openai: list[str] = []
 
 
-class CorpusConfig(Section):
+class CorpusConfig(Section, coerce_numbers_to_str=True):  # text_column may be a position
     repeat: PositiveFloat = 1  # times that each row is seen in an epoch, on average
     repeat_harmless: Fraction = 1  # multiplies that for rows that have no label
     max_characters: PositiveInt | None = None  # longer training rows are left out
@@ -70,6 +71,9 @@ class CorpusConfig(Section):
     positive: Annotated[list[str], BeforeValidator(_as_cells)] = []
     sheet: str | None = None
     encoding: str = "utf-8"
+    # These two are left out of a dump while they are unset, so they rename no run's folder.
+    header: Annotated[bool, Field(exclude_if=bool)] = True
+    classes: Annotated[dict[str, Label], Field(exclude_if=not_)] = {}  # by the value in a cell
 
 
 class SplitConfig(Section):
@@ -210,6 +214,7 @@ class Experiment(Section):
         table = self.label_table
         used = (chain(source.trust, source.columns) for source in self.corpora.values())
         named = set(self.export.judged_on).union(self.export.min_precision, *used)
+        named |= {name for one in self.corpora.values() for name in one.classes.values()} - {"none"}
         if unknown := named - set(table):
             raise ValueError(
                 f'no label is named "{min(unknown)}". There are: {", ".join(table)}. '

@@ -11,8 +11,14 @@ from pydantic_core import ErrorDetails
 
 from biasly.errors import BiaslyError
 from biasly.lab.config.base import NAMED_VECTORS, Section
-from biasly.lab.config.experiment import FILE_SETTINGS, NESTED_SECTIONS, Experiment
+from biasly.lab.config.experiment import (
+    FILE_SETTINGS,
+    NESTED_SECTIONS,
+    PRETRAINING_TASKS,
+    Experiment,
+)
 from biasly.lab.config.models import HEAD_SETTINGS, ModelConfig
+from biasly.lab.data.user_table import numbered_classes
 
 Settings = dict[str, Any]
 Changes = Mapping[str, Any]  # by dotted name
@@ -28,13 +34,20 @@ def load_experiment(
 ) -> Experiment:
     """`data` is a labelled table to take the place of the file's corpora."""
     try:
-        return Experiment.model_validate(_settings(path, changes or {}, data, ancestors=()))
+        experiment = Experiment.model_validate(_settings(path, changes or {}, data, ancestors=()))
     except ValidationError as error:
         errors = map(_describe, error.errors())
         what = f"{path}, as changed by this command," if changes else path
         raise BiaslyError(
             "\n".join([f"{what} has mistakes:", *errors, "docs/experiments.md lists the settings."])
         ) from None
+    if not data or experiment.task in PRETRAINING_TASKS:
+        return experiment
+    if classes := numbered_classes("own", experiment.corpora["own"], experiment.label_table):
+        declared: Settings = {f"labels.{name}": {} for name in classes.values() if name != "none"}
+        named = {**(changes or {}), **declared, "corpora.own.classes": classes}
+        return load_experiment(path, named, data)
+    return experiment
 
 
 def parse_values(changes: Mapping[str, str]) -> Changes:

@@ -1,6 +1,11 @@
 """A user's own labelled table."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from biasly.corpus.biascorp import find_vote_columns, read_votes
@@ -23,6 +28,8 @@ from biasly.tables.hints import format_names
 from biasly.tables.schema import Cell
 from biasly.tables.text_column import column_key, normalise_name
 
+NUMBERED_CLASS = "class_"  # before the number, in the name of a class that has no other
+_MAX_CLASSES, _MIN_CLASS_ROWS = 20, 5
 _SETTINGS_FOR_FLAGS = {"--text-column": "text_column", "--sheet": "sheet", "--encoding": "encoding"}
 
 Shares = dict[Label, float]
@@ -31,20 +38,54 @@ ReadCell = Callable[[Cell], Shares]
 
 def load_user_table(name: str, source: CorpusConfig, labels: LabelTable = LABELS) -> list[Example]:
     """Its rows are all for training, unless a column named "split" says otherwise."""
+    with _opened(name, source) as table:
+        return list(_examples(table, name, source, labels))
+
+
+def numbered_classes(name: str, source: CorpusConfig, labels: LabelTable) -> dict[str, Label]:
+    """A name for each class, if the table's labels are whole numbers that nothing explains."""
+    if source.classes or source.positive:
+        return {}
+    with _opened(name, source) as table:
+        if not source.columns and find_vote_columns(table):
+            return {}
+        columns = _label_columns(table, name, source, labels)
+        if list(columns) != [FLAGGING_LABEL] or label_for_column(key := columns[FLAGGING_LABEL]):
+            return {}
+        cells = (as_text(row.cells.get(key)).strip() for row in table.rows())
+        counts = Counter(re.sub(r"[.,]0+$", "", cell) for cell in cells if cell)
+    # A value that only a few rows have is more likely a slip than a class.
+    if not 2 < len(counts) <= _MAX_CLASSES or min(counts.values()) < _MIN_CLASS_ROWS:
+        return {}
+    if not all(re.fullmatch("[0-9]{1,2}", value) for value in counts):
+        return {}
+    lowest, *others = sorted(counts, key=int)
+    return {lowest: "none"} | {value: f"{NUMBERED_CLASS}{value}" for value in others}
+
+
+@contextmanager
+def _opened(name: str, source: CorpusConfig) -> Iterator[Table]:
     assert source.file
     options = ReadOptions(
-        text_column=source.text_column, sheet=source.sheet, encoding=source.encoding
+        text_column=source.text_column,
+        sheet=source.sheet,
+        encoding=source.encoding,
+        has_header=source.header,
     )
     try:
+        if not (source.header or source.text_column):  # the texts are the longest cells
+            with open_table(Path(source.file), replace(options, needs_text=False)) as table:
+                widest = max(table.layout.columns, key=lambda column: column.longest)
+            options = replace(options, text_column=widest.key)
         with open_table(Path(source.file), options) as table:
-            return list(_examples(table, name, source, labels))
+            yield table
     except BiaslyError as error:
         for flag, setting in _SETTINGS_FOR_FLAGS.items():
             if flag in str(error):
                 instead = f"Here, in place of {flag} X, give: --set corpora.{name}.{setting}=X"
                 error.add_note(Advice(instead))
-        if "--no-header" in str(error):
-            instead = "The lab has no --no-header. Add a first row that names the columns."
+        if "--no-header" in str(error) and name != "own":
+            instead = f"Here, in place of --no-header, give: --set corpora.{name}.header=false"
             error.add_note(Advice(instead))
         raise
 
@@ -57,15 +98,27 @@ def _examples(
     voters = [] if source.columns else find_vote_columns(table)
     # BiasCorp's votes are for racism. Beside a hate column, they are for any bias.
     votes_on_racism = voters and not any(label_for_column(key) == "hate" for key in keys)
-    columns = {} if votes_on_racism else _label_columns(table, keys, name, source, labels)
+    columns = {} if votes_on_racism else _label_columns(table, name, source, labels)
     readers = [
         (key, _binary_reader(table, key, label, source.positive)) for label, key in columns.items()
     ]
-    if list(columns) == [FLAGGING_LABEL] and not (source.positive or voters):
+    if source.classes:
+        if len(columns) != 1 or source.positive:
+            raise BiaslyError(
+                f"Classes are the values of one column of {table.path.name}, with no positive "
+                f"values.\nName that column alone, as in: --set corpora.{name}.columns.hate=COLUMN"
+            )
+        (key,) = columns.values()
+        readers = [(key, partial(_read_listed_class, classes=source.classes, labels=labels))]
+    elif list(columns) == [FLAGGING_LABEL] and not (source.positive or voters):
         key = columns[FLAGGING_LABEL]
         cells = {as_text(row.cells.get(key)) for row in table.rows()}
         if named := {label for cell in cells if (label := label_for_column(cell, labels))}:
             readers = [(key, lambda cell: _read_class(cell, named, labels))]
+    expected = "a class that you named" if source.classes else "yes, no or the name of a label"
+    remedy = "--class 2=hate" if name == "own" else f"--set corpora.{name}.classes.2=hate"
+    if not source.classes:
+        remedy += f"\nOr list those that mean yes: --set 'corpora.{name}.positive=[\"removed\"]'"
     for row in table.rows():
         if not (text := without_lone_surrogates(table.text_of(row))).strip():
             continue
@@ -76,9 +129,9 @@ def _examples(
             except UnknownLabelError:
                 raise table.error_at(
                     row,
-                    f'its "{key}" is not yes, no or the name of a label. That column has: '
-                    f"{describe_values(table, key)}.\nCorrect that cell, or list the values that "
-                    f"mean yes, as in: --set 'corpora.{name}.positive=[\"removed\"]'",
+                    f'its "{key}" is not {expected}. That column has: '
+                    f"{describe_values(table, key)}.\nCorrect that cell, or say what each value "
+                    f"means, as in: {remedy}",
                 ) from None
         split = _split(table, row, split_key)
         votes = tuple(filter(None, read_votes(table, row, voters)))
@@ -92,13 +145,16 @@ def _examples(
 
 
 def _label_columns(
-    table: Table, keys: list[str], name: str, source: CorpusConfig, labels: LabelTable
+    table: Table, name: str, source: CorpusConfig, labels: LabelTable
 ) -> dict[Label, str]:
+    keys = [column.key for column in table.layout.columns]
     columns = {
         label: column_key(table.path.name, keys, wanted, f"corpora.{name}.columns.{label}")
         for label, wanted in source.columns.items()
     } or {label: key for key in keys if (label := label_for_column(key, labels))}
     generic = [key for key in keys if normalise_name(key) in GENERIC_COLUMNS]
+    if not source.header:
+        generic = [key for key in keys if key not in table.text_field[:1]]
     if not columns and len(generic) != 1:
         raise BiaslyError(
             f"{table.path.name} has no column that is plainly its labels. Its columns are: "
@@ -124,6 +180,15 @@ def _binary_reader(table: Table, key: str, label: Label, positive: list[str]) ->
         return blank if truth is None else {label: float(truth)}
 
     return read
+
+
+def _read_listed_class(cell: Cell, classes: Mapping[str, Label], labels: LabelTable) -> Shares:
+    for value, name in classes.items():
+        if (matches := parse_label(cell, name, [value])) is None:
+            return {}
+        if matches:
+            return _read_class(name, set(classes.values()) - {"none"}, labels)
+    raise UnknownLabelError(as_text(cell))
 
 
 def _read_class(cell: Cell, named: set[Label], labels: LabelTable) -> Shares:

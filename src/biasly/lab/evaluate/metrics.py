@@ -41,11 +41,9 @@ def evaluate(
     logits = predict_logits(model, batches_by_length(texts, model.encoder, EVAL_BATCH_SIZE))
     targets = task.targets(rows, [{}] * len(rows), hard).weighted(weigh(rows))
     predictions = list(task.predictions(corpora, logits))
-    aurocs = {one.name: _auroc(one) for one in predictions if len(set(one.truth)) > 1}
     metrics = {
         **mean_metrics((one.truth, one.predicted) for one in predictions),
-        "auroc": fmean(aurocs.values()) if aurocs else 0.5,
-        "aurocs": aurocs,
+        **auroc_metrics(predictions),
         "loss": task.loss(logits, targets).item(),
     }
     return metrics, predictions
@@ -57,6 +55,11 @@ def mean_metrics(pairs: Iterable[tuple[Any, Any]]) -> Metrics:
     return {
         name: fmean([metric(*pair) for pair in given] or [0]) for name, metric in _METRICS.items()
     }
+
+
+def auroc_metrics(predictions: Iterable[Predictions]) -> Metrics:
+    aurocs = {one.name: _auroc(one) for one in predictions if len(set(one.truth)) > 1}
+    return {"auroc": fmean(aurocs.values()) if aurocs else 0.5, "aurocs": aurocs}
 
 
 def _auroc(predictions: Predictions) -> float:

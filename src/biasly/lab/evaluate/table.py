@@ -110,15 +110,26 @@ def as_text(lines: Sequence[Summary]) -> str:
 
 def describe(metrics: Metrics) -> str:
     """One run's metrics, as lines to print."""
-    majority = metrics.get("majority", {})
+    majority, bundled = metrics.get("majority", {}), metrics.get("bundled") or {}
     best = f"Epoch {metrics['epoch']} was best. " if len(metrics["epochs"]) > 1 else ""
     lines = [f"{best}On the {metrics['rows']['test']:,} held-out rows:"]
+
+    def beside(key: str, others: Mapping[str, Mapping[str, float]]) -> str:
+        given = [f"{name}: {_format(key, one[key])}" for name, one in others.items() if key in one]
+        return f"   ({', '.join(given)})" if given else ""
+
     for key in (key for key in HEADINGS if key in metrics):
-        beside = f"   (majority class: {_format(key, majority[key])})" if key in majority else ""
-        lines.append(f"  {HEADINGS[key]:<13}{_format(key, metrics[key]):>6}{beside}")
+        others = beside(key, {"bundled model": bundled, "majority class": majority})
+        lines.append(f"  {HEADINGS[key]:<13}{_format(key, metrics[key]):>6}{others}")
     if len(aurocs := metrics.get("aurocs", {})) > 1:
         lines.append("Those are means. AUROC for each corpus and label:")
-        lines += [f"  {name:<26}{_format('auroc', value)}" for name, value in aurocs.items()]
+        for name, value in aurocs.items():
+            others = beside(name, {"bundled model": bundled.get("aurocs", {})})
+            lines.append(f"  {name:<26}{_format('auroc', value)}{others}")
+    if bundled and bundled["auroc"] > metrics["auroc"]:
+        lines.append("The bundled model ranks these rows better. To build on it, use: biasly adapt")
+    elif "bundled" in metrics and not bundled:
+        lines.append("The bundled model does not score these classes, so it is not compared.")
     if metrics["duplicates"] and majority:
         lines.append(f"{metrics['duplicates']:,} of those rows repeat a training row.")
         if without := metrics.get("without_duplicates"):
