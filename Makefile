@@ -11,7 +11,7 @@ BIN := .venv/bin
 HAS_NODE := $(shell command -v npm)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality languages fairness speed load review thresholds precision guard bulk browser exports workbench release lock
+.PHONY: scan serve extension test lint lint-python lint-extension corpora model quality languages fairness speed load review thresholds precision adapt guard bulk browser exports workbench release lock
 
 scan: .venv/base-installed
 	$(BIN)/biasly scan "$(FILE)" -o "$(OUT)"
@@ -51,7 +51,7 @@ model: corpora
 	$(BIN)/biasly lab export experiments/default.toml -o "$(if $(filter file,$(origin MODEL)),my-model,$(MODEL))"
 
 browser: extension
-quality languages fairness speed load review thresholds precision guard bulk browser: corpora
+quality languages fairness speed load review thresholds precision adapt guard bulk browser: corpora
 	$(BIN)/python -m benchmarks.$@ --model "$(MODEL)" $(OPTIONS)
 
 exports workbench release: corpora

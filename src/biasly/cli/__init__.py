@@ -2,6 +2,7 @@
 
 import click
 
+from biasly.cli.adapt import adapt
 from biasly.cli.check import check
 from biasly.cli.corpus import corpus
 from biasly.cli.evaluate import evaluate
@@ -18,7 +19,7 @@ from biasly.cli.serve import serve
 @click.group(
     "biasly",
     cls=ErrorHandlingGroup,
-    commands=[check, redact, scan, report, sample, evaluate, serve, review, corpus, lab],
+    commands=[check, redact, scan, report, sample, evaluate, adapt, serve, review, corpus, lab],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="biasly", message="biasly %(version)s")

@@ -7,7 +7,7 @@ from typing import Any
 from rich.progress import track
 
 from biasly.cli.terminal import console
-from biasly.detect.verdict import Verdict
+from biasly.detect.batcher import Result
 from biasly.measures.curve import PrecisionRecallCurve
 from biasly.scan.evaluate import thresholds_with
 from biasly.scan.scorer import Scorer
@@ -24,9 +24,9 @@ _GROUP_RATES = ("precision", "recall", "false_alarm_rate")
 _GROUPS_SHOWN, _NAME_WIDTH = 30, 32
 
 
-def show_progress(verdicts: Iterable[Verdict], total: int) -> Iterable[Verdict]:
+def show_progress(results: Iterable[Result], total: int) -> Iterable[Result]:
     display, quiet = console(stderr=True), not sys.stderr.isatty()
-    return track(verdicts, "Scoring", total, console=display, transient=True, disable=quiet)
+    return track(results, "Scoring", total, console=display, transient=True, disable=quiet)
 
 
 def describe(

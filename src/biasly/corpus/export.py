@@ -46,7 +46,7 @@ def export(corpus: Corpus, path: Path, min_judgements: int, *, as_biascorp: bool
                 for rater, judgement in enumerate(record.judgements):
                     cells[vote_keys[rater]], cells[vote_keys[raters + rater]] = judgement.vote
                 if record.judgements and not as_biascorp:
-                    cells |= _merge_labels(record.judgements)
+                    cells |= merge_labels(record.judgements)
                 yield Row(record.sentence_id, {key: cells.get(key) for key in types})
 
         columns = tuple(
@@ -58,7 +58,7 @@ def export(corpus: Corpus, path: Path, min_judgements: int, *, as_biascorp: bool
     return splits
 
 
-def _merge_labels(judgements: Sequence[Judgement]) -> dict[str, Any]:
+def merge_labels(judgements: Sequence[Judgement]) -> dict[str, Any]:
     merged = merge([judgement.vote for judgement in judgements])
     values = {"score": merged.score, "weight": merged.weight}
     values |= zip(_SHARES, merged.shares, strict=True)

@@ -16,6 +16,7 @@ FORMAT = 2  # it adds the scoring of sentences in one pass, and the languages
 BUNDLED = Path(__file__).parent.parent / "models" / "default"
 HUB = "hf:"  # before the name of a model on Hugging Face
 CONFIG, GRAPH, TOKENIZER = "config.json", "model.onnx", "tokenizer.json"
+CARD = "README.md"
 GRADES = ("severity", "confidence")  # the heads that are not labels
 WORDS, GROUPS = "words", "groups"  # outputs of a graph that explains
 BOUNDS = "plain_below"  # an optional input of a graph with exits

@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import ceil
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
 
 from biasly.detect.folder import (
     BOUNDS,
@@ -56,12 +58,9 @@ class Runtime:
         self._outputs = [*folder.heads, *((WORDS, GROUPS) if folder.explaining else ())]
         self._sessions: dict[tuple[int, int], onnxruntime.InferenceSession] = {}
         try:
-            session = self._sessions[os.getpid(), threads] = self._load(threads)
-            self._closed_exits = {
-                given.name: np.zeros(given.shape, np.float32)
-                for given in session.get_overridable_initializers()
-                if given.name == BOUNDS
-            }
+            session = load_session(folder.path / GRAPH, threads)
+            self._sessions[os.getpid(), threads] = session
+            self._closed_exits = closed_exits(session)
             self.score([(0,) * folder.window.capacity])
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise damaged(folder.path, f"{GRAPH} does not run ({error})") from error
@@ -111,14 +110,23 @@ class Runtime:
                 raise ModelError(
                     f"The model at {self._folder.path} was replaced while in use. Load it again."
                 )
-            self._sessions[key] = self._load(threads)
+            self._sessions[key] = load_session(self._folder.path / GRAPH, threads)
         return self._sessions[key]
 
-    def _load(self, threads: int) -> onnxruntime.InferenceSession:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(threads, _MAX_SESSION_THREADS)
-        options.enable_mem_pattern = False  # it plans for one shape, and windows vary
-        options.log_severity_level = 4
-        graph = self._folder.path / GRAPH
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+def load_session(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(threads, _MAX_SESSION_THREADS)
+    options.enable_mem_pattern = False  # it plans for one shape, and windows vary
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def closed_exits(session: onnxruntime.InferenceSession) -> dict[str, NDArray[np.float32]]:
+    """The input that sends every window through the whole model, if it has exits."""
+    return {
+        given.name: np.zeros(given.shape, np.float32)
+        for given in session.get_overridable_initializers()
+        if given.name == BOUNDS
+    }

@@ -63,9 +63,12 @@ class LabelledTable:
         return all(map(was_flagged, self.rows()))
 
     def text_hashes(self) -> list[int]:
-        """Repeats of a text share a hash, whatever their case, spacing and punctuation."""
-        plain = (re.sub(r"\W+", "", text.casefold()) for text in self.texts())
-        return [zlib.crc32(text.encode()) for text in plain]
+        return list(map(repeat_hash, self.texts()))
+
+
+def repeat_hash(text: str) -> int:
+    """Repeats of a text share a hash, whatever their case, spacing and punctuation."""
+    return zlib.crc32(re.sub(r"\W+", "", text.casefold()).encode())
 
 
 @dataclass(frozen=True, slots=True)

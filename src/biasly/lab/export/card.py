@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-CARD = "README.md"
 _MIN_RELIABLE_ROWS = 30
 _MARK = "<!-- An export rewrites what is above this line, and keeps what is below. -->"
 

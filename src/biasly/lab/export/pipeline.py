@@ -14,7 +14,7 @@ import torch
 from rich.console import Console
 from tokenizers import Tokenizer
 
-from biasly.detect.folder import GRADES, GRAPH, TOKENIZER, open_model
+from biasly.detect.folder import CARD, GRADES, GRAPH, TOKENIZER, open_model
 from biasly.detect.runtime import Runtime
 from biasly.errors import BiaslyError
 from biasly.files import atomic_write
@@ -22,7 +22,7 @@ from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment
 from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.lab.data.splits import Corpora, Splits, all_rows, at_most, load_splits, prepared
 from biasly.lab.export.calibration import calibrate
-from biasly.lab.export.card import CARD, error_table, updated_card
+from biasly.lab.export.card import error_table, updated_card
 from biasly.lab.export.dev_sets import DevSets, choose_dev_sets
 from biasly.lab.export.draft import DraftFolder
 from biasly.lab.export.exits import calibrate_exits
