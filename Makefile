@@ -21,6 +21,7 @@ serve: .venv/server-installed
 
 extension: extension/node_modules/.package-lock.json
 	MODEL="$(MODEL)" npm --prefix extension run build
+	MODEL="$(MODEL)" npm --prefix extension run build:firefox
 
 # The extension is built after its lint, never beside it: both write extension/.wxt.
 test: lint

@@ -1,7 +1,11 @@
-"""The extension: its parity with Python, and its speed on a page of 1,000 comments."""
+"""The extension: its parity with Python, and its speed beside that of an earlier commit."""
 
 import json
+import subprocess
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from random import Random
@@ -9,21 +13,26 @@ from statistics import median
 from typing import Any
 
 import click
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import sync_playwright
 
-from benchmarks.chromium import BUILT, Extension, find_chromium, launch, serve, trace
+from benchmarks.chromium import BUILT, SOURCE, Extension, find_chromium, launch, serve, trace
 from benchmarks.command import run_command
 from biasly import BiaslyError, Detector
 from biasly.lab.data.corpora import load_corpus
 
 _PARITY_CORPORA = ("dynahate", "edos", "hatemoji_build", "civil_comments", "goemotions")
 _COMMENTS = 1000
-_ROUNDS = 5
 _LONG_TASK_MS = 50
+_STARTING_MS = 3000  # for Chromium to finish starting
+_SCREENS = {
+    "cold": "Cold: the first page after the browser starts",
+    "warm": "Warm: the next page",
+    "load": "A page that must wait for the model to load",
+}
 _SETTINGS: dict[str, dict[str, object]] = {
-    "Extension paused": {"pausedSites": ["127.0.0.1"]},
-    "Default settings": {},
-    "Blur until checked": {"blurUnchecked": True},
+    "Paused": {"pausedSites": ["127.0.0.1"]},
+    "Default settings": {"pausedSites": [], "blurUnchecked": False},
+    "Blur until checked": {"pausedSites": [], "blurUnchecked": True},
 }
 
 # Blurring until checked shows, from inside the page, when each text has its verdict.
@@ -34,7 +43,6 @@ _PAGE = """<!doctype html><meta charset="utf-8"><title>Comments</title>
 const parsed = performance.now();
 const onScreen = [...document.querySelectorAll("p, header")]
   .filter(block => block.getBoundingClientRect().top < innerHeight);
-const layout = performance.now() - parsed;
 window.firstScreen = new Promise(resolve => {{
   const timer = setInterval(() => {{
     const blur = CSS.highlights.get("biasly-unchecked");
@@ -43,7 +51,7 @@ window.firstScreen = new Promise(resolve => {{
       if (onScreen.some(block => block === node.parentNode || node.contains(block))) return;
     }}
     clearInterval(timer);
-    resolve({{ms: performance.now() - parsed, layout, texts: onScreen.length}});
+    resolve(performance.now() - parsed);
   }}, 10);
 }});
 </script>"""
@@ -51,21 +59,40 @@ window.firstScreen = new Promise(resolve => {{
 
 @click.command(help=__doc__)
 @click.option("--model", help="The model folder that the extension was built with.")
-def main(model: str | None) -> None:
+@click.option("--commit", default="6b9a9f6", help="The commit to compare with, and its own model.")
+@click.option("--rows", default=60, help="Texts from each corpus to compare with Python.")
+@click.option("--rounds", default=5, type=click.IntRange(1), help="Starts of each browser.")
+@click.option("--traced", default=5, help="Seconds to record tasks for, under each setting.")
+def main(model: str | None, commit: str, rows: int, rounds: int, traced: int) -> None:
     if not find_chromium() or not BUILT.exists():
         raise BiaslyError("This needs Chromium and the built extension. Run: make extension")
-    _parity(Detector(model=model), model)
+    if rows:
+        _parity(Detector(model=model), rows)
     texts = [row.text for row in load_corpus("fox_news_comments")]
     with tempfile.TemporaryDirectory() as scratch, serve(Path(scratch)) as site:
-        _speed(texts, Path(scratch), site)
+        builds = {"Now": BUILT, commit: _build(commit, Path(scratch))}
+        _speed(builds, _Pages(texts, Path(scratch), site), rounds, traced)
 
 
-def _parity(detector: Detector, model: str | None) -> None:
+def _build(commit: str, scratch: Path) -> Path:
+    """Build a commit's extension with the packages that are installed for this one."""
+    archive = subprocess.check_output(
+        ["git", "archive", "--prefix=peer/", commit], cwd=SOURCE.parent
+    )
+    subprocess.run(["tar", "-x"], input=archive, cwd=scratch, check=True)
+    source = scratch / "peer" / "extension"
+    (source / "node_modules").symlink_to(SOURCE / "node_modules")
+    command = ["env", "-u", "MODEL", "node_modules/.bin/wxt", "build"]
+    subprocess.run(command, cwd=source, check=True, stdout=subprocess.DEVNULL)
+    return source / "dist"
+
+
+def _parity(detector: Detector, rows: int) -> None:
     random, pipeline = Random(0), detector.pipeline
     texts = [
         row.text
         for name in _PARITY_CORPORA
-        for row in random.sample([row for row in load_corpus(name) if row.split == "dev"], 100)
+        for row in random.sample([row for row in load_corpus(name) if row.split == "dev"], rows)
     ]
     same_tokens = same_flags = same_explanations = 0
     gaps = []
@@ -89,57 +116,79 @@ def _explanations(verdict: dict[str, Any]) -> list[object]:
     return [(span.get("words"), span.get("groups")) for span in verdict["spans"]]
 
 
-def _speed(texts: list[str], folder: Path, site: str) -> None:
-    def page(name: str) -> str:
+@dataclass(frozen=True)
+class _Pages:
+    texts: list[str]
+    folder: Path
+    site: str
+
+    def url(self, name: str) -> str:
         """Write a page whose comments all carry its name, so that none is in the cache."""
         comments = "".join(
             f"<article><header>Reader {name}{number}</header>"
             f"<p>{escape(text)} ({name})</p></article>"
-            for number, text in enumerate(Random(name).sample(texts, _COMMENTS))
+            for number, text in enumerate(Random(name).sample(self.texts, _COMMENTS))
         )
-        (folder / f"{name}.html").write_text(_PAGE.format(comments=comments), "utf-8")
-        return f"{site}/{name}.html"
+        (self.folder / f"{name}.html").write_text(_PAGE.format(comments=comments), "utf-8")
+        return f"{self.site}/{name}.html"
 
-    screens: dict[str, list[dict[str, Any]]] = {"cold": [], "warm": []}
+
+def _speed(builds: dict[str, Path], pages: _Pages, rounds: int, traced: int) -> None:
+    screens: dict[tuple[str, str], list[float]] = defaultdict(list)
+    task_rows: list[str] = []
     with sync_playwright() as playwright:
-        for number in range(_ROUNDS):
-            with launch(playwright, folder / f"profile{number}") as extension:
-                extension.configure(blurUnchecked=True)
-                extension.control_page.wait_for_timeout(3000)  # for Chromium to finish starting
-                for state, found in screens.items():
-                    with extension.open(page(f"{state[0]}{number}")) as tab:
-                        found.append(tab.evaluate("firstScreen"))
-                    extension.control_page.wait_for_timeout(1000)
-        click.echo("| First screen | Median ms | Slowest ms | The page's own layout, ms | Texts |")
-        click.echo("|---|---|---|---|---|")
-        for state, found in screens.items():
-            times, layouts, shown = (
-                [one[key] for one in found] for key in ("ms", "layout", "texts")
-            )
-            click.echo(
-                f"| {state} | {median(times):.0f} | {max(times):.0f} | {median(layouts):.0f} "
-                f"| {median(shown)} |"
-            )
+        for number in range(rounds):  # the builds take turns, so that a busy moment slows both
+            for name, built in builds.items():
+                with launch(playwright, pages.folder / f"{name}{number}", built=built) as extension:
+                    for state, ms in _first_screens(extension, pages, number).items():
+                        screens[state, name].append(ms)
+                    if traced and number == rounds - 1:
+                        task_rows += [
+                            f"| {name} {row}" for row in _task_rows(extension, pages, traced)
+                        ]
 
-        click.echo(f"\n| Whole page | Seconds | Tasks over {_LONG_TASK_MS} ms |\n|---|---|---|")
-        for name, settings in _SETTINGS.items():
-            with launch(playwright, folder / name) as extension:
-                extension.configure(**settings)
-                extension.control_page.wait_for_timeout(3000)
-                seconds, tasks = _whole_page(extension, page("t"))
-            long = ", ".join(f"{task:.0f}" for task in tasks if task > _LONG_TASK_MS)
-            click.echo(f"| {name} | {seconds:.0f} | {long or 'None'} |")
+    click.echo(f"| First screen, median ms (slowest) | {' | '.join(builds)} | Ratio |")
+    click.echo("|---|---|---|---|")
+    for state, title in _SCREENS.items():
+        now, before = (screens[state, name] for name in builds)
+        cells = " | ".join(f"{median(times):.0f} ({max(times):.0f})" for times in (now, before))
+        click.echo(f"| {title} | {cells} | {median(now) / median(before):.2f} |")
+    click.echo(f"\n| Build | Settings | Its longest task, ms | All tasks over {_LONG_TASK_MS} ms |")
+    click.echo("\n".join(["|---|---|---|---|", *task_rows]))
 
 
-def _whole_page(extension: Extension, url: str) -> tuple[float, list[float]]:
-    """Return the seconds until all is checked, and the milliseconds of each main-thread task."""
-    tab, browser = extension.context.new_page(), extension.context.browser
+def _first_screens(extension: Extension, pages: _Pages, number: int) -> dict[str, float]:
+    extension.configure(blurUnchecked=True)
+    extension.control_page.wait_for_timeout(_STARTING_MS)
+    times = {}
+    for state in _SCREENS:
+        if state == "load":
+            extension.control_page.evaluate("chrome.offscreen.closeDocument()")
+        with extension.open(pages.url(f"{state[0]}{number}")) as tab:
+            times[state] = tab.evaluate("firstScreen")
+        extension.control_page.wait_for_timeout(700)  # for the closed page's last batch
+    return times
+
+
+def _task_rows(extension: Extension, pages: _Pages, seconds: int) -> Iterator[str]:
+    for number, (name, settings) in enumerate(_SETTINGS.items()):
+        extension.configure(**settings)
+        tasks = _tasks(extension, pages.url(f"t{number}"), 1 if name == "Paused" else seconds)
+        longest = max((ms for ms, is_ours in tasks if is_ours), default=0)
+        long = ", ".join(f"{ms:.0f}" for ms, _ in tasks if ms > _LONG_TASK_MS)
+        yield f"| {name} | {longest:.0f} | {long or 'None'} |"
+
+
+def _tasks(extension: Extension, url: str, seconds: int) -> list[tuple[float, bool]]:
+    """Return each main-thread task's milliseconds, and whether it is the extension's."""
+    browser = extension.context.browser
     assert browser
-    browser.start_tracing(page=tab, categories=["disabled-by-default-devtools.timeline"])
-    tab.goto(url)
-    _wait_until_checked(extension, tab)
-    seconds = tab.evaluate("performance.now()") / 1000
-    events = json.loads(browser.stop_tracing())["traceEvents"]
+    with extension.context.new_page() as tab:
+        categories = ["devtools.timeline", "disabled-by-default-devtools.timeline"]
+        browser.start_tracing(page=tab, categories=categories)
+        tab.goto(url)
+        tab.wait_for_timeout(1000 * seconds)
+        events = json.loads(browser.stop_tracing())["traceEvents"]
     process = next(
         event["args"]["data"]["processId"]
         for event in events
@@ -150,25 +199,18 @@ def _whole_page(extension: Extension, url: str) -> tuple[float, list[float]]:
         for event in events
         if event["pid"] == process and event["args"].get("name") == "CrRendererMain"
     )
-    return seconds, [
-        event.get("dur", 0) / 1000
-        for event in events
-        if (event["name"], event["pid"], event["tid"]) == ("RunTask", process, thread)
+    events = [event for event in events if (event["pid"], event["tid"]) == (process, thread)]
+    scripts = [event["ts"] for event in events if extension.origin in json.dumps(event["args"])]
+    parsing = [event["ts"] for event in events if event["name"] == "ParseHTML"]
+
+    def holds(task: dict[str, Any], starts: list[int]) -> bool:
+        return any(0 <= start - task["ts"] <= task["dur"] for start in starts)
+
+    return [
+        (task["dur"] / 1000, holds(task, scripts) and not holds(task, parsing))
+        for task in events
+        if task["name"] == "RunTask" and "dur" in task
     ]
-
-
-def _wait_until_checked(extension: Extension, tab: Page) -> None:
-    waiting = """async url => {
-        const [{id}] = await chrome.tabs.query({url});
-        const port = chrome.tabs.connect(id);
-        const {status} = await new Promise(resolve => port.onMessage.addListener(resolve));
-        port.disconnect();
-        if (status.failure) throw new Error(status.failure);
-        return status.waiting;
-    }"""
-    tab.wait_for_timeout(1000)
-    while extension.control_page.evaluate(waiting, tab.url):
-        tab.wait_for_timeout(1000)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,11 @@ from playwright.sync_api import BrowserContext, Page, Playwright
 
 SOURCE = Path(__file__).parent.parent / "extension"
 BUILT = SOURCE / "dist"
-_LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+NAMED_LOOPBACK = "server.test"  # this machine, under a name that does not show it
+_LOOPBACK_ONLY = (
+    f"--host-resolver-rules=MAP {NAMED_LOOPBACK} 127.0.0.1, MAP * ~NOTFOUND,"
+    " EXCLUDE 127.0.0.1, EXCLUDE localhost"
+)
 
 
 def find_chromium() -> str | None:
@@ -67,7 +71,7 @@ def launch(
         profile,
         executable_path=find_chromium(),
         ignore_default_args=["--disable-extensions"],
-        args=[f"--load-extension={built}", _LOOPBACK_ONLY, *flags],
+        args=[f"--load-extension={built}", _LOOPBACK_ONLY, "--no-proxy-server", *flags],
     ) as context:
         yield Extension(context)
 

@@ -4,7 +4,7 @@ import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", ".wxt", "eslint.config.js"] },
+  { ignores: ["dist", "dist-firefox", ".wxt", "eslint.config.js"] },
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {

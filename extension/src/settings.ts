@@ -44,6 +44,13 @@ export function watchSettings(listener: (settings: Settings) => void): void {
   notify();
 }
 
+/** Tells every open tab to look at its flagged passages again. */
+export const announceCorrections = () => browser.storage.local.set({ correctedAt: Date.now() });
+
+export function watchCorrections(listener: () => void): void {
+  browser.storage.local.onChanged.addListener((changes) => "correctedAt" in changes && listener());
+}
+
 /** A label that is new to the user is on if its parent is, or if it flags by default. */
 export function isWanted(label: Label, table: LabelTable, settings: Settings): boolean {
   if (settings.labels.includes(label)) return true;

@@ -7,6 +7,7 @@ export interface Status {
   site: string;
   paused: boolean;
   reading: boolean; // false when only what the user writes is checked
+  nothingWanted: boolean; // no label is ticked
   found: number;
   waiting: number;
   tooLong: number;
@@ -40,6 +41,7 @@ export function watchTab(tab: number, name: Watcher, listener: (status: Status |
 function add(first: Status, second: Status): Status {
   return {
     ...first,
+    nothingWanted: first.nothingWanted || second.nothingWanted,
     found: first.found + second.found,
     waiting: first.waiting + second.waiting,
     tooLong: first.tooLong + second.tooLong,

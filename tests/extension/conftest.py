@@ -1,10 +1,14 @@
+import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from benchmarks.chromium import BUILT, SOURCE, launch, serve
+
+collect_ignore = ["test_firefox.py"] if sys.platform == "darwin" else []  # see pyproject.toml
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,10 +19,17 @@ def _built(require):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     folder = shutil.copytree(Path(__file__).with_name("pages"), tmp_path_factory.mktemp("a") / "b")
+    options = ["--bundle", "--splitting", "--format=esm", "--log-level=error"]
+    options += ["--define:global=window", '--define:process.env.NODE_ENV="production"']
     subprocess.run(
-        ["node_modules/.bin/esbuild", "--bundle", "--loader=jsx", f"--outfile={folder}/react.js"],
-        input=(folder / "react.jsx").read_bytes(),
+        [
+            "node_modules/.bin/esbuild",
+            *folder.glob("scripts/*"),
+            *options,
+            f"--outdir={folder}/bundles",
+        ],
         cwd=SOURCE,
+        env=os.environ | {"NODE_PATH": str(SOURCE / "node_modules")},
         check=True,
     )
     with serve(folder) as url:
@@ -53,6 +64,16 @@ def extension(installed):
         opening.result.transaction("corrections", "readwrite").objectStore("corrections").clear();
     }""")
     assert not errors
+
+
+@pytest.fixture
+def page_with(extension, site):
+    def page_with(markup):
+        page = extension.open(f"{site}/blank.html")
+        page.locator("main").evaluate("(main, markup) => main.setHTMLUnsafe(markup)", markup)
+        return page
+
+    return page_with
 
 
 @pytest.fixture(params=["device", "server"])

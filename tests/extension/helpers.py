@@ -5,7 +5,6 @@ import time
 
 SEXIST = "Women are too emotional to lead."
 RACIST = "Immigrants are lazy and do not belong in this country."
-HIDDEN = '[data-biasly="hidden"]'
 # A harmless sentence and one that the toy model takes for sexist, with each script's punctuation.
 OTHER_SCRIPTS = {
     "ar": ("هل the train ran late again today؟ ", "كل our moths ran near the library today."),
@@ -27,8 +26,41 @@ def eventually(read, expected):
     assert found == expected, f"After 30 s it is still {found!r}"
 
 
+def painted(page, style, within="html"):
+    """Return the text of each range that has this highlight, in the order of the page."""
+    return page.evaluate(f"""(() => {{
+        const order = new Map();
+        const visit = node => {{
+            order.set(node, order.size);
+            [...node.shadowRoot?.childNodes ?? [], ...node.childNodes].forEach(visit);
+        }};
+        document.querySelectorAll({json.dumps(within)}).forEach(visit);
+        const place = range => order.get(range.startContainer);
+        return [...CSS.highlights.get("biasly-{style}") ?? []]
+            .filter(range => order.has(range.startContainer))
+            .sort((a, b) => place(a) - place(b) || a.startOffset - b.startOffset)
+            .map(({{startContainer, startOffset, endContainer, endOffset}}) => {{
+                const range = new Range();
+                range.setStart(startContainer, startOffset);
+                range.setEnd(endContainer, endOffset);
+                return String(range);
+            }});
+    }})()""")
+
+
 def hidden(page, within="html"):
-    return " ".join("".join(page.locator(f"{within} {HIDDEN}").all_text_contents()).split())
+    return " ".join("".join(painted(page, "hidden", within)).split())
+
+
+def click_on_text(page, selector):
+    """Click on the first letters in an element, whatever the browser takes to be there."""
+    x, y = page.evaluate(f"""(() => {{
+        const range = new Range();
+        range.selectNodeContents(document.querySelector({json.dumps(selector)}));
+        const [{{x, y, height}}] = range.getClientRects();
+        return [x + 4, y + height / 2].map(Math.round);
+    }})()""")
+    page.mouse.click(x, y)
 
 
 def accessible_text(page):
@@ -46,12 +78,10 @@ def accessible_text(page):
 
 
 def underlined(page):
-    return page.evaluate("""() => [
-        ...[...(CSS.highlights.get("biasly-writing") ?? [])].map(String),
-        ...[...document.querySelectorAll("biasly-widget")]
-            .flatMap(widget => [...widget.shadowRoot.querySelectorAll("mark")])
-            .map(mark => mark.textContent),
-    ]""")
+    in_textareas = """[...document.querySelectorAll("biasly-widget")]
+        .flatMap(widget => [...widget.shadowRoot.querySelectorAll("mark")])
+        .map(mark => mark.textContent)"""
+    return painted(page, "writing") + page.evaluate(in_textareas)
 
 
 def add_paragraph(page, text):

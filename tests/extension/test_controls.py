@@ -1,12 +1,14 @@
 import csv
 import json
 import shutil
+import socket
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.chromium import BUILT, launch
+from benchmarks.chromium import BUILT, NAMED_LOOPBACK, launch
+from biasly.detect.labels import LABELS
 from tests.extension.helpers import RACIST, SEXIST, add_paragraph, eventually, hidden, update_config
 
 IS_BLURRED = "CSS.highlights.get('biasly-unchecked')?.size > 0"
@@ -122,6 +124,45 @@ def test_a_correction_is_kept_obeyed_and_exported_as_text(extension, site):
     assert (row["flagged_as"], row["site"]) == ("sexism", "127.0.0.1")
 
 
+def test_a_correction_and_its_deletion_reach_every_copy_in_every_tab(extension, page_with):
+    pages = [page_with(f"<p>{SEXIST}</p><p>Hello. {SEXIST}</p><p>{RACIST}</p>") for _ in range(2)]
+    eventually(lambda: list(map(hidden, pages)), [SEXIST * 2 + RACIST] * 2)
+    for name in ("Show", "This was wrong", "harmless"):
+        pages[1].locator("p").first.get_by_role("button", name=name).click()
+    eventually(lambda: list(map(hidden, pages)), [RACIST] * 2)
+    options = extension.options()
+    options.get_by_text("Show the passages").click()
+    options.get_by_role("button", name="Delete", exact=True).click()
+    eventually(lambda: hidden(pages[0]), SEXIST * 2 + RACIST)
+
+
+def test_with_no_label_ticked_a_page_does_not_look_clean(extension, site):
+    extension.configure(labels=[], offeredLabels=list(LABELS))
+    page = extension.open(f"{site}/thread.html")
+    expect(extension.popup(page).get_by_text("Nothing to look for")).to_be_visible()
+    eventually(lambda: extension.badge(page), "off")
+
+
+def test_a_server_that_hangs_is_reported_before_its_request_times_out(extension, site):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        extension.configure(engine="server", address=f"http://127.0.0.1:{silent.getsockname()[1]}")
+        page = extension.open(f"{site}/thread.html")
+        expect(extension.popup(page).get_by_role("status")).to_contain_text("has not answered yet")
+
+
+def test_https_is_assumed_for_any_server_but_this_computer(extension, locked):
+    options, address = extension.options(), f"{NAMED_LOOPBACK}:{locked.port}"
+    options.get_by_label("By a Biasly server").check()
+    options.locator("#key").fill("first-key")
+    for typed, message in [
+        (address, f"https://{address} does not answer"),
+        (f"http://{address}", "Without HTTPS, others on the network can read your text."),
+    ]:
+        options.get_by_label("Address").fill(typed)
+        options.get_by_role("button", name="Use this server").click()
+        expect(options.locator("#outcome")).to_contain_text(message)
+
+
 def test_a_server_is_used_only_once_it_has_answered(extension, locked, site):
     options = extension.options()
     options.get_by_label("By a Biasly server").check()
@@ -150,8 +191,12 @@ def test_a_stopped_server_is_reported_and_text_stays_blurred_until_it_is_back(
     eventually(lambda: extension.badge(page), "!")
     assert page.evaluate(IS_BLURRED)
     expect(extension.popup(page).get_by_role("status")).to_contain_text("does not answer")
-    start("serve", f"--port={server.port}", "--max-texts=2")
+    start("serve", f"--port={server.port}", "--max-texts=2", "--max-body-bytes=2048")
     eventually(lambda: (extension.badge(page), page.evaluate(IS_BLURRED)), ("3", False))
+
+    # A block over the server's limit goes in parts.
+    add_paragraph(page, f"{'The bus was late 🎉. ' * 150}{RACIST}")
+    eventually(lambda: hidden(page, "#added:last-child"), RACIST)
 
 
 def test_it_recovers_when_chrome_stops_the_service_worker_or_the_engine(extension, thread):
@@ -197,7 +242,7 @@ def test_the_first_releases_settings_and_corrections_still_apply(extension, site
 
     page = extension.open(f"{site}/thread.html")
     eventually(lambda: hidden(page), SEXIST + RACIST)
-    assert "emotional" not in page.inner_text("body")
+    expect(page.locator("slot.folded")).to_have_count(2)
     expect(page.locator("#split").get_by_text("Hidden: may be rude")).to_be_visible()
     expect(extension.popup(page).get_by_label("Low")).to_be_checked()
 

@@ -41,7 +41,7 @@ def either_engine(request, extension):
     return extension
 
 
-def page_with(extension, site, *paragraphs):
+def page_of(extension, site, *paragraphs):
     page = extension.open(f"{site}/blank.html")
     for text in paragraphs:
         add_paragraph(page, text)
@@ -51,7 +51,7 @@ def page_with(extension, site, *paragraphs):
 def test_labels_choose_what_is_hidden(either_engine, site):
     others = {"Insults": toy_sentence("drat"), "Swearing": toy_sentence("blast")}
     texts = [SEXIST, RACIST, THREAT, *others.values()]
-    page = page_with(either_engine, site, *(f"The train ran late. {text}" for text in texts))
+    page = page_of(either_engine, site, *(f"The train ran late. {text}" for text in texts))
     eventually(lambda: hidden(page), SEXIST + RACIST + THREAT)
     options = either_engine.options()
     expect(options.locator("#labels label:has(:checked)")).to_contain_text(
@@ -72,14 +72,14 @@ def test_labels_choose_what_is_hidden(either_engine, site):
 def test_the_ticked_labels_are_hidden_whichever_flag_on_the_server(extension, site, running):
     with running("--model", TOY_MODEL, "--flag-on=profanity") as server:
         extension.configure(engine="server", address=server.url)
-        page = page_with(extension, site, toy_sentence("blast"), SEXIST, THREAT)
+        page = page_of(extension, site, toy_sentence("blast"), SEXIST, THREAT)
         eventually(lambda: hidden(page), SEXIST + THREAT)
 
 
 def test_labels_that_the_first_release_lacked_follow_their_parents_or_defaults(extension, site):
     extension.configure(labels=["toxicity"])
     insult = toy_sentence("drat")
-    page = page_with(extension, site, SEXIST, insult, THREAT)
+    page = page_of(extension, site, SEXIST, insult, THREAT)
     eventually(lambda: hidden(page), insult + THREAT)
     ticked = extension.options().locator("#labels label:has(:checked)")
     expect(ticked).to_contain_text(["Insults and rudeness", "Severe abuse", "Insults", "Threats"])
@@ -87,7 +87,7 @@ def test_labels_that_the_first_release_lacked_follow_their_parents_or_defaults(e
 
 
 def test_the_offending_sentence_is_hidden_in_any_script(either_engine, site):
-    page = page_with(either_engine, site, *map("".join, OTHER_SCRIPTS.values()))
+    page = page_of(either_engine, site, *map("".join, OTHER_SCRIPTS.values()))
     eventually(lambda: hidden(page), "".join(sexist for _, sexist in OTHER_SCRIPTS.values()))
 
 

@@ -13,6 +13,7 @@ from tests.extension.helpers import RACIST, SEXIST, eventually, hidden, underlin
 SECRETS = """
 <input type=password class=secret><input autocomplete=cc-number class=secret>
 <textarea name=card_number class=secret></textarea>
+<textarea id=clientSecretKey class=secret></textarea>
 <textarea style="-webkit-text-security: disc" class=secret></textarea>
 <div contenteditable aria-label="Password" class=secret></div>
 """
@@ -43,7 +44,7 @@ def read_and_write(extension, site):
         page.wait_for_timeout(500)
     page.fill("[name=reply]", f"Tomatoes. {SEXIST}")
     eventually(lambda: underlined(page), [SEXIST])
-    page.get_by_role("button", name="This was wrong").click()
+    page.get_by_role("status").get_by_role("button", name="This was wrong").click()
     eventually(lambda: underlined(page), [])
 
 
@@ -73,6 +74,7 @@ def test_a_server_gets_drafts_but_no_secret(recorded, site, locked):
 def test_it_asks_for_little_and_runs_only_its_own_code():
     manifest = json.loads((BUILT / "manifest.json").read_text())
     assert manifest["permissions"] == ["storage", "offscreen"]
+    assert "collects nothing" in (BUILT / "PRIVACY.txt").read_text()
     assert "web_accessible_resources" not in manifest
     policy = manifest["content_security_policy"]["extension_pages"]
     assert re.search("script-src ([^;]*)", policy)[1] == "'self' 'wasm-unsafe-eval'"

@@ -1,32 +1,25 @@
+import re
 from random import Random
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.extension.helpers import HIDDEN, RACIST, SEXIST, accessible_text, eventually, hidden
-
-NODES = """() => {
-    const walker = document.createTreeWalker(document), nodes = [];
-    while (walker.nextNode()) nodes.push(walker.currentNode);
-    return nodes;
-}"""
-
-
-@pytest.fixture
-def page_with(extension, site):
-    def page_with(markup):
-        page = extension.open(f"{site}/blank.html")
-        page.locator("main").evaluate("(main, markup) => main.setHTMLUnsafe(markup)", markup)
-        return page
-
-    return page_with
+from tests.extension.helpers import (
+    RACIST,
+    SEXIST,
+    accessible_text,
+    click_on_text,
+    eventually,
+    hidden,
+    painted,
+)
 
 
 def test_only_the_offending_sentences_of_a_thread_are_hidden(either_engine, site):
     page = either_engine.open(f"{site}/thread.html")
     eventually(lambda: hidden(page), SEXIST + RACIST)
     expect(page.locator("#middle").get_by_text("Hidden: may be sexist")).to_be_visible()
-    expect(page.locator(HIDDEN).first).to_have_css("filter", "blur(5.6px)")
+    expect(page.locator('[data-biasly="hidden"]')).to_have_count(2)
     eventually(lambda: either_engine.badge(page), "2")
     text = accessible_text(page)
     assert "The next vote is in May." in text
@@ -43,7 +36,7 @@ def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
     assert "emotional" in accessible_text(page)
     page.keyboard.press("Space")
     assert hidden(page) == SEXIST + RACIST
-    page.locator(f"a {HIDDEN}").click()
+    click_on_text(page, "a")
     assert hidden(page) == SEXIST
     assert "#followed" not in page.url
 
@@ -59,9 +52,8 @@ def test_the_words_are_given_only_once_the_passage_is_shown(page_with):
 def test_each_copy_of_a_passage_opens_at_its_first_click(page_with):
     page = page_with(f"<p>{SEXIST}</p><p>{SEXIST}</p>")
     eventually(lambda: hidden(page), SEXIST * 2)
-    for left in (SEXIST, ""):
-        assert "Click to show" in page.locator(HIDDEN).first.get_attribute("title")
-        page.locator(HIDDEN).first.click()
+    for selector, left in [("p", SEXIST), ("p + p", "")]:
+        click_on_text(page, selector)
         assert hidden(page) == left
 
 
@@ -77,30 +69,22 @@ def test_a_draft_that_an_editor_draws_is_not_hidden(page_with):
     eventually(lambda: hidden(page), RACIST)
 
 
-def test_switching_off_gives_back_the_very_same_nodes(extension, site):
-    extension.configure(reading=False)
-    page = extension.open(f"{site}/thread.html")
-    markup, nodes = page.content(), page.evaluate_handle(NODES)
-    for style in ("blur", "collapse"):
-        extension.configure(reading=True, style=style)
-        eventually(lambda: hidden(page), SEXIST + RACIST)
-    extension.configure(reading=False)
-    eventually(page.content, markup)
-    assert nodes.evaluate(f"before => ({NODES})().every((node, at) => node === before[at])")
-
-
 def test_the_three_styles(extension, site):
     extension.configure(style="collapse")
     page = extension.open(f"{site}/thread.html")
     eventually(lambda: hidden(page), SEXIST + RACIST)
-    assert "emotional" not in page.inner_text("body")
+    assert page.locator("#middle slot").bounding_box()["width"] == 1
+    expect(page.locator("#middle .copy")).to_have_text(
+        "I watched the whole meeting 🎉. … The next vote is in May."
+    )
     extension.configure(style="highlight")
-    expect(page.locator('#middle [data-biasly="highlighted"]')).to_have_text(SEXIST)
+    eventually(lambda: hidden(page), "")
+    assert " ".join(painted(page, "highlighted", "#middle")[0].split()) == SEXIST
     assert "emotional" in accessible_text(page)
 
 
-def test_an_endless_feed_with_navigation_and_recycled_rows(either_engine, site):
-    page = either_engine.open(f"{site}/feed.html")
+def test_an_endless_feed_with_navigation_and_recycled_rows(extension, site):
+    page = extension.open(f"{site}/feed.html")
     eventually(lambda: hidden(page, "#post7"), SEXIST)
     page.locator("footer").scroll_into_view_if_needed()
     eventually(lambda: hidden(page, "#post27"), SEXIST)
@@ -112,11 +96,11 @@ def test_an_endless_feed_with_navigation_and_recycled_rows(either_engine, site):
 
     page.get_by_text("Topics").click()
     eventually(lambda: hidden(page, "#post1007"), SEXIST)
-    eventually(lambda: either_engine.badge(page), "1")
+    eventually(lambda: extension.badge(page), "1")
 
 
-def test_react_keeps_control_through_any_series_of_renders(either_engine, site):
-    page, random = either_engine.open(f"{site}/react.html"), Random(5)
+def test_react_keeps_control_through_any_series_of_renders(extension, site):
+    page, random = extension.open(f"{site}/react.html"), Random(5)
     texts = [SEXIST, f"{RACIST} See you on Friday.", f"The bus was late. {SEXIST}", "Nice photo."]
     for _ in range(12):
         comments = [
@@ -138,34 +122,52 @@ def test_react_keeps_control_through_any_series_of_renders(either_engine, site):
 
 
 @pytest.mark.parametrize(
-    "script",
+    "line",
     [
-        "p.normalize()",
-        "main.innerHTML += ''",
-        "p.replaceWith(p.cloneNode(true))",
-        "p.textContent = p.textContent",
-        "p.append(...p.childNodes)",
+        "<a href=/ann>ann</a>: {} <time>2 min ago</time>",
+        "<span class=author>Ann Lee</span> <i id=when>2 min ago</i> <span>{}</span>",
+        "<b>ann:</b> {} · 2 min ago",
+        "[12:30] ann: {} (2 min ago)",
     ],
 )
-def test_a_page_that_rewrites_its_own_text_loses_none(extension, page_with, script):
-    text = f"{SEXIST} The bus was late."
-    page = page_with(f"<p>{text}</p>")
-    eventually(lambda: hidden(page), SEXIST)
-    page.evaluate(f"const main = document.querySelector('main'), p = main.firstChild; {script}")
-    page.get_by_role("button", name="Show").click()
-    assert (hidden(page), page.text_content("main")) == ("", text)
-    extension.configure(reading=False)
-    eventually(lambda: page.inner_html("main"), f"<p>{text}</p>")
+def test_a_name_and_a_time_are_not_part_of_the_comment(extension, page_with, line):
+    comment = SEXIST.rstrip(".")
+    page = page_with(f"<p>{line.format(comment)}</p>")
+    eventually(lambda: hidden(page), comment)
+    for name in ("Show", "This was wrong", "harmless"):
+        page.get_by_role("button", name=name).click()
+    expect(page.get_by_text("Noted, on this device.")).to_be_visible()
+    later = line.format(comment).replace("2 min", "10 min")
+    page.locator("main").evaluate("(main, html) => main.innerHTML = html", f"<p>{later}<p>{RACIST}")
+    eventually(lambda: hidden(page, "p + p"), RACIST)
+    expect(extension.popup(page).locator("#detail")).to_be_empty()  # nothing is left to check
+    assert hidden(page) == RACIST
 
 
 def test_a_clock_in_the_same_paragraph_never_uncovers_the_passage(page_with):
-    page = page_with(f"<p>{RACIST} <time>Posted just now.</time></p>")
+    page = page_with(f"<p><time>Just now</time> {RACIST}</p>")
     eventually(lambda: hidden(page), RACIST)
-    passage = page.query_selector(HIDDEN)
-    for minutes in range(2, 6):
-        page.locator("time").evaluate(f"time => time.textContent = 'Posted {minutes} minutes ago.'")
-        page.wait_for_timeout(100)
-    assert passage.evaluate("passage => passage.isConnected")
+    for minutes in (2, 10):
+        page.locator("p").evaluate(f"p => p.innerHTML = '<time>{minutes} min ago</time> {RACIST}'")
+        assert hidden(page) == RACIST
+
+
+@pytest.mark.parametrize("tag", ["div", "li"])
+def test_show_is_within_reach_in_a_one_line_preview(page_with, tag):
+    style = "width: 16em; overflow: hidden; white-space: nowrap; text-overflow: ellipsis"
+    page = page_with(f"<{tag} style='{style}'>{SEXIST} The bus was late.</{tag}>")
+    show = page.get_by_role("button", name="Show")
+    expect(show).to_be_in_viewport(ratio=0.9)
+    show.click()
+    assert hidden(page) == ""
+
+
+def test_the_badge_counts_only_what_is_displayed(extension, page_with):
+    page = page_with(f"<p hidden>{SEXIST}</p><details><p>{SEXIST}</p></details><p>{RACIST}</p>")
+    eventually(lambda: hidden(page), SEXIST * 2 + RACIST)
+    expect(extension.popup(page).get_by_text("1 passage flagged")).to_be_visible()
+    page.evaluate("document.querySelector('details').open = true")
+    eventually(lambda: extension.badge(page), "2")
 
 
 def test_shadow_roots_even_late_ones(page_with):
@@ -188,25 +190,22 @@ def test_frames_count_towards_their_tab(extension, page_with, site):
     eventually(lambda: [hidden(frame) for frame in page.frames[1:]], ["", ""])
 
 
-def test_where_no_node_may_be_added_the_element_is_masked(page_with):
+def test_screen_readers_get_all_but_the_passage_in_any_element(page_with):
     page = page_with(
-        f'<svg><text y="20">{RACIST}</text></svg><p>Hello. <span id=guarded></span></p>'
+        f'<svg><text y="20">{RACIST}</text></svg>'
+        f"<ul><li>{SEXIST} <a href=#bus>The bus was late.</a></li></ul>"
+        f"<div>{SEXIST} <a href=#minutes>The minutes</a><p>A calm reply.</p><p>{RACIST}</p></div>"
     )
-    page.evaluate(
-        """text => {
-            const redraw = () => guarded.children.length || !guarded.firstChild
-                ? guarded.textContent = text : null;
-            new MutationObserver(redraw).observe(guarded, {childList: true});
-            redraw();
-        }""",
-        SEXIST,
-    )
-    expect(page.locator(f"#guarded{HIDDEN}")).to_have_css("filter", "blur(6.4px)")
-    assert hidden(page) == RACIST + SEXIST
-    assert "emotional" not in accessible_text(page)
-    assert "lazy" not in accessible_text(page)
-    page.locator("#guarded").press("Enter")
-    assert hidden(page) == RACIST
+    eventually(lambda: hidden(page), RACIST + SEXIST * 2 + RACIST)
+    page.focus("[href='#minutes']")
+    page.get_by_role("button", name="Show").first.focus()
+    eventually(lambda: re.findall("emotional|lazy", accessible_text(page)), [])
+    text = accessible_text(page)
+    assert all(calm in text for calm in ("The bus was late.", "The minutes", "A calm reply."))
+    expect(page.locator(".floating:not(.away)")).to_have_count(2)
+    click_on_text(page, "li a")
+    expect(page).to_have_url(re.compile("#bus$"))
+    assert hidden(page) == RACIST + SEXIST * 2 + RACIST
 
 
 def test_code_and_fields_are_not_read(extension, page_with):
@@ -233,7 +232,7 @@ def test_text_on_screen_goes_before_the_text_above_it(extension, site):
         }""",
         lines,
     )
-    expect(page.locator(HIDDEN).first).to_be_attached()
+    eventually(lambda: bool(hidden(page)), True)
     assert hidden(page) == SEXIST
 
 
@@ -241,3 +240,65 @@ def test_a_block_past_the_limit_is_reported(extension, page_with):
     page = page_with(f"<pre>{'The bus was late. ' * 12_000}</pre>")
     eventually(lambda: extension.badge(page), "!")
     expect(extension.popup(page).get_by_text("Part of this page is not checked")).to_be_visible()
+
+
+def test_waiting_text_is_blurred_wherever_the_reader_jumps(extension, site):
+    extension.configure(blurUnchecked=True, engine="server", address=site)  # which checks nothing
+    page = extension.open(f"{site}/blank.html")
+    lines = "".join(f"<p>Photo {number} of the trip.</p>" for number in range(200))
+    page.evaluate("html => document.body.innerHTML = html", lines)
+    eventually(lambda: painted(page, "unchecked", "p:first-child"), ["Photo 0 of the trip."])
+    eventually(lambda: painted(page, "unchecked", "p:last-child"), [])
+    is_blurred_in_first_frame = """async () => {
+        scrollTo(0, document.body.scrollHeight);
+        await new Promise(requestAnimationFrame);
+        const last = document.body.lastChild.firstChild;
+        return [...CSS.highlights.get("biasly-unchecked")].some(one => one.startContainer === last);
+    }"""
+    assert page.evaluate(is_blurred_in_first_frame)
+
+
+COMMENTS = f"""
+<p>The bus was late. {SEXIST} The next vote is in May.</p>
+<div><b>Immigrants</b> are <i>lazy and do</i> not belong in this country.<p>A calm reply.</p></div>
+<ul><li>{SEXIST} See you on Friday.</li></ul>
+<table><tr><td><span>{RACIST}</span></td></tr></table>
+"""
+
+
+@pytest.mark.parametrize(("style", "seed"), [("blur", 1), ("collapse", 2)])
+def test_under_random_edits_a_page_is_what_it_would_be_without_us(extension, site, style, seed):
+    extension.configure(style=style)
+    page, random = extension.open(f"{site}/twins.html"), Random(seed)
+    for _ in range(8):
+        page.evaluate("markup => reset(markup)", COMMENTS)
+        eventually(lambda: hidden(page), (SEXIST + RACIST) * 2)
+        edits = [[random.random() for _ in range(4)] for _ in range(8)]
+        for name, watched, twin in page.evaluate("edits => applyAll(edits)", edits):
+            assert watched == twin, name
+
+
+@pytest.mark.parametrize("tag", ["p", "li"])
+def test_a_hidden_comment_that_becomes_editable_loses_nothing(page_with, tag):
+    text = f"{SEXIST} The bus was late."
+    page = page_with(f"<{tag} id=comment>{text}</{tag}>")
+    eventually(lambda: hidden(page), SEXIST)
+    page.evaluate("comment.contentEditable = true; comment.focus()")
+    assert hidden(page) == ""
+    page.keyboard.press("x")
+    eventually(lambda: page.inner_html("#comment"), f"x{text}")
+    page.keyboard.press("Control+z")
+    eventually(lambda: page.inner_html("#comment"), text)
+    page.evaluate("comment.contentEditable = false")
+    eventually(lambda: hidden(page), SEXIST)
+
+
+def test_streamed_text_keeps_its_tail_and_its_mask(page_with):
+    page = page_with(f"<p id=reply>{SEXIST} The bus</p>")
+    eventually(lambda: hidden(page), SEXIST)
+    page.evaluate("reply.firstChild.appendData(' was late.')")
+    assert hidden(page) == SEXIST
+    assert page.inner_html("#reply") == f"{SEXIST} The bus was late."
+    eventually(lambda: "was late." in accessible_text(page), True)
+    page.evaluate("reply.insertAdjacentHTML('beforeend', '<b slot=icon>New</b>')")
+    expect(page.locator("b")).to_be_visible()

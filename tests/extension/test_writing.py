@@ -1,13 +1,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.extension.helpers import RACIST, SEXIST, eventually, underlined
+from tests.extension import drafts
+from tests.extension.helpers import RACIST, SEXIST, eventually, hidden, underlined
 
 DRAFT = f"Thanks 🎉 for this. {SEXIST} See you there."
 EDITORS = {
     "textarea": "<textarea id=field cols=60 rows=4></textarea>",
     "contenteditable": "<div id=field contenteditable></div>",
-    "in a dialog": "<dialog><textarea id=field cols=60 rows=4></textarea></dialog>",
+    "in a dialog": "<dialog closedby=any><textarea id=field cols=60 rows=4></textarea></dialog>",
+    "in a popover": "<div popover><textarea id=field cols=60 rows=4></textarea></div>",
     "in a shadow root": "<div><template shadowrootmode=open><p id=field contenteditable>",
 }
 
@@ -15,7 +17,11 @@ EDITORS = {
 def open_with(extension, site, markup):
     page = extension.open(f"{site}/blank.html")
     page.locator("main").evaluate(
-        "(main, html) => { main.setHTMLUnsafe(html); main.querySelector('dialog')?.showModal() }",
+        """(main, html) => {
+            main.setHTMLUnsafe(html);
+            main.querySelector("dialog")?.showModal();
+            main.querySelector("[popover]")?.showPopover();
+        }""",
         markup,
     )
     return page
@@ -26,16 +32,91 @@ def written(page):
 
 
 @pytest.mark.parametrize("kind", EDITORS)
-def test_a_sentence_is_underlined_removed_and_brought_back(either_engine, site, kind):
-    page = open_with(either_engine, site, EDITORS[kind])
-    page.locator("#field").press_sequentially(DRAFT)
+def test_a_sentence_is_underlined_removed_and_brought_back(extension, site, kind):
+    page = open_with(extension, site, EDITORS[kind])
+    page.fill("#field", DRAFT)
     eventually(lambda: underlined(page), [SEXIST])
     expect(page.get_by_role("status")).to_contain_text("This may read as sexist. Severity")
     page.get_by_role("button", name="Remove it").click()
     eventually(lambda: written(page).replace("\xa0", " "), "Thanks 🎉 for this. See you there.")
-    assert underlined(page) == []
+    eventually(lambda: underlined(page), [])
     page.keyboard.press("Control+z")
     eventually(lambda: written(page), DRAFT)
+    eventually(lambda: underlined(page), [SEXIST])
+    expect(page.locator("#field")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("editor", "copy"), [*((editor, 1) for editor in drafts.EDITORS), ("lexical", 0)]
+)
+def test_a_real_editor_loses_the_chosen_sentence_alone_and_can_undo(extension, site, editor, copy):
+    drafts.remove_and_undo(extension.open(f"{site}/editor.html?{editor}"), copy)
+
+
+def test_an_editor_that_obeys_only_real_keys_is_left_to_the_user(extension, site):
+    page = open_with(extension, site, f"<div id=field contenteditable></div><p>{RACIST}</p>")
+    eventually(lambda: hidden(page), RACIST)  # so the extension is there to see the typing
+    page.evaluate("""() => {
+        window.own = "";
+        field.addEventListener("beforeinput", event => {
+            if (!event.isTrusted) return;
+            event.preventDefault();
+            const {startOffset, endOffset} = event.getTargetRanges()[0];
+            const before = own.slice(0, startOffset) + (event.data ?? "");
+            field.textContent = own = before + own.slice(endOffset);
+            getSelection().collapse(field.firstChild, before.length);
+        });
+    }""")
+    page.focus("#field")
+    page.keyboard.insert_text(DRAFT)
+    page.get_by_role("button", name="Remove it").click()
+    expect(page.get_by_role("status")).to_contain_text("Press Backspace to remove it.")
+    assert page.evaluate("own") == written(page) == DRAFT
+    page.keyboard.press("Backspace")
+    assert page.evaluate("own") == "Thanks 🎉 for this. See you there."
+    expect(page.get_by_role("status")).to_have_count(0)
+
+
+def test_a_removal_that_takes_more_is_reported(extension, site):
+    page = open_with(extension, site, EDITORS["textarea"])
+    page.fill("#field", DRAFT)
+    page.evaluate("field.addEventListener('input', () => field.value = 'Thanks')")
+    page.get_by_role("button", name="Remove it").click()
+    expect(page.get_by_role("status")).to_contain_text("did not remove just that sentence")
+
+
+@pytest.mark.parametrize("library", ["radix", "bootstrap"])
+def test_a_librarys_dialog_stays_open_and_lets_the_keyboard_out(extension, site, library):
+    page = extension.open(f"{site}/editor.html?{library}")
+    page.fill("#field", f"{RACIST}\nHello.\n{SEXIST}")
+    eventually(lambda: underlined(page), [RACIST, SEXIST])
+    page.get_by_role("button", name="Keep it").first.click()
+    eventually(lambda: underlined(page), [SEXIST])
+    remove = page.get_by_role("button", name="Remove it")
+    for key in ("Escape", "Enter"):
+        page.keyboard.press("Alt+Shift+KeyB")
+        expect(remove).to_be_focused()
+        page.keyboard.press(key)
+        expect(page.locator("#field")).to_be_focused()
+    eventually(lambda: written(page), f"{RACIST}\nHello.\n")
+    expect(page.locator("#field")).to_be_visible()
+
+
+def test_keep_it_is_remembered_after_a_visit_to_another_field(extension, site):
+    page = open_with(
+        extension, site, "<textarea id=field></textarea><textarea id=other></textarea>"
+    )
+    page.fill("#field", SEXIST)
+    page.get_by_role("button", name="Keep it").click()
+    page.focus("#other")
+    page.fill("#field", f"{SEXIST}\n{RACIST}")
+    eventually(lambda: underlined(page), [RACIST])
+
+
+def test_a_field_that_only_resembles_a_secret_is_checked(extension, site):
+    hints = "id=field name=discard_notes placeholder='Write to the Secretary'"
+    page = open_with(extension, site, f"<textarea {hints}></textarea>")
+    page.fill("#field", SEXIST)
     eventually(lambda: underlined(page), [SEXIST])
 
 

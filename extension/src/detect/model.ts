@@ -8,6 +8,7 @@ import { BOUNDARIES, type Rule } from "./sentences";
 
 const FORMAT = 2;
 const BOUNDS = "plain_below"; // an optional input of a graph with early exits
+const NAME_TAG = 0x42;
 
 export interface PassageScores {
   scores: Record<string, number>; // by head
@@ -96,7 +97,10 @@ function openTokenizer(spec: Uint8Array): Tokenizer {
   const spacing = { type: "Replace", pattern: { Regex }, content: " $& " };
   const withSpacing = (_: string, step: { handle_chinese_chars?: boolean } | null) =>
     step?.handle_chinese_chars ? { type: "Sequence", normalizers: [spacing, step] } : step;
-  return new Tokenizer(JSON.parse(new TextDecoder().decode(spec), withSpacing) as object, {});
+  // Only the normaliser is revived, since visiting every entry of the vocabulary is slow.
+  const parts = parse(spec) as { normalizer?: object | null };
+  parts.normalizer = JSON.parse(JSON.stringify(parts.normalizer ?? null), withSpacing) as object;
+  return new Tokenizer(parts, {});
 }
 
 /**
@@ -105,11 +109,11 @@ function openTokenizer(spec: Uint8Array): Tokenizer {
  */
 function makeBoundsRequired(graph: Uint8Array): void {
   // The name field of an ONNX tensor: its protobuf tag, its length and its text.
-  const field = [0x42, BOUNDS.length, ...new TextEncoder().encode(BOUNDS)];
-  const start = graph.findIndex(
-    (first, at) => first === field[0] && field.every((byte, i) => graph[at + i] === byte),
-  );
-  if (start < 0) throw new Error(`its graph has no ${BOUNDS}`);
+  const field = [NAME_TAG, BOUNDS.length, ...new TextEncoder().encode(BOUNDS)];
+  const isAt = (at: number) => field.every((byte, i) => graph[at + i] === byte);
+  let start = graph.lastIndexOf(NAME_TAG);
+  while (start > 0 && !isAt(start)) start = graph.lastIndexOf(NAME_TAG, start - 1);
+  if (start <= 0) throw new Error(`its graph has no ${BOUNDS}`);
   graph[start + 2] = "_".charCodeAt(0);
 }
 

@@ -13,6 +13,8 @@ export interface FlaggedPassage extends Words, Pick<Verdict, "labels" | "severit
   words: Words[]; // offsets into `text`
   groups: string[];
   labelTable: LabelTable;
+  checked: string; // `text` as the model read it, which a correction is kept under
+  dismissed: boolean; // a correction says that it is not to be marked
 }
 
 export async function flaggedPassages(
@@ -56,9 +58,9 @@ export async function flaggedPassages(
   // A verdict's severity is that of its worst passage, so each of several is checked alone.
   const verdicts = spans.length > 1 ? await check(spans.map(textOf)) : [verdict];
   const corrections = await getCorrections(spans.map(textOf));
-  return spans.flatMap((span, index) => {
+  return spans.map((span, index) => {
     const answer = corrections[index]?.answer; // the user's correction overrides the model
-    if (answer && (answer === "harmless" || !wanted(answer))) return [];
+    const dismissed = answer !== undefined && (answer === "harmless" || !wanted(answer));
     const { severity, model } = verdicts[index] ?? verdict;
     const [start, end] = [unit(span.start), unit(span.end)];
     const words = (span.words ?? []).map((run) => ({
@@ -66,6 +68,8 @@ export async function flaggedPassages(
       end: unit(run.end) - start,
     }));
     const [labels, groups] = [answer ? [answer] : span.labels, span.groups ?? []];
-    return { start, end, text: textOf(span), labels, words, groups, severity, model, labelTable };
+    const checked = textOf(span);
+    const found = { labels, words, groups, severity, model, labelTable, dismissed };
+    return { start, end, text: checked, checked, ...found };
   });
 }

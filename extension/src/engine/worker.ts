@@ -4,7 +4,7 @@ import { expose } from "comlink";
 import QuickLRU from "quick-lru";
 import type { Thresholds } from "@/detect/labels";
 import type { Verdict } from "@/detect/verdict";
-import type { Settings } from "@/settings";
+import { isWanted, type Settings } from "@/settings";
 import { openDevice } from "./device";
 import type { Engine } from "./engine";
 import { flaggedPassages } from "./passages";
@@ -12,13 +12,20 @@ import { openServer } from "./server";
 
 const LOG_ODDS_SHIFT = { low: 0.9, normal: 0, high: -0.9 };
 const MAX_CACHED_LENGTH = 5_000;
+const WARM_UP_TEXTS = [
+  "Hello.",
+  "The meeting ran late again, so the vote on the new bus routes is in May.",
+];
 
 const engines = new Map<string, Promise<Engine>>();
 const cache = new QuickLRU<string, Verdict>({ maxSize: 20_000, maxAge: 3_600_000 });
 
 const api = {
+  /** Null if the user has ticked no label that the model scores. */
   check: (texts: string[], urgent: boolean, settings: Settings) =>
     withEngine(settings, async (engine, name) => {
+      const labels = Object.keys(engine.labels);
+      if (!labels.some((label) => isWanted(label, engine.labels, settings))) return null;
       const thresholds = shifted(engine.thresholds, LOG_ODDS_SHIFT[settings.sensitivity]);
       const scope = `${name} ${engine.model} ${Object.values(thresholds).join()} `;
       async function check(batch: string[]) {
@@ -36,6 +43,14 @@ const api = {
         flaggedPassages(texts[index] ?? "", verdict, engine, settings, check),
       );
       return Promise.all(passages);
+    }),
+
+  /** Loads the model, and runs it until the browser has compiled its hottest code. */
+  warmUp: (settings: Settings) =>
+    withEngine(settings, async (engine) => {
+      // A lowered threshold closes the early exits, so that every layer runs.
+      const thresholds = shifted(engine.thresholds, LOG_ODDS_SHIFT.high);
+      await engine.check(WARM_UP_TEXTS, thresholds, false);
     }),
 
   /** Scores a text without the cache, to prove that the engine works, and describes its model. */

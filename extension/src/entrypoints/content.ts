@@ -1,8 +1,9 @@
 import { defineContentScript } from "wxt/utils/define-content-script";
 import { onMessage } from "@/messages";
 import { Client } from "@/page/client";
+import { shieldControls } from "@/page/controls";
 import { PageFilter } from "@/reading/page-filter";
-import { watchSettings, type Settings } from "@/settings";
+import { type Settings, watchCorrections, watchSettings } from "@/settings";
 import { reportStatus } from "@/status";
 import { DraftWatcher } from "@/writing/draft-watcher";
 
@@ -16,8 +17,10 @@ export default defineContentScript({
   runAt: "document_start",
   noScriptStartedPostMessage: true,
   main(script) {
+    shieldControls(script.signal);
     // A frame takes its top page's site, so that pausing a site pauses its frames too.
-    const site = URL.parse([...location.ancestorOrigins].at(-1) ?? location.href)?.hostname ?? "";
+    const origin = Array.from(location.ancestorOrigins).at(-1) ?? location.href;
+    const site = URL.parse(origin)?.hostname ?? "";
     let controller = new AbortController();
     let applied: string | undefined;
     let client: Client | undefined,
@@ -32,6 +35,7 @@ export default defineContentScript({
         paused: Boolean(applied) && !filter && !drafts,
         reading: !applied || Boolean(filter),
         tooLong: counts.tooLong + Number(drafts?.tooLong ?? false),
+        nothingWanted: client?.nothingWanted ?? false,
         failure: client?.failure ?? null,
       };
     });
@@ -43,16 +47,20 @@ export default defineContentScript({
       applied = summary;
       controller.abort();
       controller = new AbortController();
-      client = new Client(controller.signal, changed, site);
-      if (!active?.reading) filter?.restore();
-      filter = active?.reading ? new PageFilter(client, active, filter) : undefined;
-      drafts = active?.writing ? new DraftWatcher(client) : undefined;
-      // An empty request starts loading the model while the page loads.
-      if (filter && window === top) void client.check([], true);
+      client = active ? new Client(controller.signal, changed, site, active) : undefined;
+      if (!active?.reading) filter?.removeMasks();
+      filter = client && active?.reading ? new PageFilter(client, active, filter) : undefined;
+      drafts = client && active?.writing ? new DraftWatcher(client) : undefined;
+      // An empty request opens the engine while the page loads, if it is not open yet.
+      if ((filter || drafts) && window === window.top) void client?.check([], true);
       changed();
     }
 
     watchSettings(apply);
+    watchCorrections(() => {
+      filter?.applyCorrections();
+      drafts?.applyCorrections();
+    });
     onMessage("revealAll", () => filter?.revealAll());
     // Restore the page if the extension is disabled or removed. WXT notices only when it is polled.
     const timer = setInterval(() => script.isValid, 1000);

@@ -1,30 +1,19 @@
-/** The elements and styles that Biasly adds to a page. */
+/** The shadow roots and styles that Biasly adds to a page. Neither is part of the page's HTML. */
 
 import pageCss from "./page.css?inline";
 import widgetCss from "./widget.css?inline";
 
-export const PASSAGE = "biasly-passage";
 export const WIDGET = "biasly-widget";
 
-const injected = new WeakSet<Node>();
+const roots = new WeakSet<ShadowRoot>();
 const sheets = new Map<string, CSSStyleSheet>();
 
-export const isInjected = (node: Node) => injected.has(node);
+export const isInjected = (root: ShadowRoot) => roots.has(root);
 
-export function createInjected(name: typeof PASSAGE | typeof WIDGET): HTMLElement {
-  const created = document.createElement(name);
-  injected.add(created);
-  return created;
-}
-
-/** Puts content in a shadow root, where the page's styles do not reach it. */
-export function createWidget(content: Element): ShadowRoot {
-  const host = createInjected(WIDGET);
+export function attachRoot(host: Element): ShadowRoot {
   const root = host.attachShadow({ mode: "open" });
-  root.adoptedStyleSheets = [sheetOf(widgetCss)];
-  // A page's shortcuts must not swallow Space and Enter on our buttons.
-  for (const type of ["keydown", "keyup"]) host.addEventListener(type, (e) => e.stopPropagation());
-  root.append(content);
+  root.adoptedStyleSheets.push(sheetOf(widgetCss));
+  roots.add(root);
   return root;
 }
 

@@ -2,7 +2,7 @@
 
 import type { Words } from "@/detect/verdict";
 import type { FlaggedPassage } from "@/engine/passages";
-import { PASSAGE, WIDGET } from "./injected";
+import { WIDGET } from "./injected";
 
 export const MAX_TEXT_LENGTH = 200_000;
 
@@ -19,11 +19,13 @@ export interface Prose {
   segments: (TextRange & { at: number })[]; // `at` is where the segment begins in `text`
 }
 
+// These libraries take typing in a hidden textarea, and draw the draft as ordinary text.
+export const DRAWN_EDITORS = ".CodeMirror, .monaco-editor, .ace_editor";
+
 export const isSkipped = (element: Element) => SKIPPED.has(element.localName);
 export const isEditable = (node: Node) => node instanceof HTMLElement && node.isContentEditable;
 
 export function isInline(element: Element): boolean {
-  if (element.localName === PASSAGE) return true;
   if (element.localName === "button" || element.localName === "text") return false;
   return INLINE.test(getComputedStyle(element).display);
 }
@@ -81,12 +83,42 @@ export function rangesOf({ segments }: Prose, passage: Words): TextRange[] {
   return ranges;
 }
 
-/** The passages that are still in an edited text, with their new offsets. */
-export function relocate(passages: FlaggedPassage[], text: string): FlaggedPassage[] {
+/** The bounds of a DOM range for each of these. */
+export function boundsOf(ranges: TextRange[]): StaticRangeInit[] {
+  return ranges.map(({ node, start, end }) => ({
+    startContainer: node,
+    startOffset: start,
+    endContainer: node,
+    endOffset: end,
+  }));
+}
+
+/** One DOM range, from the first of these to the last. */
+export function spanning(ranges: TextRange[]): Range {
+  const [first, last, range] = [ranges[0], ranges.at(-1), new Range()];
+  if (first && last) {
+    range.setStart(first.node, Math.min(first.start, first.node.length));
+    range.setEnd(last.node, Math.min(last.end, last.node.length));
+  }
+  return range;
+}
+
+/** The passages that outlive an edit, with their new offsets. Each copy of a text stays itself. */
+export function relocate(passages: FlaggedPassage[], before: string, after: string) {
+  if (before === after || !passages.length) return passages;
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0]; // the lengths that the two texts share at each end
+  while (head < shorter && before[head] === after[head]) head++;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   let from = 0;
-  return passages.flatMap((passage) => {
-    const start = text.indexOf(passage.text, from);
-    if (start < 0) return [];
+  return passages.flatMap((passage): FlaggedPassage[] => {
+    let { start } = passage;
+    if (start >= before.length - tail) start += after.length - before.length;
+    else if (passage.end > head) {
+      start = after.indexOf(passage.text, Math.max(from, head - passage.text.length + 1));
+      if (start >= after.length - tail) return []; // that is another copy
+    }
+    if (start < from) return [];
     from = start + passage.text.length;
     return [{ ...passage, start, end: from }];
   });

@@ -1,89 +1,133 @@
 /** A paragraph, a table cell or any other block of text, with the masks on its passages. */
 
 import type { FlaggedPassage } from "@/engine/passages";
-import { runToEnd, readProse, type TextRange, rangesOf, relocate } from "@/page/prose";
-import { InlineMask, type MaskContext } from "./inline-mask";
-import { TextSplit } from "./text-split";
-import { ElementMask } from "./element-mask";
+import { holdsPoint, isDisplayed } from "@/page/ancestors";
+import { erase, paint } from "@/page/highlights";
+import {
+  boundsOf,
+  rangesOf,
+  readProse,
+  relocate,
+  runToEnd,
+  spanning,
+  type TextRange,
+} from "@/page/prose";
+import type { Reading } from "./bylines";
+import { FloatingNotes } from "./floating-notes";
+import { InlineNotes } from "./inline-notes";
+import { Note, type NoteContext } from "./note";
+import type { NoteHolder } from "./note-holder";
+import { hiddenParts } from "./readable-copy";
+import { type Container, containerOf } from "./traversal";
 
-// A page that removes our nodes this often is guarding its DOM, so its elements are masked instead.
-const MAX_REPAIRS_PER_SECOND = 20;
+export interface BlockContext extends NoteContext {
+  onRender(block: Block): void;
+}
 
 export class Block {
   text = "";
+  readings: Reading[] = [];
   flagged: FlaggedPassage[] = []; // the engine's result for `text`, once it has arrived
-  passages: FlaggedPassage[] = []; // those that are masked now
-  splits: TextSplit[] = [];
-  private inlineMasks: InlineMask[] = [];
-  private elementMasks: ElementMask[] = [];
-  private repairs: number[] = [];
+  private masks: { note: Note; ranges: TextRange[] }[] = [];
+  private maskedText = ""; // what the offsets of the masked passages point into
+  private holder: NoteHolder | undefined;
 
   constructor(
-    readonly container: Element | ShadowRoot,
-    private readonly context: MaskContext,
+    readonly container: Container,
+    private readonly context: BlockContext,
   ) {}
 
   get element(): Element {
     return this.container instanceof ShadowRoot ? this.container.host : this.container;
   }
 
-  /** Hides those of these passages that are still in the block, and no others. */
-  hide(passages: FlaggedPassage[]): void {
-    const summary = (list: FlaggedPassage[]) => JSON.stringify(list.map((f) => [f.text, f.labels]));
-    // Our nodes are all removed together when the page replaces an inline element around them.
-    const gone = this.splits.some(({ node }) => !this.container.contains(node));
-    const differs = summary(passages) !== summary(this.passages);
-    if (gone || differs || this.elementMasks.length) this.rebuild(passages);
+  get isMasked(): boolean {
+    return this.masks.length > 0;
   }
 
-  /** Gives the page its text back as soon as it touches our nodes, then hides the passages anew. */
-  repair(): void {
-    if (this.splits.every((split) => split.intact)) return;
-    const now = performance.now();
-    this.repairs = [...this.repairs.filter((time) => now - time < 1000), now];
-    this.rebuild(this.passages);
+  /** How many of its passages a reader could come upon. */
+  get displayed(): number {
+    return this.masks.filter(({ note, ranges: [first] }) => {
+      const around = first?.node.parentElement ?? this.element;
+      return !note.passage.dismissed && isDisplayed(around);
+    }).length;
   }
 
-  render(): void {
-    for (const part of [...this.inlineMasks, ...this.elementMasks]) part.render();
-  }
-
-  private rebuild(passages: FlaggedPassage[]): void {
-    for (const part of [...this.splits, ...this.elementMasks]) part.undo();
-    [this.splits, this.inlineMasks, this.elementMasks, this.passages] = [[], [], [], []];
-    if (!passages.length) return;
-
-    const prose = runToEnd(readProse(this.container));
-    const inPlace = passages.every(({ text, start }) => prose.text.startsWith(text, start));
-    this.passages = inPlace ? passages : relocate(passages, prose.text);
-    const ranges = this.passages.map((passage) => rangesOf(prose, passage));
-    if (this.repairs.length > MAX_REPAIRS_PER_SECOND || this.element instanceof SVGElement) {
-      this.maskElements(ranges);
-    } else this.maskInline(ranges);
+  /** Masks those of these passages of `text` that are still in the block, and no others. */
+  mask(passages: FlaggedPassage[], text = this.text): void {
+    if (!passages.length && !this.isMasked) return;
+    const isReadable = passages.length && this.container.isConnected && containerOf(this.container);
+    const prose = isReadable ? runToEnd(readProse(this.container)) : { text: "", segments: [] };
+    const unused = Map.groupBy(this.masks, ({ note }) => note.passage.text);
+    for (const { note, ranges } of this.masks) {
+      erase(note);
+      for (const { node } of ranges) hiddenParts.delete(node);
+    }
+    this.maskedText = prose.text;
+    this.masks = relocate(passages, text, prose.text).flatMap((passage) => {
+      const kept = unused.get(passage.text)?.shift()?.note;
+      if (passage.dismissed && !kept?.isAnswered) return [];
+      const note = kept ?? new Note(passage, this.context, () => this.render());
+      note.passage = passage;
+      return [{ note, ranges: rangesOf(prose, passage) }];
+    });
+    this.placeNotes();
     this.render();
   }
 
-  private maskInline(ranges: TextRange[][]): void {
-    this.inlineMasks = this.passages.map((passage) => new InlineMask(passage, this.context));
-    const parts = this.inlineMasks.flatMap((mask, index) =>
-      (ranges[index] ?? []).map((range, at, all) => ({
-        ...range,
-        wrapper: mask.newWrapper(),
-        note: at === all.length - 1 ? mask.note : undefined,
-      })),
-    );
-    const byNode = Map.groupBy(parts, (part) => part.node);
-    this.splits = Array.from(byNode, ([node, group]) => new TextSplit(node, group));
+  /** Follows a change that the page has made, before it is painted. */
+  refresh(): void {
+    const passages = this.masks.map(({ note }) => note.passage);
+    this.mask(passages, this.maskedText);
   }
 
-  private maskElements(ranges: TextRange[][]): void {
-    const ancestorOf = (_: FlaggedPassage, index: number) => {
-      const nodes = (ranges[index] ?? []).map(({ node }) => node);
-      let element = nodes[0]?.parentElement;
-      while (element && !element.contains(nodes.at(-1) ?? null)) element = element.parentElement;
-      return element ?? this.element;
-    };
-    const groups = [...Map.groupBy(this.passages, ancestorOf)];
-    this.elementMasks = groups.map((group) => new ElementMask(...group, this.context));
+  /** Shows the hidden passage under the pointer or, with no event, all of them. */
+  reveal(event?: MouseEvent): boolean {
+    const isPointedAt = (ranges: TextRange[]) =>
+      !event || Array.from(spanning(ranges).getClientRects()).some((box) => holdsPoint(box, event));
+    const chosen = this.masks.filter(
+      ({ note, ranges }) => note.state === "hidden" && isPointedAt(ranges),
+    );
+    for (const { note } of chosen) note.setRevealed(true);
+    if (chosen.length) this.render();
+    return chosen.length > 0;
+  }
+
+  render(): void {
+    const hidden = this.masks.flatMap(({ note, ranges }) =>
+      note.state === "hidden" ? ranges.map((range, at) => ({ ...range, isFirst: !at })) : [],
+    );
+    for (const { note, ranges } of this.masks) {
+      note.render();
+      paint(note, note.state, note.passage.dismissed ? [] : boundsOf(ranges));
+      for (const { node } of ranges) hiddenParts.delete(node);
+    }
+    for (const [node, parts] of Map.groupBy(hidden, ({ node }) => node)) {
+      hiddenParts.set(node, parts);
+    }
+    // With forced colours, a highlight cannot make text transparent.
+    const collapses =
+      this.context.style === "collapse" || matchMedia("(forced-colors: active)").matches;
+    const notes = this.masks.map(({ note }) => note.element);
+    this.holder?.update(notes, hidden, collapses);
+    this.context.onRender(this);
+  }
+
+  /** The notes go in line in the smallest element around the passages that allows it. */
+  private placeNotes(): void {
+    const ranges = this.masks.flatMap((mask) => mask.ranges);
+    const around: Element[] = [];
+    let node: Node | null = ranges.length ? spanning(ranges).commonAncestorContainer : null;
+    for (; node && this.container.contains(node); node = node.parentNode) {
+      if (node instanceof Element) around.push(node);
+    }
+    const host = around.find((element) => InlineNotes.fits(element));
+    const element = host ?? around[0] ?? this.element;
+    const isPlaced =
+      this.holder?.element === element && (host || this.holder instanceof FloatingNotes);
+    if (this.isMasked && isPlaced) return;
+    this.holder?.remove();
+    this.holder = undefined;
+    if (this.isMasked) this.holder = (host && InlineNotes.on(host)) ?? new FloatingNotes(element);
   }
 }

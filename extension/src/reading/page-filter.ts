@@ -1,25 +1,29 @@
 /** Watches one document, and keeps its flagged passages hidden as it changes. */
 
 import type { Client } from "@/page/client";
-import { MAX_TEXT_LENGTH, readProse } from "@/page/prose";
+import { listen } from "@/page/listen";
+import { isEditable, MAX_TEXT_LENGTH, readProse } from "@/page/prose";
 import type { Settings } from "@/settings";
-import { Block } from "./block";
-import type { MaskContext } from "./inline-mask";
-import { type Container, containerOf, removeCopies, walk } from "./traversal";
+import { Block, type BlockContext } from "./block";
+import { readingsOf } from "./bylines";
 import { Queue } from "./queue";
 import { TimeSlicedJob } from "./time-sliced-job";
+import { type Container, containerOf, walk } from "./traversal";
 import { UncheckedBlur } from "./unchecked-blur";
 
-const OBSERVED = { childList: true, characterData: true, subtree: true };
+const OBSERVED = {
+  childList: true,
+  characterData: true,
+  attributeFilter: ["contenteditable"],
+  subtree: true,
+};
 const SWEEP_MS = 2_000;
-// Two letters, or one character that can be a word by itself.
-const WORTH_CHECKING = /\p{L}[^]*\p{L}|[\p{Extended_Pictographic}\p{sc=Han}\p{sc=Hangul}]/u;
 
 export class PageFilter {
-  private readonly blocks = new WeakMap<Container, Block>();
+  private readonly blocks = new WeakMap<Node, Block>();
   private readonly masked = new Set<Block>();
+  private readonly flagged = new Set<Block>(); // these include what the user has called harmless
   private readonly tooLong = new Set<Block>();
-  private readonly blockBySplitNode = new WeakMap<Node, Block>(); // each split node, and its parent
   private readonly shadowRoots = new WeakSet<ShadowRoot>();
   private readonly added = new Set<Node>();
   private readonly edited = new Set<Node>();
@@ -27,7 +31,7 @@ export class PageFilter {
   private readonly job: TimeSlicedJob;
   private readonly queue: Queue;
   private readonly blur: UncheckedBlur | undefined;
-  private readonly context: MaskContext;
+  private readonly context: BlockContext;
 
   /** `previous` is the filter that this replaces. Its passages stay hidden until checked again. */
   constructor(
@@ -36,141 +40,180 @@ export class PageFilter {
     previous?: PageFilter,
   ) {
     const { signal } = client;
-    const revealed = previous?.context.revealed ?? new Set();
-    this.context = { style: settings.style, revealed, correct: client.correct.bind(client) };
+    this.context = Object.assign(previous?.context ?? { revealed: new Set<string>() }, {
+      style: settings.style,
+      correct: client.correct.bind(client),
+      onRender: (block: Block) => this.onRender(block),
+    });
     this.blur = settings.blurUnchecked ? new UncheckedBlur(signal) : undefined;
     this.job = new TimeSlicedJob(signal, () => this.processChanges());
     this.queue = new Queue(client, (block, passages) => {
       block.flagged = passages;
-      this.mutate(block, () => block.hide(passages));
+      this.flagged[passages.length ? "add" : "delete"](block);
+      block.mask(passages);
       this.blur?.remove(block);
     });
-    const inherited = new Map([...(previous?.masked ?? [])].map((b) => [b.container, b.passages]));
-    previous?.restore();
-    for (const [container, passages] of inherited) {
-      const block = this.blockOf(container);
-      this.mutate(block, () => block.hide(passages));
+    for (const block of previous?.masked ?? []) {
+      block.text = "";
+      this.blocks.set(block.container, block);
+      this.masked.add(block);
     }
 
     this.observer.observe(document, OBSERVED);
     this.onAdded(document);
     this.job.start();
+    listen(["click"], (event) => this.onClick(event), signal);
     const sweeps = new TimeSlicedJob(signal, () => this.sweep());
     const timer = setInterval(() => document.hidden || sweeps.start(), SWEEP_MS);
-    signal.addEventListener("abort", () => clearInterval(timer));
+    signal.addEventListener("abort", () => {
+      clearInterval(timer);
+      this.observer.disconnect();
+    });
   }
 
   get counts() {
-    const present = (blocks: Set<Block>) => [...blocks].filter((b) => b.container.isConnected);
-    const isScanning = this.added.size + this.edited.size > 0 || document.readyState === "loading";
+    const isScanning = this.job.isRunning || document.readyState === "loading";
     return {
-      found: present(this.masked).reduce((sum, block) => sum + block.passages.length, 0),
+      found: [...this.masked].reduce((sum, block) => sum + block.displayed, 0),
       waiting: Math.max(this.queue.pending.size, Number(isScanning)),
-      tooLong: present(this.tooLong).length,
+      tooLong: [...this.tooLong].filter((block) => block.container.isConnected).length,
     };
   }
 
   revealAll(): void {
-    for (const block of this.masked) {
-      for (const { text } of block.passages) this.context.revealed.add(text);
-      block.render();
+    const blocks = [...this.masked];
+    new TimeSlicedJob(this.client.signal, function* () {
+      for (const block of blocks) {
+        block.reveal();
+        yield;
+      }
+    }).start();
+  }
+
+  /** Corrections apply only to what the model flags, so nothing else is checked again. */
+  applyCorrections(): void {
+    for (const block of new Set([...this.flagged, ...this.queue.sent.keys()]))
+      this.queue.add(block);
+  }
+
+  removeMasks(): void {
+    for (const block of this.masked) block.mask([]);
+  }
+
+  private onRender(block: Block): void {
+    this.masked[block.isMasked ? "add" : "delete"](block);
+    // The copy that screen readers get of an outer block includes this one's text.
+    this.maskedAround(block.container.parentNode).next().value?.render();
+    this.client.changed();
+  }
+
+  private *maskedAround(node: Node | null, seen = new Set<Node>()): Generator<Block, undefined> {
+    for (; node && this.masked.size && !seen.has(node); node = node.parentNode) {
+      seen.add(node);
+      const block = this.blocks.get(node);
+      if (block?.isMasked) yield block;
     }
   }
 
-  /** Removes every mask, which leaves the page as its own scripts made it. */
-  restore(): void {
-    for (const block of this.masked) this.mutate(block, () => block.hide([]));
-    this.observer.disconnect();
-  }
-
-  private blockOf(container: Container): Block {
-    const block = this.blocks.get(container) ?? new Block(container, this.context);
-    this.blocks.set(container, block);
-    return block;
+  /** A click shows a hidden passage, and does not follow a link that could not be read. */
+  private onClick(event: MouseEvent): void {
+    const blocks = event.composedPath().map((target) => this.blocks.get(target as Node));
+    if (!event.isTrusted || !event.detail || !blocks.some((block) => block?.reveal(event))) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
   }
 
   private onAdded(node: Node): void {
     this.added.add(node);
-    this.blur?.add(node, [node]);
+    this.blur?.markUnread(node);
   }
 
   private onMutations(records: MutationRecord[]): void {
-    if (!records.length) return;
+    const seen = new Set<Node>();
     const touched = new Set<Block>();
     for (const { type, target, addedNodes } of records) {
-      const block = this.blockBySplitNode.get(target);
-      if (block) touched.add(block);
-      if (type === "characterData") {
-        for (const split of block?.splits ?? []) split.overwritten ||= split.node === target;
-        this.blur?.add(target, [target]);
-      }
-      this.edited.add(target);
-      for (const node of addedNodes) this.onAdded(node);
+      for (const block of this.maskedAround(target, seen)) touched.add(block);
+      if (type === "attributes") {
+        for (const block of this.masked) if (target.contains(block.element)) touched.add(block);
+        this.added.add(target);
+        if (target.parentNode) this.edited.add(target.parentNode);
+      } else if (!this.isWithinAdded(target)) {
+        if (type === "characterData") this.blur?.markUnread(target);
+        this.edited.add(target);
+        for (const node of addedNodes) this.onAdded(node);
+      } else if (this.added.has(target)) this.onAdded(target); // its blur must reach its new end
     }
-    for (const block of touched) this.mutate(block, () => block.repair());
+    for (const block of touched) block.refresh();
     this.job.start();
   }
 
-  /** Changes the DOM without treating the change as one that the page made. */
-  private mutate(block: Block, action: () => void): void {
-    this.onMutations(this.observer.takeRecords());
-    action();
-    this.observer.takeRecords();
-    for (const { node } of block.splits) {
-      this.blockBySplitNode.set(node, block);
-      if (node.parentNode) this.blockBySplitNode.set(node.parentNode, block);
-    }
-    if (block.passages.length) this.masked.add(block);
-    else this.masked.delete(block);
-    this.client.changed();
+  private isWithinAdded(node: Node | null): boolean {
+    while (node && !this.added.has(node)) node = node.parentNode;
+    return node !== null;
   }
 
   private *processChanges(): Generator<void> {
     while (this.added.size || this.edited.size) {
-      const [added, edited] = [new Set(this.added), new Set(this.edited)];
+      const [added, edited] = [[...this.added], [...this.edited]];
       this.added.clear();
       this.edited.clear();
       const done = new Set<Container>();
       for (const root of added) {
-        if (!root.isConnected || (root.parentNode && added.has(root.parentNode))) continue;
-        removeCopies(root);
-        for (const node of walk(root)) {
+        for (const node of root.isConnected ? walk(root) : []) {
           if (node instanceof ShadowRoot) this.observeShadowRoot(node);
-          else if (node) yield* this.readAround(node, done);
+          else if (node) {
+            yield* this.readAround(node, done);
+            if (!this.added.has(root)) this.blur?.markUnread(root, node);
+          }
           yield;
         }
+        this.markRead(root);
       }
-      for (const node of edited) yield* this.readAround(node, done);
-      for (const node of [...added, ...edited]) {
-        if (!this.added.has(node) && !this.edited.has(node)) this.blur?.remove(node);
+      for (const node of edited) {
+        yield* this.readAround(node, done);
+        this.markRead(node);
+        yield;
       }
     }
     this.client.changed();
+  }
+
+  private markRead(node: Node): void {
+    if (!this.added.has(node) && !this.edited.has(node)) this.blur?.markRead(node);
   }
 
   private *readAround(node: Node, done: Set<Container>): Generator<void> {
     const container = node.isConnected ? containerOf(node) : null;
     if (!container || done.has(container)) return;
     done.add(container);
-    const { text, segments } = yield* readProse(container);
-    const block = this.blockOf(container);
-    if (text === block.text && !this.queue.pending.has(block)) {
+    const prose = yield* readProse(container);
+    const block = this.blocks.get(container) ?? new Block(container, this.context);
+    this.blocks.set(container, block);
+    if (prose.text === block.text && !this.queue.pending.has(block)) {
       // A page may render the same text again in new nodes.
-      if (block.flagged.length) this.mutate(block, () => block.hide(block.flagged));
+      if (block.flagged.length) block.mask(block.flagged);
       return;
     }
-    block.text = text;
+    const isTooLong = prose.text.length > MAX_TEXT_LENGTH;
+    this.forget(block);
+    block.text = prose.text;
+    block.readings = isTooLong ? [] : readingsOf(prose, container);
+    if (isTooLong) this.tooLong.add(block);
+    if (!block.readings.length) {
+      block.mask([]);
+      return;
+    }
+    if (block.isMasked) block.refresh(); // in case the style has changed
+    this.blur?.add(block, prose.segments);
+    this.queue.add(block);
+  }
+
+  private forget(block: Block): void {
     block.flagged = [];
+    this.flagged.delete(block);
     this.tooLong.delete(block);
-    if (text.length <= MAX_TEXT_LENGTH && WORTH_CHECKING.test(text)) {
-      this.blur?.add(block, [...new Set(segments.map(({ node }) => node))]);
-      this.queue.add(block);
-      return;
-    }
-    if (text.length > MAX_TEXT_LENGTH) this.tooLong.add(block);
     this.queue.drop(block);
     this.blur?.remove(block);
-    if (block.passages.length) this.mutate(block, () => block.hide([]));
   }
 
   private observeShadowRoot(root: ShadowRoot): void {
@@ -178,21 +221,24 @@ export class PageFilter {
     this.observer.observe(root, OBSERVED);
   }
 
-  /** No event reports a shadow root that is attached late, or a block whose ancestor is removed. */
+  /**
+   * No event reports a shadow root that is attached late, a block whose ancestor is removed, a page
+   * that enters design mode, or a passage that a style displays or takes away.
+   */
   private *sweep(): Generator<void> {
-    for (const block of [...this.masked, ...this.tooLong, ...this.queue.pending]) {
-      if (block.container.isConnected) continue;
-      this.mutate(block, () => block.hide([]));
-      this.blocks.delete(block.container);
-      this.tooLong.delete(block);
-      this.queue.drop(block);
-      this.blur?.remove(block);
+    for (const block of [...this.masked, ...this.flagged, ...this.tooLong, ...this.queue.pending]) {
+      if (!block.container.isConnected) {
+        block.mask([]);
+        this.forget(block);
+        this.blocks.delete(block.container);
+      } else if (isEditable(block.element)) block.mask([]);
       yield;
     }
     for (const node of walk(document)) {
       if (node instanceof ShadowRoot && !this.shadowRoots.has(node)) this.onAdded(node);
       yield;
     }
-    this.job.start();
+    if (this.added.size) this.job.start();
+    this.client.changed();
   }
 }

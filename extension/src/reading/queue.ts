@@ -3,19 +3,18 @@
 import type { FlaggedPassage } from "@/engine/passages";
 import type { Client } from "@/page/client";
 import type { Block } from "./block";
+import { joinReadings } from "./bylines";
 
 const BATCH = { texts: 12, characters: 1_500 };
 
 export class Queue {
   readonly pending = new Set<Block>(); // waiting, or sent and not yet answered
+  readonly sent = new Map<Block, Block[]>(); // each with its batch
   private readonly waiting = new Set<Block>();
   private readonly onScreen = new Set<Block>();
   private readonly blocksByElement = new Map<Element, Block[]>();
   private readonly running = new Set<Set<Block>>();
-  private readonly observer = new IntersectionObserver((entries) => this.onIntersection(entries), {
-    rootMargin: "0px 0px 15% 0px",
-  });
-  private fallbackTimer = 0;
+  private readonly observer = new IntersectionObserver((entries) => this.onIntersection(entries));
 
   constructor(
     private readonly client: Client,
@@ -34,12 +33,13 @@ export class Queue {
     ]);
     this.observer.unobserve(block.element); // observing anew reports where it is now
     this.observer.observe(block.element);
-    // A tab in the background is never told what is on screen.
-    this.fallbackTimer ||= window.setTimeout(() => this.onIntersection([]), 200);
+    // What is on screen is known only after the next frame, so the engine starts in page order.
+    if (!this.running.size) queueMicrotask(() => void this.run(this.waiting));
   }
 
   drop(block: Block): void {
     this.pending.delete(block);
+    this.sent.delete(block);
     this.dequeue(block);
   }
 
@@ -52,8 +52,6 @@ export class Queue {
   }
 
   private onIntersection(entries: IntersectionObserverEntry[]): void {
-    clearTimeout(this.fallbackTimer);
-    this.fallbackTimer = 0;
     for (const { target, isIntersecting } of entries) {
       for (const block of this.blocksByElement.get(target) ?? []) {
         if (isIntersecting) this.onScreen.add(block);
@@ -70,13 +68,15 @@ export class Queue {
     const urgent = lane === this.onScreen;
     while (lane.size && (urgent || !this.running.has(this.onScreen))) {
       const blocks = this.nextBatch(lane);
-      const texts = blocks.map((block) => block.text);
+      const readings = blocks.map((block) => block.readings);
+      const texts = readings.flat().map(({ text }) => text);
       const passages = await this.client.check(texts, urgent);
       if (!passages) return;
       blocks.forEach((block, index) => {
-        if (block.text !== texts[index] || !this.pending.has(block)) return;
+        const found = passages.splice(0, readings[index]?.length);
+        if (this.sent.get(block) !== blocks) return;
         this.drop(block);
-        this.onResult(block, passages[index] ?? []);
+        this.onResult(block, joinReadings(block.text, block.readings, found));
       });
     }
     this.running.delete(lane);
@@ -91,6 +91,7 @@ export class Queue {
       if (blocks.length === BATCH.texts || (blocks.length && characters > BATCH.characters)) break;
       blocks.push(block);
       this.dequeue(block);
+      this.sent.set(block, blocks);
     }
     return blocks;
   }

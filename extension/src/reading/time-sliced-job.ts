@@ -2,7 +2,7 @@ const SLICE_MS = 8;
 
 /** Runs a job in short tasks, so that the page stays responsive. */
 export class TimeSlicedJob {
-  private running = false;
+  isRunning = false;
 
   constructor(
     private readonly signal: AbortSignal,
@@ -11,8 +11,8 @@ export class TimeSlicedJob {
 
   /** Does nothing while the job is under way. */
   start(): void {
-    if (this.running) return;
-    this.running = true;
+    if (this.isRunning) return;
+    this.isRunning = true;
     void this.run();
   }
 
@@ -26,7 +26,7 @@ export class TimeSlicedJob {
         }
       }
     } finally {
-      this.running = false;
+      this.isRunning = false;
     }
   }
 }

@@ -1,17 +1,14 @@
 /** Finds the blocks of text under a node. */
 
-import { isInjected, PASSAGE, WIDGET } from "@/page/injected";
-import { isEditable, isInline, isSkipped } from "@/page/prose";
-
-// These libraries take typing in a hidden textarea, and draw the draft as ordinary text.
-const DRAWN_EDITORS = ".CodeMirror, .monaco-editor, .ace_editor";
+import { isInjected } from "@/page/injected";
+import { DRAWN_EDITORS, isEditable, isInline, isSkipped } from "@/page/prose";
 
 export type Container = Element | ShadowRoot;
 
 /** The block that a node's text belongs to, or null if that text is not to be checked. */
 export function containerOf(node: Node): Container | null {
   for (let at: Node | null = node; at; at = at.parentNode) {
-    if (at instanceof ShadowRoot) return isInjected(at.host) ? null : at;
+    if (at instanceof ShadowRoot) return at;
     if (!(at instanceof Element)) continue;
     if (isSkipped(at) || isEditable(at)) return null;
     if (!isInline(at)) return at.closest(DRAWN_EDITORS) ? null : at;
@@ -28,17 +25,8 @@ export function* walk(root: Node): Generator<Text | ShadowRoot | null> {
     if (node instanceof Element && (isSkipped(node) || isEditable(node))) continue;
     for (let child = node.lastChild; child; child = child.previousSibling) stack.push(child);
     if (node instanceof Element) {
-      if (node.shadowRoot) stack.push(node.shadowRoot);
+      if (node.shadowRoot && !isInjected(node.shadowRoot)) stack.push(node.shadowRoot);
       yield null;
     }
-  }
-}
-
-/** A page that copies its own markup copies our elements too, without their behaviour. */
-export function removeCopies(added: Node): void {
-  if (!(added instanceof Element)) return;
-  const selector = `${PASSAGE}, ${WIDGET}`;
-  for (const copy of added.matches(selector) ? [added] : added.querySelectorAll(selector)) {
-    if (!isInjected(copy)) copy.replaceWith(...copy.childNodes);
   }
 }

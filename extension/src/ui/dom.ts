@@ -9,14 +9,9 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return created;
 }
 
-/** A button that ignores scripted clicks, and keeps real ones from reaching the page. */
 export function button(label: string, action: () => void): HTMLButtonElement {
   const created = element("button", { type: "button" }, label);
-  created.addEventListener("click", (event) => {
-    event.preventDefault();
-    event.stopPropagation();
-    if (event.isTrusted) action();
-  });
+  created.addEventListener("click", action);
   return created;
 }
 

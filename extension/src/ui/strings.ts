@@ -38,13 +38,17 @@ export function pluralise(count: number, noun: string): string {
 
 export function summarise(status: Status | null): { headline: string; detail: string } {
   if (!status) {
-    const detail = "Reload it if it was open before Biasly was. Chrome's own pages cannot be read.";
+    const detail =
+      "Reload it if it was open before Biasly was. A browser's own pages cannot be read.";
     return { headline: "This page is not checked", detail };
   }
   const { paused, failure, found, waiting, tooLong } = status;
   const soFar = found ? ` ${pluralise(found, "passage")} flagged so far.` : "";
   if (paused) return { headline: "Paused", detail: "Nothing here is checked." };
   if (failure) return { headline: "Checking has stopped", detail: failure + soFar };
+  if (status.nothingWanted) {
+    return { headline: "Nothing to look for", detail: "Tick a label in the options." };
+  }
   if (!status.reading && !tooLong) {
     return { headline: "Hiding is off", detail: "Only what you write is checked." };
   }

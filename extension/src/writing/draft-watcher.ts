@@ -1,6 +1,8 @@
 /** Checks the field that the user is writing in. It only listens, so it cannot block a post. */
 
 import type { Client } from "@/page/client";
+import { listen } from "@/page/listen";
+import { noteHowInputIsHandled } from "./backspace";
 import { Draft } from "./draft";
 import { editorAt } from "./editor";
 import { RichEditor } from "./rich-editor";
@@ -10,20 +12,38 @@ export class DraftWatcher {
   private draft: Draft | undefined;
 
   constructor(private readonly client: Client) {
-    const options = { capture: true, signal: client.signal };
-    for (const type of ["focusin", "input"]) {
-      addEventListener(type, (event) => this.track(event.composedPath()[0]), options);
-    }
-    const onKey = ({ altKey, shiftKey, code }: KeyboardEvent) => {
-      if (altKey && shiftKey && code === "KeyB") this.draft?.panel.focus();
-    };
-    addEventListener("keydown", onKey, options);
-    client.signal.addEventListener("abort", () => this.draft?.close());
-    this.track(document.activeElement ?? undefined);
+    const { signal } = client;
+    listen(["focusin", "input"], (event) => this.track(event.composedPath()[0]), signal);
+    listen(["beforeinput"], (event) => this.onBeforeInput(event), signal);
+    listen(["keydown"], (event) => this.onKey(event), signal);
+    signal.addEventListener("abort", () => this.draft?.close());
+    let focused = document.activeElement;
+    while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+    this.track(focused ?? undefined);
   }
 
   get tooLong(): boolean {
     return this.draft?.tooLong ?? false;
+  }
+
+  applyCorrections(): void {
+    void this.draft?.check();
+  }
+
+  private onBeforeInput(event: InputEvent): void {
+    const element = editorAt(event.composedPath()[0]);
+    if (!element) return;
+    noteHowInputIsHandled(event, element);
+    // An editor that cancels this event fires no input event, and may have had the focus all along.
+    if (element !== this.draft?.editor.element) this.track(element);
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    const { altKey, shiftKey, code } = event;
+    if (altKey && shiftKey && code === "KeyB" && this.draft?.panel.focus()) {
+      event.preventDefault(); // on a Mac these keys type a letter
+      event.stopImmediatePropagation();
+    }
   }
 
   private track(target: EventTarget | undefined): void {

@@ -1,16 +1,18 @@
 /** Says what is wrong with a draft, beside its field and clear of the buttons that post it. */
 
 import type { FlaggedPassage } from "@/engine/passages";
-import { button, element } from "@/ui/dom";
+import { control, shielded } from "@/page/controls";
+import { setPopover } from "@/page/popover";
+import { element } from "@/ui/dom";
 import { adjectives, describeSeverity, reasons } from "@/ui/strings";
-import { setPopover } from "./popover";
 
 const GAP = 6;
 const BUTTONS = "button, input[type=submit], input[type=button], [role=button]";
 const MAX_BUTTONS = 30;
 const KEPT_WORDS = 4; // at each end of a long run of unmarked text
 
-type Action = (passage: FlaggedPassage) => void;
+/** Takes the place of a passage among those shown, since two may have the same text. */
+type Action = (index: number) => void;
 
 export class Panel {
   private readonly box = element("div", {
@@ -24,28 +26,32 @@ export class Panel {
 
   constructor(
     private readonly field: HTMLElement,
-    private readonly actions: { remove: Action; keep: Action; wrong: Action },
+    private readonly actions: { remove?: Action; keep: Action; wrong: Action },
   ) {
-    this.box.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the caret
-    this.box.addEventListener("keydown", ({ key }) => key === "Escape" && field.focus());
+    shielded(this.box, { onEscape: () => field.focus() });
   }
 
   get focused(): boolean {
     return this.box.matches(":focus-within");
   }
 
-  focus(): void {
+  /** Returns whether it had a button to take the focus. */
+  focus(): boolean {
     this.box.querySelector("button")?.focus();
+    return this.focused;
   }
 
-  show(passages: FlaggedPassage[]): void {
+  show(passages: FlaggedPassage[], advice: string): void {
     // Redrawing at each keystroke would make a screen reader say it all again.
-    const summary = JSON.stringify(passages.map(({ text, labels }) => [text, labels]));
+    const summary = JSON.stringify([advice, passages.map(({ text, labels }) => [text, labels])]);
     if (summary === this.shown) return;
     this.shown = summary;
     if (this.focused) this.field.focus();
-    this.box.replaceChildren(...passages.map((passage) => this.section(passage)));
-    setPopover(this.box, this.field, passages.length > 0);
+    this.box.replaceChildren(
+      ...(advice ? [element("p", { className: "advice" }, advice)] : []),
+      ...passages.map((passage, index) => this.section(passage, index)),
+    );
+    setPopover(this.box, this.field, this.box.hasChildNodes());
     this.reposition();
   }
 
@@ -80,7 +86,8 @@ export class Panel {
     return [...(around?.querySelectorAll(BUTTONS) ?? [])].slice(0, MAX_BUTTONS);
   }
 
-  private section(passage: FlaggedPassage): HTMLElement {
+  private section(passage: FlaggedPassage, index: number): HTMLElement {
+    const { remove, keep, wrong } = this.actions;
     const { labels, severity } = passage;
     const lang = this.field.closest("[lang]")?.getAttribute("lang") ?? "";
     const heading = element("strong", {}, `This may read as ${adjectives(labels)}.`);
@@ -90,9 +97,9 @@ export class Panel {
       element("p", {}, heading, ` ${describeSeverity(severity)}`),
       element("p", {}, reasons(passage)),
       element("q", { lang, dir: "auto" }, ...emphasised(passage)),
-      button("Remove it", () => this.actions.remove(passage)),
-      button("Keep it", () => this.actions.keep(passage)),
-      button("This was wrong", () => this.actions.wrong(passage)),
+      ...(remove ? [control("Remove it", () => remove(index))] : []),
+      control("Keep it", () => keep(index)),
+      control("This was wrong", () => wrong(index)),
     );
   }
 }

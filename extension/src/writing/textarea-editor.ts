@@ -1,18 +1,28 @@
 /** A textarea cannot style part of its text, so the underlines go on a transparent copy over it. */
 
+import type { Words } from "@/detect/verdict";
 import type { FlaggedPassage } from "@/engine/passages";
+import { setPopover } from "@/page/popover";
+import { DRAWN_EDITORS } from "@/page/prose";
 import { element } from "@/ui/dom";
+import { deleteSelection } from "./backspace";
 import type { Editor } from "./editor";
-import { setPopover } from "./popover";
 
 const COPIED_STYLES = `font-family font-size font-style font-weight font-stretch font-variant font-kerning
   font-feature-settings line-height letter-spacing word-spacing padding tab-size direction unicode-bidi
   text-align text-indent text-transform text-rendering white-space word-break overflow-wrap`;
 
 export class TextareaEditor implements Editor {
+  readonly undoGroupMs = 0;
+  readonly deleteSelection = deleteSelection;
   private readonly mirror = element("div", { className: "mirror", ariaHidden: "true" });
 
   constructor(readonly element: HTMLTextAreaElement) {}
+
+  /** The textarea of a drawn editor holds only a scrap of the draft. */
+  get canRemove(): boolean {
+    return !this.element.closest(DRAWN_EDITORS);
+  }
 
   read(): string {
     return this.element.value;
@@ -50,7 +60,14 @@ export class TextareaEditor implements Editor {
     this.mirror.scrollTo(scrollLeft, scrollTop);
   }
 
-  select(start: number, end: number): void {
+  select({ start, end }: Words): Promise<void> {
+    this.element.focus({ preventScroll: true });
     this.element.setSelectionRange(start, end);
+    return Promise.resolve();
+  }
+
+  isSelected({ start, end }: Words): boolean {
+    const { selectionStart, selectionEnd } = this.element;
+    return this.element.matches(":focus") && selectionStart === start && selectionEnd === end;
   }
 }

@@ -1,5 +1,6 @@
 import Papa from "papaparse";
 import { allCorrections, deleteCorrection, clearCorrections } from "@/corrections";
+import { announceCorrections, watchCorrections } from "@/settings";
 import { button, element, find } from "@/ui/dom";
 import { adjectives, pluralise } from "@/ui/strings";
 
@@ -20,7 +21,7 @@ async function render() {
         "li",
         {},
         element("span", {}, element("bdi", {}, text), " ", element("small", {}, caption)),
-        button("Delete", () => void deleteCorrection(text).then(render)),
+        button("Delete", () => void deleteCorrection(text).then(announceCorrections)),
       );
     }),
   );
@@ -44,7 +45,7 @@ async function exportCsv() {
 
 download.addEventListener("click", () => void exportCsv());
 deleteAll.addEventListener("click", () => {
-  if (confirm("Delete all your corrections?")) void clearCorrections().then(render);
+  if (confirm("Delete all your corrections?")) void clearCorrections().then(announceCorrections);
 });
-document.addEventListener("visibilitychange", () => void render());
+watchCorrections(() => void render());
 void render();

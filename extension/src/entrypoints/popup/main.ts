@@ -18,7 +18,8 @@ function render(latest = settings) {
     settings.engine === "device" ? "Checked on this device" : `Checked by ${settings.address}`;
   if (status === undefined) return;
   const { headline, detail } = summarise(status);
-  const unchecked = !status || Boolean(status.failure) || status.tooLong > 0;
+  const unchecked =
+    !status || Boolean(status.failure) || status.nothingWanted || status.tooLong > 0;
   Object.assign(part("headline"), { textContent: headline, className: unchecked ? "warning" : "" });
   part("detail").textContent = detail;
   part("reveal").hidden = !status?.found || settings.style === "highlight";
