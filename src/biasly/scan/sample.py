@@ -6,12 +6,14 @@ from pathlib import Path
 from random import Random
 
 from biasly.detect.labels import FLAGGING_LABEL
+from biasly.detect.markup import markup_of
 from biasly.errors import BiaslyError
 from biasly.measures.prevalence import StratumKey, allocate, allocate_groups
+from biasly.scan.fields import MARKUP_KEY
 from biasly.scan.scanned import ScannedTable
 from biasly.scan.strata import Design, stratum_key
 from biasly.tables import Column, ColumnType, Layout, Row, write_table
-from biasly.tables.cells import utf16_length
+from biasly.tables.cells import as_text, utf16_length
 
 ID_KEY, LABEL_KEY = "biasly_sample", FLAGGING_LABEL
 ROWS_PER_GROUP = 50  # of a sample's size, for each group that is sampled by itself
@@ -26,14 +28,23 @@ def write_sample(scanned: ScannedTable, design: Design, output: Path, size: int,
         if key := stratum_key(row, [design]):
             keep = heapq.heappush if len(reservoirs[key]) < capacities[key] else heapq.heappushpop
             keep(reservoirs[key], (random.random(), design.row_id(row), row.text))
-    chosen = [(row_id, _truncate(text)) for rows in reservoirs.values() for _, row_id, text in rows]
+    chosen = [_blank_row(row_id, text) for rows in reservoirs.values() for _, row_id, text in rows]
     random.shuffle(chosen)
     widths = {ID_KEY: 18, LABEL_KEY: 6, "text": _MAX_CELL_LENGTH}
+    if any(MARKUP_KEY in row.cells for row in chosen):
+        widths[MARKUP_KEY] = 15
     columns = tuple(Column(key, key, ColumnType.TEXT, width) for key, width in widths.items())
-    layout = Layout(columns, len(chosen), sum(len(text) for _, text in chosen), wraps=True)
-    rows = (Row(0, {ID_KEY: row_id, LABEL_KEY: "", "text": text}) for row_id, text in chosen)
-    write_table(output, layout, rows)
+    characters = sum(len(as_text(row.cells["text"])) for row in chosen)
+    write_table(output, Layout(columns, len(chosen), characters, wraps=True), chosen)
     return len(chosen)
+
+
+def _blank_row(row_id: str, text: str) -> Row:
+    """It names the text's markup, so that `evaluate` reads the text as the scan did."""
+    row = Row(0, {ID_KEY: row_id, LABEL_KEY: "", "text": _truncate(text)})
+    if markup := markup_of(text):
+        row.cells[MARKUP_KEY] = markup
+    return row
 
 
 def _stratum_sizes(scanned: ScannedTable, design: Design, size: int) -> dict[StratumKey, int]:

@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 from biasly.detect.labels import DEFAULT_FLAG_ON, FLAGGING_LABEL, LABELS, Label
 from biasly.errors import BiaslyError
-from biasly.scan.fields import FLAG_ON_KEY, OBJECT_KEY, ROWS_SCANNED_KEY, THRESHOLDS_KEY, text_of
+from biasly.scan.fields import (
+    FLAG_ON_KEY,
+    MARKUP_KEY,
+    OBJECT_KEY,
+    ROWS_SCANNED_KEY,
+    THRESHOLDS_KEY,
+    text_of,
+)
 from biasly.scan.grouping import Field, find_field
 from biasly.tables import ReadOptions, Row, Table, open_table
 from biasly.tables.cells import as_text
@@ -118,6 +125,8 @@ class ScannedTable:
         labels = [label for part in (verdict, *spans) for label in _names(part["labels"])]
         rows_scanned = re.sub(r"\.0$|\D", "", as_text(row.cells.get(ROWS_SCANNED_KEY)))
         text = text_of(self.table, row)
+        if MARKUP_KEY not in row.cells:  # the scan may have read what the platform's markup skips
+            text = str(text)
         bounds = [(int(as_text(span["start"])), int(as_text(span["end"]))) for span in spans]
         # A text's own apostrophe, as in '@bob, looks like the formula guard's. Its spans count it,
         # so without it they end past their sentences.

@@ -16,7 +16,9 @@ _SAMPLE_ROWS = 200
 # These are searched for in a name's words, so "Submitted At" and "submittedAt" match alike.
 _POSTED = re.compile(r"creat|publish|posted|submit|\bsent\b")
 _TEMPORAL = re.compile(rf"{_POSTED.pattern}|date|time|epoch|\b(?:at|on|ts|utc|gmt|day|when)\b")
-_SECONDARY = re.compile(r"updat|edit|modif|delet|last|retriev|scrap|collect|user|author|account")
+_SECONDARY = re.compile(
+    r"updat|edit|modif|delet|last|retriev|scrap|collect|user|author|account|thread"
+)
 _UNRELATED = re.compile(r"^biasly|birth|\bdob\b|join|regist|\b(?:id|by)$")
 # An id can pass for a Unix time, and a version for 1.2.10, so other values need a telling name.
 _PLAINLY_A_DATE = re.compile(r"\d[-/]\d\d?[-/]\d|\d\.\d\d?\.\d{4}|[A-Za-z]{3}.* \d{4}\b")

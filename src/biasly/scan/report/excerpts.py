@@ -1,9 +1,10 @@
 """The most severe comments of a scan, cut down to their worst passage."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 from dataclasses import dataclass, field
 
 from biasly.detect.labels import DEFAULT_FLAG_ON
+from biasly.detect.markup import markup_of, read_prose
 from biasly.scan.scanned import ScannedRow, ScannedSpan
 from biasly.tables.cells import as_text
 from biasly.tables.text_column import normalise_name
@@ -49,10 +50,29 @@ def _keep_if_severe(top: list[Excerpt], row: ScannedRow, limit: int) -> None:
         return
     ids = (as_text(cell) for key, cell in row.cells.items() if normalise_name(key) in _ID_NAMES)
     row_id = next(ids, "")[:_MAX_ID_LENGTH]
-    excerpt = Excerpt(rank, _segments(row.text, row.spans), row.position, row_id, row.labels)
+    excerpt = Excerpt(rank, _segments(*_without_markup(row)), row.position, row_id, row.labels)
     if excerpt not in top:  # a text that was posted again is shown once
         insort(top, excerpt)
         del top[:-limit]
+
+
+def _without_markup(row: ScannedRow) -> tuple[str, list[ScannedSpan]]:
+    """The words that were scored, with the spans moved to match."""
+    if not (markup := markup_of(row.text)):
+        return row.text, row.spans
+    prose = read_prose(row.text, markup)
+    text, spans = prose.text, []
+    # A line break can stand for a whole block, so only the other characters are in source order.
+    visible = [at for at, character in enumerate(text) if not character.isspace()]
+    for span in row.spans:
+        first, last = (
+            bisect_left(visible, offset, key=lambda at: prose.locate(at, at + 1)[0])
+            for offset in (span.start, span.end)
+        )
+        if first < last:
+            start, end = visible[first], visible[last - 1] + 1
+            spans.append(span._replace(start=start - visible[0], end=end - visible[0]))
+    return text.strip(), spans
 
 
 def _gravity(span: ScannedSpan) -> float:
