@@ -42,7 +42,7 @@ lint-extension: extension/node_modules/.package-lock.json
 corpora: .venv/dev-installed
 	$(BIN)/biasly lab download
 
-# Trains the multilingual recipe, and exports it to my-model unless you give MODEL.
+# Trains the bundled model's recipe, and exports it to my-model unless you give MODEL.
 # Training is quicker if glibc keeps its freed memory, and oneDNN a plan for every batch shape.
 model: export MALLOC_MMAP_MAX_ = 0
 model: export MALLOC_TRIM_THRESHOLD_ = 8000000000

@@ -1,4 +1,4 @@
-"""Find racist, sexist and abusive language in English text, on your own machine."""
+"""Find racist, sexist and abusive language, on your own machine."""
 
 import os
 

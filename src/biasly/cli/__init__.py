@@ -24,4 +24,4 @@ from biasly.cli.serve import serve
 )
 @click.version_option(package_name="biasly", message="biasly %(version)s")
 def main() -> None:
-    """Find racist, sexist and abusive language in English text, on your own machine."""
+    """Find racist, sexist and abusive language, on your own machine."""

@@ -86,7 +86,7 @@ _DETECTOR_OPTIONS = [
         metavar="LABEL",
         multiple=True,
         callback=lambda _, __, labels: [label.strip().lower() for label in labels] or None,
-        help="A label that flags a text, in place of hate (and threat, if scored). Repeatable.",
+        help="A label that flags a text, in place of hate and threat. Repeatable.",
     ),
     click.option("--threads", type=int, metavar="N", help="How many processor threads to use."),
     _terms_option("--always-flag", "that flag any sentence they are in"),

@@ -20,13 +20,13 @@ from biasly.detect.verdict import Verdict
 
 
 class Detector:
-    """Finds hate and abuse. Load it once: threads may share it, and it pickles.
+    """Finds hate, threats and abuse. Load it once: threads may share it, and it pickles.
 
     `model` is a model folder or "hf:owner/name", and the bundled model if left out.
     `threads` is how many cores to use, and all of them if left out.
     `thresholds` replaces the model's own for the labels that it names: {"hate": 0.7}.
     Raising hate's raises those of racism and sexism too, unless they are named.
-    `flag_on` is the labels that flag a text: if left out, hate, and threat if it is scored.
+    `flag_on` is the labels that flag a text: hate and threat, if left out.
     `always_flag` and `never_count` are lists of your own words and phrases.
     `markup` is "html" or "markdown" to skip a text's tags, code and quoted replies.
     `short_cut` lets plainly harmless text skip most of a model that has early exits.

@@ -1,6 +1,6 @@
 """For a model that scores only whole windows: finds their worst sentences by scoring them again.
 
-The bundled model is of this kind, as are the papers' architectures.
+The paper's architectures and model folders of format 1 are of this kind.
 """
 
 from collections.abc import Callable, Iterable

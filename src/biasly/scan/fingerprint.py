@@ -56,7 +56,10 @@ def describe_change(name: str, then: Any, now: Any) -> str | None:
     if name == "thresholds":
         remedy = "To go on, give: " + " ".join(f"--threshold {k}={v}" for k, v in then.items())
     elif name == "model":
-        remedy = "To go on, give that model's folder as --model, or no --model for the bundled one."
+        remedy = (
+            "To go on, give the first model's folder as --model, or no --model if it is bundled "
+            "now. If it came with an earlier Biasly, it is biasly/models/default in that release."
+        )
     return f"the {name} changed since the checkpoint{detail}.\n{remedy}\n" if detail else None
 
 

@@ -48,7 +48,7 @@ class Context(Message):
 class CommentRequest(Message):
     comment: Comment | None = None
     context: Context | None = Field(None, description="Accepted and ignored.")
-    languages: Repeated[str] | None = Field(None, description="Codes such as `en` or `en-GB`.")
+    languages: Repeated[str] | None = Field(None, description="Codes such as `es` or `pt-BR`.")
     client_token: str | None = None
 
 
