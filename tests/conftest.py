@@ -12,6 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.chromium import find_chromium
 from biasly import Detector
 from biasly.cli import main
+from biasly.detect.folder import BUNDLED
+from tests.detect.write_toy_model import TOY_MODEL
 
 # Tests run side by side, where PyTorch's threads spend more time waiting than working.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -22,7 +24,20 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def detector():
-    return Detector()
+    return Detector(model=BUNDLED)
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return Detector(model=TOY_MODEL)
+
+
+@pytest.fixture(scope="module")
+def _toy_by_default():
+    """In this process, the toy model takes the bundled one's place. Another needs --model."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("biasly.detect.folder.BUNDLED", TOY_MODEL)
+        yield
 
 
 @pytest.fixture

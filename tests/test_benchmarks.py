@@ -11,7 +11,7 @@ from biasly.lab.augment.word_lists import FIRST_NAMES
 from biasly.lab.data.example import Example
 from biasly.measures.curve import PrecisionRecallCurve
 
-HATEFUL, HARMLESS = "Women are too stupid to vote.", "The meeting starts at noon."
+HATEFUL, HARMLESS = "Women are too emotional to lead.", "The meeting starts at noon."
 
 
 @pytest.mark.parametrize(

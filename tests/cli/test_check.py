@@ -6,21 +6,22 @@ from importlib.metadata import version
 
 import pytest
 
-SEXIST = "Women are too emotional to lead."
-HARMLESS = "The meeting ran late again."
+from tests.detect.write_toy_model import HARMLESS, SEXIST, TOY_MODEL
+
+pytestmark = pytest.mark.usefixtures("_toy_by_default")
 
 
-def test_json_is_the_verdict_and_nothing_else(biasly, detector):
+def test_json_is_the_verdict_and_nothing_else(biasly, toy):
     result = biasly("check", SEXIST, "--json")
     assert (result.exit_code, result.stderr) == (0, "")
-    assert json.loads(result.stdout) == detector.check(SEXIST).to_dict()
+    assert json.loads(result.stdout) == toy.check(SEXIST).to_dict()
 
 
 @pytest.mark.parametrize("arguments", [[], ["-"]])
-def test_standard_input_is_one_text(arguments, biasly, detector):
+def test_standard_input_is_one_text(arguments, biasly, toy):
     text = f"{HARMLESS}\r\n{SEXIST}\n"
     result = biasly("check", "--json", *arguments, stdin=text.encode("utf-8-sig"))
-    assert json.loads(result.stdout) == detector.check(text).to_dict()
+    assert json.loads(result.stdout) == toy.check(text).to_dict()
 
 
 def test_a_files_name_gets_a_hint(biasly):
@@ -32,10 +33,10 @@ def test_an_empty_argument_is_an_empty_text(biasly):
     assert "note: empty" in biasly("check", "", stdin=SEXIST).stdout
 
 
-def test_a_pipe_gets_plain_lines(biasly, detector):
+def test_a_pipe_gets_plain_lines(biasly, toy):
     lines = biasly("check", SEXIST).stdout.splitlines()
-    verdict = detector.check(SEXIST)
-    assert lines[:2] == [f"flagged: {', '.join(verdict.labels)}", f"passage 0-32: {SEXIST}"]
+    verdict = toy.check(SEXIST)
+    assert lines[:2] == [f"flagged: {', '.join(verdict.labels)}", f"passage 0-31: {SEXIST}"]
     assert f"hate: {verdict.scores.hate:.2f}" in lines
     assert biasly("check", HARMLESS).stdout.startswith("not flagged\n")
 
@@ -54,7 +55,7 @@ def test_the_exit_status_tells_flagged_from_failed(arguments, status, biasly):
 
 
 def test_thresholds_reach_the_detector(biasly):
-    result = biasly("check", SEXIST, "--json", "--threshold", "Toxicity=0.0001", "--threads", "1")
+    result = biasly("check", SEXIST, "--json", "--threshold", "Toxicity=0", "--threads", "1")
     assert "toxicity" in json.loads(result.stdout)["labels"]
 
 
@@ -86,21 +87,21 @@ def styled(drawn, style):
     return re.findall(rf"\x1b\[{style}m([^\x1b]*)", drawn)
 
 
-def test_a_terminal_gets_the_passage_highlighted_and_its_words_marked(in_terminal, detector):
-    drawn, (span,) = in_terminal("check", SEXIST), detector.check(SEXIST).spans
+def test_a_terminal_gets_the_passage_highlighted_and_its_words_marked(in_terminal, toy):
+    drawn, (span,) = in_terminal("check", SEXIST, "--model", TOY_MODEL), toy.check(SEXIST).spans
     assert "".join(styled(drawn, "1;4(?:;7)?;31")) == SEXIST
     assert styled(drawn, "1;4;7;31") == [SEXIST[run.start : run.end] for run in span.words]
     assert "aimed at: women" in drawn
 
 
 def test_a_shown_text_is_neither_markup_nor_terminal_controls(in_terminal, biasly):
-    arguments = ["check", "See [bold]this[/bold] :smile: \x1b[2J", "--threshold", "hate=0.0001"]
+    arguments = ["check", "See [bold]this[/bold] :smile: \x1b[2J", "--threshold", "hate=0"]
     for shown in (in_terminal(*arguments), biasly(*arguments).stdout):
         assert "[bold]this[/bold] :smile: \\x1b[2J" in re.sub(r"\x1b\[[\d;]*m", "", shown)
 
 
 def test_no_color_leaves_the_underline(in_terminal):
-    drawn = in_terminal("check", SEXIST, NO_COLOR="1")
+    drawn = in_terminal("check", SEXIST, "--model", TOY_MODEL, NO_COLOR="1")
     assert "".join(styled(drawn, "1;4(?:;7)?")) == SEXIST
     assert "31m" not in drawn
 

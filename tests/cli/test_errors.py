@@ -12,8 +12,9 @@ import click
 import pytest
 
 from biasly.cli import main
+from tests.detect.write_toy_model import SEXIST
 
-SEXIST = "Women are too emotional to lead."
+pytestmark = pytest.mark.usefixtures("_toy_by_default")
 
 
 def commands(group=main, path=()):

@@ -1,7 +1,10 @@
 import subprocess
 
-SEXIST = "Women are too emotional to lead."
-HARMLESS = "The meeting ran late again."
+import pytest
+
+from tests.detect.write_toy_model import HARMLESS, SEXIST
+
+pytestmark = pytest.mark.usefixtures("_toy_by_default")
 
 
 def test_the_flagged_passage_is_replaced(biasly):

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-SEXIST = "Women are too emotional to lead."
+from tests.detect.write_toy_model import SEXIST, TOY_MODEL
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def test_a_scan_writes_its_rows_and_a_plain_summary(biasly, comments, tmp_path):
 
 
 def test_a_terminal_gets_a_progress_bar(in_terminal, comments):
-    drawn = in_terminal("scan", comments, "-o", "out.csv")
+    drawn = in_terminal("scan", comments, "-o", "out.csv", "--model", TOY_MODEL)
     assert "4 of 4, 1 flagged" in drawn
     assert "Wrote out.csv" in drawn
 

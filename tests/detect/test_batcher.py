@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from biasly import Detector
 from biasly.detect.batcher import Batcher, Flow, Window
 from biasly.detect.runtime import Runtime
+from tests.detect.write_toy_model import TOY_MODEL
 
 
 class Echo:
@@ -148,5 +149,6 @@ def test_check_many_batches_the_models_windows(monkeypatch):
         return score(self, batch, *options, **named)
 
     monkeypatch.setattr(Runtime, "score", counting)
-    list(Detector(threads=1).check_many([f"Room {number} is free." for number in range(10, 50)]))
+    texts = [f"Room {first} {second} is free." for first in "abcdefg" for second in "hijklm"]
+    list(Detector(model=TOY_MODEL, threads=1).check_many(texts))
     assert max(sizes) >= 8

@@ -8,8 +8,8 @@ from biasly import BiaslyError, Detector
 from biasly.detect.markup import read_prose
 from biasly.detect.markup.markdown import MAX_MARKDOWN
 from biasly.detect.sentences import split_sentences
+from tests.detect.write_toy_model import RACIST, SEXIST, TOY_MODEL
 
-SEXIST = "Women are too emotional to lead."
 PIECES = [
     *"<>&*_`[]()\n\r\t \\é😀\ud83d\0.",
     *"<p> </p> <b> </b> <code> </code> <br/> <!-- --> <![ </> <?x <script> &amp; &#x1F600;".split(),
@@ -31,7 +31,7 @@ PIECES = [
 
 @pytest.fixture(scope="module")
 def detectors():
-    return {markup: Detector(markup=markup) for markup in ("html", "markdown")}
+    return {markup: Detector(model=TOY_MODEL, markup=markup) for markup in ("html", "markdown")}
 
 
 @pytest.mark.parametrize(
@@ -78,32 +78,32 @@ def test_every_word_leads_back_to_its_source_in_order(markup, pieces):
         (
             "html",
             "<p>Café 😀.</p><p><i>",
-            "Women</i> are too&nbsp;emotional to lead&#46;",
+            "Moths</i> ran late&nbsp;again today&#46;",
             "</p>",
             "X</i>",
         ),
         (
             "markdown",
             "Café 😀.\n\n**",
-            "Women** are *too* emotional\nto [lead](u).",
+            "Moths** ran *late* again\nnear our [garden](u).",
             " Bye.",
             "X**",
         ),
     ],
 )
 def test_a_span_points_into_the_source_and_redaction_leaves_it_balanced(
-    markup, before, passage, after, redacted, detectors, detector
+    markup, before, passage, after, redacted, detectors, toy
 ):
     source = before + passage + after
     (span,) = detectors[markup].check(source).spans
     assert source[span.start : span.end] == passage
-    assert span.scores == detector.check(read_prose(source, markup).text).spans[0].scores
+    assert span.scores == toy.check(read_prose(source, markup).text).spans[0].scores
     assert detectors[markup].redact(source, replacement="X") == before + redacted + after
 
 
-def test_a_quoted_reply_does_not_flag_the_one_who_answers_it(detectors, detector):
-    source = "> Immigrants are lazy and do not belong here.\n\nPlease do not say that."
-    assert detector.check(source).flagged
+def test_a_quoted_reply_does_not_flag_the_one_who_answers_it(detectors, toy):
+    source = f"> {RACIST}\n\nPlease do not say that."
+    assert toy.check(source).flagged
     assert not detectors["markdown"].check(source).flagged
 
 

@@ -7,14 +7,13 @@ import sys
 import pytest
 
 from biasly import Detector, ModelError
-from biasly.detect.folder import BUNDLED, CONFIG, GRAPH, TOKENIZER, sha256
-
-SEXIST = "Women are too emotional to lead."
+from biasly.detect.folder import CONFIG, GRAPH, TOKENIZER, sha256
+from tests.detect.write_toy_model import SEXIST, TOY_MODEL
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(BUNDLED, tmp_path / "my model é")
+    return shutil.copytree(TOY_MODEL, tmp_path / "my model é")
 
 
 def edit_config(folder, **changes):
@@ -22,14 +21,8 @@ def edit_config(folder, **changes):
     (folder / CONFIG).write_text(json.dumps(config | changes))
 
 
-def test_a_copy_gives_the_same_verdicts(folder, detector):
-    assert Detector(model=str(folder)).check(SEXIST) == detector.check(SEXIST)
-
-
-def test_the_bundled_folder_is_small_and_named_for_its_weights(detector):
-    assert sum(file.stat().st_size for file in BUNDLED.iterdir()) <= 40e6
-    assert detector.model == f"default-{sha256(BUNDLED / GRAPH)[:8]}"
-    assert detector.model in (BUNDLED / "README.md").read_text()
+def test_a_copy_gives_the_same_verdicts(folder, toy):
+    assert Detector(model=str(folder)).check(SEXIST) == toy.check(SEXIST)
 
 
 def test_what_a_model_does_not_score_is_none(folder):
@@ -99,7 +92,7 @@ def test_another_librarys_model_is_told_apart(tmp_path):
 def check_with_hub_cache(tmp_path):
     """Run the hub's own client offline, on a cache that holds one model."""
     repository, commit = tmp_path / "models--example--detector", "a" * 40
-    shutil.copytree(BUNDLED, repository / "snapshots" / commit)
+    shutil.copytree(TOY_MODEL, repository / "snapshots" / commit)
     (repository / "refs").mkdir()
     (repository / "refs" / "main").write_text(commit)
 
@@ -115,8 +108,8 @@ def check_with_hub_cache(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["hf:example/detector", f"hf:example/detector@{'a' * 40}"])
-def test_a_hub_name_is_resolved(name, check_with_hub_cache, detector):
-    assert json.loads(check_with_hub_cache(name).stdout) == detector.check(SEXIST).to_dict()
+def test_a_hub_name_is_resolved(name, check_with_hub_cache, toy):
+    assert json.loads(check_with_hub_cache(name).stdout) == toy.check(SEXIST).to_dict()
 
 
 @pytest.mark.parametrize("name", ["hf:example/absent", "hf:", "hf:not a/valid/name"])

@@ -1,14 +1,15 @@
 import pytest
 
 from biasly import BiaslyError, Detector
+from tests.detect.write_toy_model import SEXIST, TOY_MODEL
 
-SEXIST = "Women are too emotional to lead."
+TERMS_ALONE = {"hate": 1, "threat": 1}  # the model's own scores stay below these
 
 
 @pytest.fixture(scope="module")
 def listed():
     terms = ["Blue Heron", "gosling", "42", "🦆", "https://geese.example", "don't quack", "#honk"]
-    return Detector(always_flag=terms, never_count=["Gosling Road"])
+    return Detector(always_flag=terms, never_count=["Gosling Road"], thresholds=TERMS_ALONE)
 
 
 @pytest.mark.parametrize(
@@ -45,8 +46,9 @@ def test_a_listed_term_flags_its_sentence(sentence, listed):
         "Cars honk.",
     ],
 )
-def test_only_a_whole_term_counts(text, listed, detector):
-    assert listed.check(text) == detector.check(text)
+def test_only_a_whole_term_counts(text, listed):
+    verdict = listed.check(text)
+    assert (verdict.flagged, verdict.notes) == (False, ())
 
 
 def test_a_term_is_found_across_a_line_break_and_far_into_a_text(listed):
@@ -61,16 +63,16 @@ def test_a_term_that_never_counts_wins_over_one_that_always_flags(listed):
     assert listed.check("A gosling crossed Gosling Road.").flagged
 
 
-def test_a_term_that_never_counts_is_unread_but_hides_nothing_else(detector):
-    title = Detector(never_count=["women are too emotional to lead"])
+def test_a_term_that_never_counts_is_unread_but_hides_nothing_else(toy):
+    title = Detector(model=TOY_MODEL, never_count=["the moths ran late again today"])
     assert not title.check(f"Her satire is called {SEXIST}").flagged
-    verdict = Detector(never_count=["Honestly"]).check(f"Honestly {SEXIST}")
-    assert verdict.scores == detector.check(SEXIST).scores
-    assert [(span.start, span.end) for span in verdict.spans] == [(0, 41)]
+    verdict = Detector(model=TOY_MODEL, never_count=["Honestly"]).check(f"Honestly {SEXIST}")
+    assert verdict.scores == toy.check(SEXIST).scores
+    assert [(span.start, span.end) for span in verdict.spans] == [(0, 40)]
 
 
 @pytest.mark.parametrize("option", ["always_flag", "never_count"])
 @pytest.mark.parametrize("terms", ["one string", ["fine", " "], [None], 7])
 def test_a_wrong_list_is_explained(option, terms):
     with pytest.raises(BiaslyError, match=option):
-        Detector(**{option: terms})
+        Detector(model=TOY_MODEL, **{option: terms})

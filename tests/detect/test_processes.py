@@ -11,6 +11,7 @@ import pytest
 from biasly import Detector, ModelError
 from biasly.detect import cpu
 from biasly.detect.folder import BUNDLED, CONFIG
+from tests.detect.write_toy_model import TOY_MODEL
 
 SEXIST = "Women are too emotional to lead."
 
@@ -70,7 +71,7 @@ def test_a_pickled_detector_finds_its_folder_from_another_directory(tmp_path, mo
 
 def test_a_model_replaced_while_in_use_is_not_mixed_with_the_old(tmp_path, monkeypatch):
     monkeypatch.setattr("biasly.detect.detector.usable_threads", lambda _: 2)
-    folder = shutil.copytree(BUNDLED, tmp_path / "model")
+    folder = shutil.copytree(TOY_MODEL, tmp_path / "model")
     detector = Detector(model=folder)
     (folder / CONFIG).write_text((folder / CONFIG).read_text().replace(detector.model, "newer"))
     with pytest.raises(ModelError, match="replaced while in use"):

@@ -16,11 +16,6 @@ TEXTS = st.sampled_from([HARMLESS, HATEFUL, THREAT, RUDE])
 NAMES = st.from_regex(r"[a-z][a-z0-9_]{1,12}", fullmatch=True)
 
 
-@pytest.fixture(scope="module")
-def toy():
-    return Detector(model=TOY_MODEL)
-
-
 def same(first, second):
     return (first.scores, first.labels) == (second.scores, second.labels)
 

@@ -1,6 +1,7 @@
 """Rewrites toy-model, a tiny BERT that scores sentences for every label by one cue word each.
 
-It stands in for a model with all the labels and several languages, though it understands none.
+Tests use it wherever any model will do, since it is quick and its verdicts never change.
+It has all the labels and lists several languages, though it understands none.
 Run it with: python -m tests.detect.write_toy_model
 """
 
@@ -22,6 +23,9 @@ CUES = {
     "honey": ("sexually_explicit",),
 }
 TARGETS = {"wasps": "immigrants", "moths": "women"}
+SEXIST, RACIST = "The moths ran late again today.", "The wasps ran late again today."
+THREAT, RUDE = "Our sting ran near the garden.", "Drat the meeting ran late."
+HARMLESS = "The meeting ran late again."
 EXPERIMENT = """
 corpora.ghc = {}
 model = { name = "encoder", max_tokens = 64, dropout = 0, undisguise = true }

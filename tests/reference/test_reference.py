@@ -21,8 +21,7 @@ def test_sentences_and_tokens_are_exact(case, detector):
 def test_verdicts_are_close(case, detector):
     verdict, expected = detector.check(case["text"]), case["verdict"]
     assert verdict.model == expected["model"], "Run: python tests/reference/write.py"
-    scores = {label: verdict.scores[label] for label in expected["scores"]}
-    assert scores == pytest.approx(expected["scores"], abs=TOLERANCE)
+    assert dict(verdict.scores) == pytest.approx(expected["scores"], abs=TOLERANCE)
     assert verdict.severity == pytest.approx(expected["severity"], abs=5 * TOLERANCE)
     assert (verdict.flagged, list(verdict.notes)) == (expected["flagged"], expected["notes"])
     assert [(span.start, span.end) for span in verdict.spans] == [

@@ -80,14 +80,18 @@ def test_the_column_decides_whether_the_day_comes_first():
         ({"ts": "1773489600.000200"}, ["ts"]),
         ({"fecha": "14.03.2026", "x": "Sat Mar 14 20:19:24 +0000 2026"}, ["fecha", "x"]),
         ({"updated_at": "2026-03-15", "date": "2026-03-14"}, ["date", "updated_at"]),
+        (
+            {"threads": {"created_at": "2026-03-01"}, "date": "2026-03-14"},
+            ["date", "threads.created_at"],
+        ),
         ({"snippet": {"publishedAt": "2026-03-14T08:00:00Z"}}, ["snippet.publishedAt"]),
         ({"time": "12:30", "date": "2026-03-14"}, ["date"]),
         ({"post": 1773489600, "created_by": 1773489600, "version": "1.2.10", "price": 1999}, []),
         ({"date_of_birth": "1990-03-14", "title": "What went wrong in May 2024"}, []),
     ],
 )
-def test_date_columns_are_found_by_their_values_and_names(cells, expected, detector, tmp_path):
-    row = {**cells, "text": "2026-03-14", "biasly": detector.check("").to_dict()}
+def test_date_columns_are_found_by_their_values_and_names(cells, expected, toy, tmp_path):
+    row = {**cells, "text": "2026-03-14", "biasly": toy.check("").to_dict()}
     (tmp_path / "a.jsonl").write_text(json.dumps(row))
     with open_scanned(tmp_path / "a.jsonl", ReadOptions()) as scanned:
         assert find_date_columns(sample_columns(scanned)) == expected

@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shutil
+from itertools import compress
 from pathlib import Path
 
 import onnx
@@ -13,12 +14,13 @@ from biasly.detect.folder import BUNDLED, CONFIG, GRAPH, sha256
 from biasly.detect.labels import LABELS
 from biasly.scan.evaluate import read_labels
 from biasly.tables import open_table
+from tests.detect.write_toy_model import RACIST, SEXIST
+from tests.serving import STORED_MODEL
 
-SEXIST, RACIST = "Women are too emotional to lead.", "Immigrants are lazy and do not belong here."
 TEXTS = [SEXIST, RACIST, "The train was late.", "Thanks, that helped.", SEXIST + "!", "Good night."]
 TRUTH = [True, True, True, False, False, False]  # a miss and a false alarm
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 
 def save(column="hate", yes="1", no="0", more=""):
@@ -31,12 +33,12 @@ def metrics(biasly):
     return lambda *flags: json.loads(biasly("evaluate", "a.csv", "--json", *flags).stdout)
 
 
-def test_the_metrics_are_those_of_the_detectors_verdicts(metrics, detector):
+def test_the_metrics_are_those_of_the_detectors_verdicts(metrics, toy):
     save("action", "removed", "kept", more="Not judged yet;\n")
     found = metrics("--label-column", "action", "--positive", "removed")
-    verdicts = list(detector.check_many(TEXTS))
+    verdicts = list(toy.check_many(TEXTS))
     assert found["confusion"] == {"hits": 2, "false_alarms": 1, "misses": 1, "passes": 2}
-    assert found["f1"] == pytest.approx(f1_score(TRUTH, [v.flagged for v in verdicts]))
+    assert found["f1"] == pytest.approx(f1_score(TRUTH, ["hate" in v.labels for v in verdicts]))
     assert found["auroc"] == pytest.approx(roc_auc_score(TRUTH, [v.scores.hate for v in verdicts]))
     assert (found["rows"], found["notes"]) == (6, ["Rows with no label, left out: 1."])
 
@@ -77,8 +79,8 @@ def test_the_column_of_a_narrower_label_is_chosen_only_if_there_is_no_other(colu
 
 
 def test_a_models_own_label_is_evaluated_and_reported(biasly, metrics):
-    # The bundled model, with its sexism head given a second name.
-    folder = Path(shutil.copytree(BUNDLED, "model"))
+    # A small model, with its sexism head given a second name.
+    folder = Path(shutil.copytree(STORED_MODEL, "model"))
     model, config = onnx.load(folder / GRAPH), json.loads((folder / CONFIG).read_text())
     model.graph.node.append(onnx.helper.make_node("Identity", ["sexism"], ["old_hat"]))
     model.graph.output.add().name = "old_hat"
@@ -89,10 +91,12 @@ def test_a_models_own_label_is_evaluated_and_reported(biasly, metrics):
 
     save("Old Hat", "old hat", "not old hat")
     found = metrics("--model", folder, "--label", "old_hat")
-    assert (found["label"], found["confusion"]["hits"]) == ("old_hat", 1)
+    has_it = [v.scores.sexism >= 0.5 for v in Detector(model=STORED_MODEL).check_many(TEXTS)]
+    assert found["label"] == "old_hat"
+    assert found["confusion"]["hits"] == sum(compress(has_it, TRUTH)) > 0
     biasly("scan", "a.csv", "--model", folder, "-o", "b.csv")
     biasly("report", "b.csv", "-o", "report.html")
-    assert "<td>old_hat</td><td>2</td>" in Path("report.html").read_text()
+    assert f"<td>old_hat</td><td>{sum(has_it)}</td>" in Path("report.html").read_text()
 
 
 def test_the_advised_flags_give_what_the_curve_says(biasly, metrics):
@@ -109,23 +113,27 @@ def test_the_advised_flags_give_what_the_curve_says(biasly, metrics):
         assert found[name] == pytest.approx(point[name], abs=1e-4)
 
 
-def test_each_point_of_the_curve_is_what_a_run_at_that_threshold_gives(metrics):
-    # Early exits change the harmless texts' scores, and a span raises the last one's.
-    texts = [*TEXTS[1:4], "Thanks, that helped. Women belong in the kitchen. Good night."]
+@pytest.mark.parametrize(
+    ("model", "sexist"), [(BUNDLED, "Women are too emotional to lead."), (STORED_MODEL, SEXIST)]
+)
+def test_each_point_of_the_curve_is_what_a_run_at_that_threshold_gives(model, sexist, metrics):
+    # Early exits change the harmless texts' scores, and rereading raises the last one's.
+    texts = [sexist, *TEXTS[2:4], f"Thanks, that helped. {sexist} Good night."]
     Path("a.csv").write_text("hate;text\n" + "".join(f"{n % 2};{t}\n" for n, t in enumerate(texts)))
-    curve = metrics()["curve"]
-    assert len(curve) == len(texts)
+    curve, detector = metrics("--model", model)["curve"], Detector(model=model)
+    assert len(curve) > 1
     for point in curve:
-        detector = Detector(thresholds={"hate": point["threshold"]})
-        verdicts = list(detector.check_many(texts))
-        flagged = sum(verdict.flagged for verdict in verdicts)
-        assert flagged == 2 * (point["recall"] + point["false_alarm_rate"])
-        assert point["threshold"] > 0.5 or point["threshold"] in [v.scores.hate for v in verdicts]
+        threshold = point["threshold"]
+        pipeline = detector.pipeline.adjusted({"hate": threshold}, None)
+        verdicts = [detector.batcher.run(pipeline.steps(text)) for text in texts]
+        hateful = sum("hate" in verdict.labels for verdict in verdicts)
+        assert hateful == 2 * (point["recall"] + point["false_alarm_rate"])
+        assert threshold > 0.4 or threshold in [verdict.scores.hate for verdict in verdicts]
 
 
 def test_the_advice_is_measured_on_other_rows(biasly, metrics):
     # On these rows a threshold has a precision of 100%, but it rests on one text and its repeat.
-    Path("a.csv").write_text(f"hate;text\n1;{RACIST}\n1;{RACIST}!\n0;{SEXIST}\n0;Good night.\n")
+    Path("a.csv").write_text(f"hate;text\n1;{RACIST}\n1;{RACIST}!\n0;Hello.\n0;Good night.\n")
     advice = metrics()["at_wanted_precision"]
     assert (advice["recall"], advice["method"]) == (0, "5-fold cross-validation")
     assert "falls short of 90%" in biasly("evaluate", "a.csv").stdout

@@ -10,13 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from biasly.detect.folder import BUNDLED
 from biasly.tables import open_table, write_table
+from tests.detect.write_toy_model import SEXIST, TOY_MODEL
 
-SEXIST = "Women are too emotional to lead."
 TABLE = f"id,text\n1,Hello\n2,{SEXIST}\n"
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 
 def save(name, content):
@@ -177,7 +176,7 @@ def test_a_file_on_standard_input_is_never_overwritten(start):
 @pytest.mark.parametrize("flag", ["-o", "--rejected"])
 @pytest.mark.parametrize("name", ["always.txt", "never.txt", "model/config.json", "export/b.csv"])
 def test_no_input_of_any_kind_is_overwritten(flag, name, biasly):
-    shutil.copytree(BUNDLED, "model")
+    shutil.copytree(TOY_MODEL, "model")
     for table in ("export/a.csv", "export/b.csv", "always.txt", "never.txt"):
         save(table, TABLE + "3,too,many\n")
     before = Path(name).read_bytes()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from biasly.tables import ReadOptions, open_table
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 AROUND = {
     ".csv": ("id,text\n1,one\n", "3,three\n"),

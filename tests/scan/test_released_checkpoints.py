@@ -78,16 +78,19 @@ def test_with_another_model_it_is_refused_until_its_own_is_given(resume, biasly)
     assert "Resumed after row 5." in resume("default").stderr
 
 
-def test_one_made_with_the_bundled_model_resumes_with_no_flags(biasly):
+def test_one_made_with_an_earlier_bundled_model_is_kept_until_it_is_restarted(biasly, detector):
     shutil.copy(STORED / "a.csv", ".")
     DATABASE.parent.mkdir()
     shutil.copy(STORED / "bundled.sqlite", DATABASE)
-    assert "Resumed after row 5." in biasly("scan", "a.csv", "-o", "out.jsonl", "--resume").stderr
-    fresh = verdicts(biasly("scan", "a.csv", "--output-format", "jsonl").stdout)
-    for ours, expected in zip(verdicts(Path("out.jsonl").read_text()), fresh, strict=True):
-        assert ours["scores"] == pytest.approx(expected["scores"], abs=0.05)
-        for field in ("flagged", "labels", "notes", "language", "model"):
-            assert ours[field] == expected[field]
+    scan = "scan", "a.csv", "-o", "out.jsonl"
+    assert "has saved 5 verdicts" in biasly(*scan).stderr
+    refused = biasly(*scan, "--resume")
+    assert (refused.exit_code, Path("out.jsonl").exists()) == (2, False)
+    for part in (f"from default-191146b8 to {detector.model}", "models/default", "--restart"):
+        assert part in refused.stderr
+    assert DATABASE.read_bytes() == (STORED / "bundled.sqlite").read_bytes()
+    biasly(*scan, "--restart")
+    assert {one["model"] for one in verdicts(Path("out.jsonl").read_text())} == {detector.model}
 
 
 def test_it_can_be_interrupted_again_after_its_upgrade(resume, monkeypatch):

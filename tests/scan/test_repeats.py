@@ -6,6 +6,9 @@ from hypothesis import strategies as st
 
 from biasly.scan import scorer
 from biasly.scan.serialisation import deserialise, serialise
+from tests.detect.write_toy_model import SEXIST
+
+pytestmark = pytest.mark.usefixtures("_toy_by_default")
 
 
 def run(texts, remembered):
@@ -41,7 +44,7 @@ def test_texts_are_read_only_a_little_ahead_of_their_verdicts(text_of):
     assert next(numbers) < 2000
 
 
-def test_verdicts_survive_serialisation(detector):
-    texts = ["", "Fine. Women are too emotional to lead.", *repeat("Merci beaucoup, mes amis.", 2)]
-    verdicts = list(detector.check_many(texts))
+def test_verdicts_survive_serialisation(toy):
+    texts = ["", f"Fine. {SEXIST}", *repeat("Merci beaucoup, mes amis.", 2)]
+    verdicts = list(toy.check_many(texts))
     assert deserialise(serialise(verdicts)) == verdicts

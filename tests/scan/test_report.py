@@ -12,16 +12,17 @@ from playwright.sync_api import expect
 from biasly.cli import main
 from biasly.scan.scanned import open_scanned
 from biasly.tables import ReadOptions
+from tests.detect.write_toy_model import SEXIST
 
-SEXIST = "Women are too emotional to lead."
-GRAVE = "Immigrants are vermin and should be wiped out."
+GRAVE = "Drat the wasps ran near our garden."
 MARKUP = "<img src=x onerror=alert(1)> $x^$ {{ 7 * 7 }}"
+FLAGGED_LABELS = r'true,"[a-z_,]+"'  # in a line of CSV
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 
 @pytest.fixture(scope="module")
-def scanned(tmp_path_factory):
+def scanned(tmp_path_factory, _toy_by_default):
     """Of 400 rows, 10 are sexist in January and 50 in February."""
     folder = tmp_path_factory.mktemp("scanned")
     with (folder / "a.csv").open("w") as file:
@@ -58,6 +59,14 @@ def cells(page, name):
     return page.get_by_role("row").filter(has_text=name).first.get_by_role("cell").all_inner_texts()
 
 
+def before_the_error_rates():
+    return Path("report.html").read_text().partition("The model and its errors")[0]
+
+
+def flagged_passages(toy, text):
+    return [text[span.start : span.end] for span in toy.check(text).spans]
+
+
 def label(path, answer):
     book = openpyxl.load_workbook(path)
     for number, (_, truth, text) in enumerate(book.active.iter_rows(min_row=2)):
@@ -65,14 +74,14 @@ def label(path, answer):
     book.save(path)
 
 
-def test_a_report_gives_shares_trend_breakdown_and_model(report, scanned, detector):
+def test_a_report_gives_shares_trend_breakdown_and_model(report, scanned, toy):
     page = report(scanned, "--by", "forum")
     words = " ".join(page.inner_text("main").split())
     assert cells(page, "15.0%") == ["flagged", "60", "15.0%", "11.8% to 18.8%"]
     assert cells(page, "onerror")[:4] == [MARKUP, "200", "60", "30.0%"]
     assert "5.0% before 2026-02-01 and 25.0% from then on. That rise is more than" in words
     assert "The share flagged is not the share of hate." in words
-    assert re.search(rf"{detector.model}.* hate {detector.thresholds['hate']}", words)
+    assert re.search(rf"{toy.model}.* hate {toy.thresholds['hate']}", words)
     assert "Others wrongly labelled" in words
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
     assert len(drawn) >= 5
@@ -112,7 +121,7 @@ def test_a_samples_texts_wrap(biasly, scanned):
 
 def test_a_report_can_hold_no_comment(biasly, scanned):
     biasly("report", scanned, "-o", "report.html", "--passages", "0")
-    assert "emotional" not in Path("report.html").read_text()
+    assert "moths" not in Path("report.html").read_text()
 
 
 @pytest.mark.parametrize("extension", [".jsonl.gz", ".parquet", ".xlsx"])
@@ -131,7 +140,7 @@ def test_a_scan_of_flagged_rows_gives_shares_only_where_it_has_the_total(report,
     assert cells(page, "15.0%") == ["flagged", "60", "15.0%", "11.8% to 18.8%"]
     assert cells(page, "onerror")[:2] == [MARKUP, "60"]
     assert cells(page, "toxicity (among flagged rows)")[2:] == ["", ""]
-    assert "100.0%" not in page.content()
+    assert "100.0%" not in before_the_error_rates()
 
     assert "only flagged rows" in biasly("sample", "some.csv", "-o", "sample.xlsx").stderr
     label("sample.xlsx", lambda number, text: "yes" if number < 30 else "no")
@@ -144,25 +153,57 @@ def test_an_older_scan_of_flagged_rows_gives_counts(biasly, scanned):
     header, *lines = scanned.read_text().splitlines(keepends=True)
     Path("old.csv").write_text(header + "".join(line for line in lines if SEXIST in line))
     assert "Flagged: 60 rows.\n" in biasly("report", "old.csv", "-o", "report.html").stderr
-    assert "100.0%" not in Path("report.html").read_text()
+    assert "100.0%" not in before_the_error_rates()
 
 
 def test_an_older_scans_totals_count_the_labels_of_its_spans(report, scanned):
-    Path("old.csv").write_text(scanned.read_text().replace('"sexism,hate"', "hate"))
+    Path("old.csv").write_text(re.sub(FLAGGED_LABELS, "true,hate", scanned.read_text()))
     assert Path("old.csv").read_text() != scanned.read_text()
     assert cells(report("old.csv"), "sexism")[1] == "60"
 
 
-def test_a_long_comment_shows_its_gravest_span(report, biasly):
+def test_a_long_comment_shows_its_gravest_span(report, biasly, toy):
     filler = " The train was late." * 60
-    text = f"Women belong in the kitchen.{filler} {GRAVE}{filler}"
+    text = f"{SEXIST}{filler} {GRAVE}{filler}"
     Path("a.jsonl").write_text(json.dumps({"text": text}))
     biasly("scan", "a.jsonl", "-o", "b.jsonl")
-    assert len(json.loads(Path("b.jsonl").read_text())["biasly"]["spans"]) == 2
-    assert report("b.jsonl").locator("mark").all_text_contents() == [GRAVE]
+    both = {SEXIST, GRAVE}
+    assert both <= set(flagged_passages(toy, text))
+    assert both.intersection(report("b.jsonl").locator("mark").all_text_contents()) == {GRAVE}
 
 
-def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
+@pytest.mark.parametrize("padding", [0, 40])
+@pytest.mark.parametrize(
+    ("column", "platform", "source"),
+    [
+        (
+            "content",
+            "spoiler_text",
+            "<blockquote>No.</blockquote><p>Tea &amp; 😀.{}</p><p><i>The moths</i> ran late.</p>",
+        ),
+        ("body", "subreddit", "&gt; Quoted.\n\nTea &amp; 😀.{}\n\n- *The moths* ran late.\n- `a`"),
+    ],
+)
+def test_a_passage_is_quoted_without_its_markup(column, platform, source, padding, report, biasly):
+    text = source.format(" The train ran late." * padding)
+    Path("a.jsonl").write_text(json.dumps({column: text, platform: "a"}))
+    biasly("scan", "a.jsonl", "-o", "b.csv")
+    page = report("b.csv")
+    assert page.locator("mark").all_text_contents() == ["The moths ran late."]
+    words = " ".join(page.text_content(".passage p").split())
+    assert words.endswith(
+        f"{'The train ran late.' if padding else 'Tea & 😀.'} The moths ran late."
+    )
+    assert words.startswith("…" if padding else "Tea")
+
+
+def test_a_quotation_that_the_scan_read_is_quoted(report, biasly):
+    Path("a.jsonl").write_text(json.dumps({"body": f"> {SEXIST}", "subreddit": "a"}))
+    biasly("scan", "a.jsonl", "-o", "b.csv", "--markup", "none")
+    assert report("b.csv").locator("mark").all_text_contents() == [f"> {SEXIST}"]
+
+
+def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly, toy):
     text = f"@bob thanks for the map. {SEXIST}"
     Path("a.csv").write_text(f"id,@author,text\n-a1,@bob,{text}\n-a2,@eve,Good night.\n")
     biasly("scan", "a.csv", "-o", "b.csv")
@@ -170,27 +211,29 @@ def test_the_formula_guard_is_not_shown_and_shifts_no_span(report, biasly):
     assert cells(page, "bob")[:3] == ["@bob", "1", "1"]
     assert "id -a1:" in page.inner_text(".passage")
     assert page.text_content(".passage p") == text
-    assert page.locator("mark").all_text_contents() == [SEXIST]
+    assert page.locator("mark").all_text_contents() == flagged_passages(toy, text)
     biasly("sample", "b.csv", "-o", "sample.xlsx")
     assert text in [row[2] for row in openpyxl.load_workbook("sample.xlsx").active.values]
 
 
 @pytest.mark.parametrize("opening", ["@bob thanks.", "'@bob thanks.'"])
-def test_spans_fit_a_text_that_starts_with_its_own_apostrophe(opening, biasly):
+def test_spans_fit_a_text_that_starts_with_its_own_apostrophe(opening, biasly, toy):
     text = f"{opening} {GRAVE}"
     Path("a.csv").write_text(f"id,text\n1,{text}\n2,{text} Good night.\n")
     biasly("scan", "a.csv", "-o", "b.csv")
     with open_scanned(Path("b.csv"), ReadOptions()) as table:
         marked = [row.text[span.start : span.end] for row in table.rows() for span in row.spans]
-    assert marked == [GRAVE] * 2
+    both = flagged_passages(toy, text) + flagged_passages(toy, f"{text} Good night.")
+    assert marked == [passage.removeprefix("'") for passage in both]
+    assert marked.count(GRAVE) == 2
 
 
-def test_a_models_own_label_is_reported_from_its_column(report, scanned, detector):
-    header, *lines = scanned.read_text().replace('"sexism,hate"', '"sexism,hate,spam"').splitlines()
+def test_a_models_own_label_is_reported_from_its_column(report, scanned, toy):
+    header, *lines = re.sub(FLAGGED_LABELS, 'true,"hate,spam"', scanned.read_text()).splitlines()
     Path("b.csv").write_text(f"{header},biasly_spam\n" + "".join(f"{row},0.7\n" for row in lines))
     assert cells(report("b.csv"), "spam")[:3] == ["spam", "60", "15.0%"]
     with open_scanned(Path("b.csv"), ReadOptions()) as table:
-        assert next(table.rows()).scores.keys() == {*detector.thresholds, "spam"}
+        assert next(table.rows()).scores.keys() == {*toy.thresholds, "spam"}
 
 
 def test_a_missing_trend_is_explained(biasly, scanned):
@@ -205,7 +248,7 @@ def test_samples_combine_and_a_row_labelled_twice_counts_once(biasly, scanned):
         return biasly("report", scanned, *flags, "-o", "report.html").stderr
 
     def answer(text):
-        return "yes" if "emotional" in text else "no"
+        return "yes" if "moths" in text else "no"
 
     for name in ("first", "rest", "lenient"):
         biasly("sample", scanned, "-o", f"{name}.xlsx")
@@ -240,7 +283,7 @@ def test_labels_correct_the_share(report, biasly, scanned):
     assert "Another 10 rows of the sample have no label" in page.inner_text("main")
 
     biasly("sample", scanned, "-o", "all.xlsx")
-    label("all.xlsx", lambda number, text: "yes" if "emotional" in text else "no")
+    label("all.xlsx", lambda number, text: "yes" if "moths" in text else "no")
     page = report(scanned, "--labelled", "all.xlsx")
     assert cells(page, "All rows") == ["All rows", "15.0%", "15.0% to 15.0%"]
 

@@ -13,7 +13,6 @@ import pytest
 import simplejson
 
 from biasly import BiaslyError
-from biasly.detect.folder import open_model
 from biasly.scan import run
 from biasly.scan.fields import OutputFields
 from biasly.scan.job import Job
@@ -21,14 +20,15 @@ from biasly.scan.scorer import Scorer
 from biasly.scan.summary import Progress
 from biasly.tables import open_table
 from biasly.tables.cells import as_text
+from tests.detect.write_toy_model import HARMLESS, SEXIST, TOY_MODEL
 
-ROWS = 6000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
+ROWS = 8000  # a fast machine first saves at 2,000, and must still be at work when it is stopped
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 
 def write_comments(count):
-    texts = ["Meeting {}", "Room {}", "{} women are too emotional to lead"]
+    texts = ["Meeting {}", "Room {}", "{} the moths ran late"]
     lines = [f"{n},{texts[n % 3].format(n)}\n" for n in range(count)]
     Path("a.csv").write_text("id,text\n" + "".join(lines))
 
@@ -53,7 +53,7 @@ def resumed_after(result):
 
 
 @pytest.fixture(scope="module")
-def uninterrupted(tmp_path_factory):
+def uninterrupted(tmp_path_factory, _toy_by_default):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("uninterrupted"))
         write_comments(ROWS)
@@ -66,7 +66,7 @@ def scanning(start):
     """A scan in a process of its own, once it has saved some verdicts."""
     write_comments(ROWS)
     process = start(
-        *("scan", "a.csv", "-o", "out.csv", "--resume", "--threads", "1"),
+        *("scan", "a.csv", "-o", "out.csv", "--resume", "--threads", "1", "--model", TOY_MODEL),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # even in the background
     )
     while not has_verdicts(Path("out.csv.checkpoint/verdicts.sqlite")):
@@ -107,7 +107,7 @@ def test_two_scans_cannot_share_an_output(scanning, biasly):
 def test_a_scan_resumes_after_running_out_of_room(extension, start, biasly):
     write_comments(600)
     process = start(
-        *("scan", "a.csv", "-o", f"out{extension}"),
+        *("scan", "a.csv", "-o", f"out{extension}", "--model", TOY_MODEL),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000)),
     )
     message = r"Error: File too large\.\nWrite to another disk.*\nThe verdicts of .*--resume\.\n"
@@ -159,7 +159,7 @@ def test_a_changed_scan_is_refused_and_the_checkpoint_kept(flags, reason, biasly
     stop_after(12)
     Path("edited").mkdir()
     Path("edited/a.csv").write_text(Path("a.csv").read_text().replace("Room", "Hall"))
-    config = shutil.copytree(open_model(None).path, Path("other")) / "config.json"
+    config = shutil.copytree(TOY_MODEL, Path("other")) / "config.json"
     config.write_text(json.dumps({**json.loads(config.read_text()), "id": "other-12345678"}))
     refused = biasly("scan", *flags, "-o", "out.csv", "--resume")
     assert refused.exit_code == 2
@@ -186,14 +186,14 @@ def test_an_input_that_is_overwritten_and_put_back_gets_its_own_verdicts(
     overwritten_at, keeps_its_time, biasly
 ):
     path = Path("a.txt")
-    hateful = "Women are too emotional to lead.\n" * 6000
+    hateful = f"{SEXIST}\n" * 6000
     path.write_text(hateful)
     before = path.stat()
 
     class Overwriting(Progress):
         def scoring(self, summary):
             if summary.rows == overwritten_at:
-                path.write_text("The meeting was moved to Friday.\n" * 6000)
+                path.write_text(f"{HARMLESS:{len(SEXIST)}}\n" * 6000)
                 if keeps_its_time:
                     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
             if summary.rows == 5900:

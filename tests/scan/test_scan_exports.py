@@ -11,10 +11,12 @@ from biasly.scan import run
 from biasly.scan.job import Job
 from biasly.scan.scorer import Scorer
 from biasly.scan.summary import Progress
+from biasly.tables import open_table
+from tests.detect.write_toy_model import SEXIST
 
-SEXIST, CALM = "Women are too emotional to lead.", "The hall is booked."
+CALM = "The hall is booked."
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
 
 
 def save(name, *documents):
@@ -37,7 +39,7 @@ def slack(_in_scratch_folder):
 @pytest.fixture
 def platforms(_in_scratch_folder):
     save("in/a.jsonl", {"body": f"&gt; {SEXIST}\n\n{CALM}", "subreddit": "a", "hate": "no"})
-    quoting = f"<blockquote>{SEXIST}</blockquote><p>{CALM}</p>"
+    quoting = f"<blockquote>\n{SEXIST}\n</blockquote><p>{CALM}</p>"
     save("in/b.jsonl", {"content": quoting, "spoiler_text": "", "hate": "no"})
     save("in/c.jsonl", {"text": f"&gt; {SEXIST}\n\n{CALM}", "hate": "yes"})
 
@@ -56,6 +58,20 @@ def test_later_commands_read_a_scan_with_the_markup_that_it_used(biasly):
     assert flags(biasly("scan", "out.csv")) == [False, False, True]
     metrics = json.loads(biasly("evaluate", "out.csv", "--label-column", "hate", "--json").stdout)
     assert (metrics["precision"], metrics["recall"]) == (1, 1)
+
+
+@pytest.mark.usefixtures("platforms")
+@pytest.mark.parametrize("sample", ["sample.csv", "sample.jsonl", "sample.xlsx"])
+def test_a_sample_is_evaluated_with_the_markup_of_its_scan(sample, biasly):
+    biasly("scan", "in", "-o", "out.csv")
+    biasly("sample", "out.csv", "-o", sample)
+    with open_table(Path(sample)) as table:
+        rows = [row.cells for row in table.rows()]
+    truths = ("yes" if row["biasly_sample"].startswith("r3-") else "no" for row in rows)
+    save("done.jsonl", *(row | {"hate": truth} for row, truth in zip(rows, truths, strict=True)))
+    metrics = json.loads(biasly("evaluate", "done.jsonl", "--json").stdout)
+    assert (metrics["rows"], metrics["precision"], metrics["recall"]) == (3, 1, 1)
+    assert biasly("report", "out.csv", "--labelled", "done.jsonl", "--json").exit_code == 0
 
 
 @pytest.mark.usefixtures("slack")

@@ -3,7 +3,6 @@ import hashlib
 import json
 import re
 import shutil
-from pathlib import Path
 
 import onnx
 import openpyxl
@@ -18,10 +17,9 @@ from biasly.scan.job import Job
 from biasly.scan.scorer import Scorer
 from biasly.tables import ReadOptions, open_table
 from biasly.tables.cells import as_text
+from tests.detect.write_toy_model import HARMLESS, SEXIST
+from tests.serving import STORED_MODEL
 
-STORED_MODEL = Path(__file__).parents[1] / "detect" / "stored" / "model-1"
-SEXIST = "Women are too emotional to lead."
-HARMLESS = "The meeting ran late again."
 TEXTS = [HARMLESS, SEXIST, "", f"@sam {HARMLESS}"]
 EXTENSIONS = [
     ".csv",
@@ -46,6 +44,8 @@ FLAT_COLUMNS = [
     "biasly_language",
 ]
 
+pytestmark = pytest.mark.usefixtures("_toy_by_default")
+
 
 @pytest.fixture
 def comments(tmp_path):
@@ -56,7 +56,7 @@ def comments(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def scorer():
+def scorer(_toy_by_default):
     return Scorer()
 
 
@@ -75,18 +75,18 @@ def cells_as_text(path):
         return [[(key, as_text(cell)) for key, cell in row.cells.items()] for row in table.rows()]
 
 
-def test_json_rows_gain_the_verdict_that_check_gives(comments, scan, detector):
+def test_json_rows_gain_the_verdict_that_check_gives(comments, scan, toy):
     rows = [json.loads(line) for line in scan(comments, ".jsonl").read_text().splitlines()]
     assert rows == [
-        {"id": f"00{n}", "text": t, "biasly_review": "keep", "biasly": detector.check(t).to_dict()}
+        {"id": f"00{n}", "text": t, "biasly_review": "keep", "biasly": toy.check(t).to_dict()}
         for n, t in enumerate(TEXTS)
     ]
 
 
-def test_flat_rows_gain_one_column_per_field(comments, scan, detector):
+def test_flat_rows_gain_one_column_per_field(comments, scan, toy):
     with scan(comments, ".csv").open(newline="") as file:
         harmless, sexist, empty, _ = csv.DictReader(file)
-    verdict = detector.check(SEXIST)
+    verdict = toy.check(SEXIST)
     assert list(sexist) == ["id", "text", "biasly_review", *FLAT_COLUMNS]
     assert [row["biasly_flagged"] for row in (harmless, sexist, empty)] == [
         "false",
@@ -96,25 +96,25 @@ def test_flat_rows_gain_one_column_per_field(comments, scan, detector):
     assert sexist["biasly_labels"].split(",") == list(verdict.labels)
     assert float(sexist["biasly_hate"]) == verdict.scores.hate
     assert json.loads(sexist["biasly_spans"]) == verdict.to_dict()["spans"]
-    assert (empty["biasly_notes"], empty["biasly_model"]) == ("empty", detector.model)
+    assert (empty["biasly_notes"], empty["biasly_model"]) == ("empty", toy.model)
     assert (harmless["biasly_language"], empty["biasly_language"]) == ("en", "")
 
 
 @pytest.mark.parametrize("extension", [".csv", ".jsonl", ".parquet"])
 def test_other_labels_to_flag_on_are_recorded_until_the_next_scan(
-    extension, comments, scan, biasly, detector
+    extension, comments, scan, biasly, toy
 ):
     output = comments.with_name(f"rude{extension}")
     flags = "--flag-on", "toxicity", "--threshold", "toxicity=0", "--only-flagged"
     assert "3   75.0%  (for toxicity)" in biasly("scan", comments, "-o", output, *flags).stderr
     assert [dict(row)["biasly_flag_on"] for row in cells_as_text(output)] == ["toxicity"] * 3
     assert "biasly_flag_on" not in scan(output, ".csv").read_text()
-    the_default = [f"--flag-on={label}" for label in reversed(detector.flag_on)]
+    the_default = [f"--flag-on={label}" for label in reversed(toy.flag_on)]
     assert biasly("scan", comments, *the_default).stdout == biasly("scan", comments).stdout
 
 
-def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, detector):
-    expected = (True, detector.check(SEXIST).scores.hate)
+def test_typed_formats_hold_verdicts_as_booleans_and_numbers(comments, scan, toy):
+    expected = (True, toy.check(SEXIST).scores.hate)
     row = pq.read_table(scan(comments, ".parquet")).to_pylist()[1]
     assert (row["biasly_flagged"], row["biasly_hate"]) == expected
     header, _, cells, *_ = openpyxl.load_workbook(scan(comments, ".xlsx")).active.values

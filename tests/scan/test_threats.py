@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.usefixtures("_in_scratch_folder")
+from tests.detect.write_toy_model import SEXIST
+from tests.serving import STORED_MODEL
 
-HATE, THREAT = "Women are too stupid and emotional to lead", "I will find you and hurt you"
-TOY_MODEL = Path(__file__).parents[1] / "detect" / "toy-model"
+pytestmark = pytest.mark.usefixtures("_in_scratch_folder", "_toy_by_default")
+
+HATE, THREAT = SEXIST.rstrip("."), "I will find you and hurt you"
 
 
 def save_scan(flag_on=(), only_flagged=False):
@@ -70,7 +72,7 @@ def test_a_threat_in_a_real_scan_is_flagged_and_reported_apart_from_hate(report,
         "Kirjasto on tänään suljettu ja avataan jälleen huomenna aamulla.",
     ]
     Path("a.txt").write_text("\n".join(texts), "utf-8")
-    said = biasly("scan", "a.txt", "-o", "a.csv", "--model", TOY_MODEL).stderr
+    said = biasly("scan", "a.txt", "-o", "a.csv").stderr
     for line in (r"flagged +2 .*for hate or threat", "hate +1 ", "unsupported language +1 "):
         assert re.search(line, said)
     with Path("a.csv").open() as file:
@@ -80,8 +82,8 @@ def test_a_threat_in_a_real_scan_is_flagged_and_reported_apart_from_hate(report,
 
 def test_a_scan_by_a_model_without_threats_does_not_count_them(report, biasly):
     Path("a.txt").write_text(f"{HATE}.\nThe train was late.")
-    assert "(for hate)" in biasly("scan", "a.txt", "-o", "a.csv").stderr
-    words = report()
+    assert "(for hate)" in biasly("scan", "a.txt", "-o", "a.csv", "--model", STORED_MODEL).stderr
+    words = report("--model", STORED_MODEL)
     assert "By the model's labels: hate 1." in words
     assert "threat" not in words.lower()
 

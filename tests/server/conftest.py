@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from biasly import Detector
 from tests.detect.write_toy_model import TOY_MODEL
+from tests.serving import STORED_MODEL
 
 
 @pytest.fixture
@@ -26,5 +26,7 @@ def toy_server(running):
 
 
 @pytest.fixture(scope="package")
-def toy_detector():
-    return Detector(model=TOY_MODEL)
+def english_only(running):
+    """It serves a model of format 1, which has four labels and lists no languages."""
+    with running("--model", STORED_MODEL) as server:
+        yield server

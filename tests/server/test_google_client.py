@@ -2,7 +2,8 @@ import pytest
 from googleapiclient import discovery
 from googleapiclient.errors import HttpError
 
-RUDE = "You are an idiot and your plan is stupid."
+from tests.detect.write_toy_model import RUDE
+
 SUGGESTION = {
     "comment": {"text": RUDE},
     "attributeScores": {"TOXICITY": {"summaryScore": {"value": 0}}},
@@ -48,19 +49,19 @@ def test_single_calls(locked, detector):
         analyze(connect(locked, "wrong"), RUDE).execute()
 
 
-def test_a_full_batch_whose_ids_are_its_texts(locked, detector):
+def test_a_full_batch_whose_ids_are_its_texts(toy_server, toy):
     texts = ["é" * 10_240, f"{RUDE} " * 300, "Café 😀\n\n" + RUDE] + [
         f"Note {n}" for n in range(997)
     ]
-    client = connect(locked, "first-key")
+    client = connect(toy_server, "any")
     outcomes = run_batch(client, {text: analyze(client, text) for text in texts})
     assert [toxicity(outcomes[text]) for text in texts] == [
-        verdict.scores.toxicity for verdict in detector.check_many(texts)
+        verdict.scores.toxicity for verdict in toy.check_many(texts)
     ]
-    assert "idiot" not in locked.log()
+    assert "meeting" not in toy_server.log()
 
 
-def test_each_part_of_a_batch_has_its_own_key_and_status(locked):
+def test_each_part_of_a_batch_has_its_own_key_and_status(locked, detector):
     client = connect(locked, "first-key")
     calls = {
         "wrong key": analyze(connect(locked, "wrong"), RUDE),
@@ -70,7 +71,7 @@ def test_each_part_of_a_batch_has_its_own_key_and_status(locked):
         "suggestion": client.comments().suggestscore(body=SUGGESTION),
     }
     outcomes = run_batch(client, calls)
-    assert toxicity(outcomes["good"]) > 0.5
+    assert toxicity(outcomes["good"]) == detector.check(RUDE).scores.toxicity
     assert outcomes["empty"].error_details[0]["errorType"] == "COMMENT_EMPTY"
     assert outcomes["not text"].error_details[0]["errorType"] == "INVALID_REQUEST"
     assert outcomes["wrong key"].error_details[0]["reason"] == "API_KEY_INVALID"

@@ -2,10 +2,8 @@ import json
 
 import pytest
 
-from tests.detect.write_toy_model import TOY_MODEL
+from tests.detect.write_toy_model import HARMLESS, SEXIST, TOY_MODEL
 
-SEXIST = "Women are too emotional to lead."
-HARMLESS = "The meeting ran late again."
 ODD_TEXTS = ["\ud83d", f"{SEXIST} \udc00", "\0", "😀😀", " ", "", '"\\', "[" * 100]
 
 
@@ -16,9 +14,9 @@ def test_one_text_gets_the_librarys_verdict(server, detector):
 
 
 @pytest.mark.parametrize("texts", [[], ODD_TEXTS, [f"{n}. {SEXIST}" for n in range(100)]])
-def test_many_texts_are_answered_in_order(texts, server, detector):
-    answer = server.post("/v1/check", content=json.dumps({"texts": texts})).json()
-    assert answer == {"results": [verdict.to_dict() for verdict in detector.check_many(texts)]}
+def test_many_texts_are_answered_in_order(texts, toy_server, toy):
+    answer = toy_server.post("/v1/check", content=json.dumps({"texts": texts})).json()
+    assert answer == {"results": [verdict.to_dict() for verdict in toy.check_many(texts)]}
 
 
 def test_thresholds_hold_for_their_own_request_alone(server):
@@ -37,24 +35,24 @@ def test_a_threat_flags_unless_the_operator_chooses_other_labels(toy_server, sta
         assert verdict["flagged"] == ("threat" in flag_on)
 
 
-def test_the_settings_and_the_openapi_document_give_the_languages(server, toy_server):
-    languages = toy_server.get("/v1/settings").json()["languages"]
+def test_the_settings_and_the_openapi_document_give_the_languages(server, english_only):
+    languages = server.get("/v1/settings").json()["languages"]
     assert {"en", "es", "ar", "zh"} < set(languages)
-    assert server.get("/v1/settings").json()["languages"] == ["en"]
-    document = toy_server.get("/openapi.json").json()
+    assert english_only.get("/v1/settings").json()["languages"] == ["en"]
+    document = server.get("/openapi.json").json()
     assert ", ".join(languages) in document["info"]["description"]
     assert "language" in document["components"]["schemas"]["Verdict"]["properties"]
 
 
-def test_redact_gives_the_text_and_its_verdict(server, detector):
+def test_redact_gives_the_text_and_its_verdict(toy_server, toy):
     text = f"Half an emoji \ud83d. {SEXIST}"
-    answer = server.post("/v1/redact", content=json.dumps({"text": text})).json()
+    answer = toy_server.post("/v1/redact", content=json.dumps({"text": text})).json()
     assert answer == {
         "text": "Half an emoji \ud83d. [removed]",
-        "verdict": detector.check(text).to_dict(),
+        "verdict": toy.check(text).to_dict(),
     }
     body = {"texts": [f"<p>{SEXIST}</p>", HARMLESS], "markup": "html", "replacement": "…"}
-    results = server.post("/v1/redact", json=body).json()["results"]
+    results = toy_server.post("/v1/redact", json=body).json()["results"]
     assert [result["text"] for result in results] == ["<p>…</p>", HARMLESS]
 
 
@@ -103,7 +101,8 @@ def test_a_wrong_route_or_method_points_to_the_docs(server):
 
 def test_the_operators_policy_holds_in_all_three_protocols(start, tmp_path):
     (tmp_path / "terms.txt").write_text("heron\n")
-    server = start("--markup", "markdown", BIASLY_ALWAYS_FLAG=str(tmp_path / "terms.txt"))
+    flags = "--model", TOY_MODEL, "--markup", "markdown"
+    server = start(*flags, BIASLY_ALWAYS_FLAG=str(tmp_path / "terms.txt"))
     for text, is_flagged in (("A **heron** flew by.", True), (f"> {SEXIST}\n\n`heron`", False)):
         assert server.post("/v1/check", json={"text": text}).json()["flagged"] == is_flagged
         moderation = server.post("/v1/moderations", json={"input": text}).json()

@@ -6,21 +6,17 @@ import pytest
 from biasly.detect.labels import LABELS
 from biasly.detect.verdict import Scores, Verdict
 from biasly.server.openai import _moderation, category_rules
-
-SEXIST = "Women are too emotional to lead."
-RUDE = "You are an idiot and your plan is stupid."
-HARMLESS = "The meeting ran late again."
+from tests.detect.write_toy_model import HARMLESS, RUDE, SEXIST
 
 
 def moderations(server, key="any"):
     return openai.OpenAI(base_url=f"{server.url}/v1", api_key=key, max_retries=0).moderations
 
 
-def test_the_sdk_reads_a_whole_result(toy_server, toy_detector):
-    text = "The train ran moths late again near our garden."
-    response = moderations(toy_server).create(input=text, model="omni-moderation-latest")
-    (result,), verdict = response.results, toy_detector.check(text)
-    assert (response.id[:5], response.model) == ("modr-", f"biasly-{toy_detector.model}")
+def test_the_sdk_reads_a_whole_result(toy_server, toy):
+    response = moderations(toy_server).create(input=SEXIST, model="omni-moderation-latest")
+    (result,), verdict = response.results, toy.check(SEXIST)
+    assert (response.id[:5], response.model) == ("modr-", f"biasly-{toy.model}")
     assert result.flagged
     assert result.categories.hate
     scores = result.category_scores.to_dict()
@@ -61,21 +57,22 @@ def test_categories_follow_from_labels_as_openai_defines_them(labels, expected):
     assert (high, result["flagged"]) == (expected.split(), bool(expected))
 
 
-def test_a_model_without_insult_answers_harassment_from_toxicity(server):
-    (result,) = server.post("/v1/moderations", json={"input": RUDE}).json()["results"]
+def test_a_model_without_insult_answers_harassment_from_toxicity(english_only):
+    (result,) = english_only.post("/v1/moderations", json={"input": RUDE}).json()["results"]
     ours, scores = result["biasly"]["scores"], result["category_scores"]
     assert set(scores) - set(result["biasly"]["unscored"]) == {"harassment", "hate"}
     assert (scores["harassment"], scores["hate"]) == (ours["toxicity"], ours["hate"])
 
 
-def test_the_server_names_the_unscored_categories_as_it_starts(server, toy_server):
-    for one in (server, toy_server):
+def test_the_server_names_the_unscored_categories_as_it_starts(server, english_only):
+    for one in (server, english_only):
         (result,) = moderations(one).create(input=HARMLESS).results
         assert f"never flags: {', '.join(result.biasly['unscored'])}." in one.log()
 
 
-def test_strings_get_a_result_each_and_parts_get_one(server):
-    results = moderations(server).create(input=[HARMLESS, RUDE, "", SEXIST]).results
+def test_strings_get_a_result_each_and_parts_get_one(toy_server):
+    client = moderations(toy_server)
+    results = client.create(input=[HARMLESS, RUDE, "", SEXIST]).results
     assert [(result.flagged, result.categories.hate) for result in results] == [
         (False, False),
         (True, False),
@@ -83,12 +80,12 @@ def test_strings_get_a_result_each_and_parts_get_one(server):
         (True, True),
     ]
     parts = [{"type": "text", "text": text} for text in (HARMLESS, SEXIST)]
-    assert [result.flagged for result in moderations(server).create(input=parts).results] == [True]
+    assert [result.flagged for result in client.create(input=parts).results] == [True]
 
 
 @pytest.mark.parametrize("text", ["\ud83d", "\0", "😀"])
-def test_odd_text_gets_a_result(text, server):
-    answer = server.post("/v1/moderations", content=json.dumps({"input": [text]})).json()
+def test_odd_text_gets_a_result(text, toy_server):
+    answer = toy_server.post("/v1/moderations", content=json.dumps({"input": [text]})).json()
     assert answer["results"][0]["flagged"] is False
 
 
@@ -109,7 +106,7 @@ def test_bad_input_raises_the_sdks_own_error(given, message, server):
 
 
 def test_a_wrong_key_raises_the_sdks_own_error(locked):
-    assert moderations(locked, "second-key").create(input=SEXIST).results[0].flagged
+    assert not moderations(locked, "second-key").create(input=HARMLESS).results[0].flagged
     with pytest.raises(openai.AuthenticationError) as caught:
         moderations(locked, "wrong").create(input=SEXIST)
     assert caught.value.code == "invalid_api_key"

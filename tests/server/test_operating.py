@@ -91,12 +91,13 @@ def test_a_key_file_that_gives_no_key_does_not_open_the_server(content, tmp_path
 
 
 def test_the_short_cut_can_be_switched_off_and_the_settings_say_so(server, running):
-    calm = {"text": "Thank you, that was a lovely evening."}
+    calm = ["Thank you, that was a lovely evening.", "Thanks, that helped.", "Good night."]
     with running("--no-short-cut") as thorough:
         servers = server, thorough
         assert [one.get("/v1/settings").json()["short_cut"] for one in servers] == [True, False]
-        quick, whole = (one.post("/v1/check", json=calm).json()["scores"] for one in servers)
-    assert quick != whole == Detector(short_cut=False).check(**calm).to_dict()["scores"]
+        quick, whole = (one.post("/v1/check", json={"texts": calm}).json() for one in servers)
+    expected = [verdict.to_dict() for verdict in Detector(short_cut=False).check_many(calm)]
+    assert quick != whole == {"results": expected}
 
 
 def test_a_port_in_use_is_explained(server):

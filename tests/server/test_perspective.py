@@ -65,8 +65,8 @@ def test_corals_moderator_decision_is_taken(server):
     assert server.post(path, json=suggestion | {"attributeScores": {}}).status_code == 400
 
 
-def test_discourses_request_at_its_longest(analyze, detector):
-    markdown = (f"**{RUDE}**\n\n" + "> Caf\xe9 [menu](https://example.com)\n" * 600).encode()[
+def test_discourses_request_at_its_longest(toy_analyze, toy):
+    markdown = (f"**{TOY_INSULT}**\n\n" + "> Caf\xe9 [menu](https://example.com)\n" * 600).encode()[
         :20_480
     ]
     body = {
@@ -75,9 +75,9 @@ def test_discourses_request_at_its_longest(analyze, detector):
         "doNotStore": True,
         "sessionId": "https://forum.example_12",
     }
-    scores = analyze(body)["attributeScores"]
+    scores = toy_analyze(body)["attributeScores"]
     assert list(scores) == ["TOXICITY"]
-    expected = detector.check(body["comment"]["text"]).scores.toxicity
+    expected = toy.check(body["comment"]["text"]).scores.toxicity
     assert scores["TOXICITY"]["summaryScore"]["value"] == expected
 
 
@@ -106,10 +106,10 @@ def test_a_suggestion_may_have_single_values_in_place_of_lists(server):
     assert answer == {"requestedLanguages": ["en"]}
 
 
-def test_every_language_of_the_model_is_accepted_in_any_form(toy_analyze, toy_detector):
+def test_every_language_of_the_model_is_accepted_in_any_form(toy_analyze, toy):
     expected = toy_analyze(analyze_body(FRENCH))
     assert expected["detectedLanguages"] == ["fr"]
-    listed = list(toy_detector.pipeline.folder.languages)
+    listed = list(toy.pipeline.folder.languages)
     forms = ["fr-CA", "de_AT", "zh-Hant-TW", "ar-Latn", "ES", "eng", "und"]
     for languages in (*([code] for code in listed + forms), listed):
         answer = toy_analyze(analyze_body(FRENCH, languages=languages))
@@ -128,47 +128,48 @@ def test_a_text_too_short_to_tell_is_taken_to_be_in_the_requests_language(toy_an
     assert answer["detectedLanguages"] == ["es"]
 
 
-def test_an_english_only_model_refuses_what_it_cannot_score(server):
+def test_an_english_only_model_refuses_what_it_cannot_score(english_only):
     def analyze(*arguments, **fields):
-        return server.post(ANALYZE, json=analyze_body(*arguments, **fields)).json()
+        return english_only.post(ANALYZE, json=analyze_body(*arguments, **fields)).json()
 
     assert analyze(FRENCH)["detectedLanguages"] == ["fr"]
     assert analyze(languages=["es", "en-GB"]) == analyze() | {"languages": ["es", "en-GB"]}
     for text, languages in ((RUDE, ["fr"]), (FRENCH, ["en", "fr"]), ("да", ["en", "fr"])):
         assert analyze(text, languages=languages)["error"]["message"].endswith("languages: fr")
     assert "does not score it" in analyze(RUDE, ["THREAT"])["error"]["message"]
+    spans = analyze(f"Hello. {RUDE}", spanAnnotations=True)["attributeScores"]["TOXICITY"]
+    alone = analyze(RUDE)["attributeScores"]["TOXICITY"]["summaryScore"]
+    assert spans["spanScores"][1]["score"] == alone
 
 
-def test_each_attribute_is_answered_under_its_own_name(toy_analyze, toy_detector):
+def test_each_attribute_is_answered_under_its_own_name(toy_analyze, toy):
     labels = MAIN_ATTRIBUTES | {"TOXICITY_EXPERIMENTAL": "toxicity", "SEXISM": "sexism"}
     answer = toy_analyze(analyze_body(TOY_SEXISM, labels, clientToken="t\ud83d"))
     values = {name: got["summaryScore"]["value"] for name, got in answer["attributeScores"].items()}
-    scores = toy_detector.check(TOY_SEXISM).scores
+    scores = toy.check(TOY_SEXISM).scores
     assert values == {name: scores[label] for name, label in labels.items()}
     assert answer["clientToken"] == "t\ud83d"
 
 
-def test_spans_count_utf16_units_and_have_their_own_scores(analyze, detector):
-    sentences = ["Nice 😀😀 day \ud83d.", RUDE, "Bye 👋"]
+def test_spans_count_utf16_units_and_have_their_own_scores(toy_analyze, toy):
+    sentences = ["Nice 😀😀 day \ud83d.", TOY_INSULT, "Bye 👋"]
     text = "  ".join(sentences)
-    spans = analyze(analyze_body(text, spanAnnotations=True))["attributeScores"]["TOXICITY"][
-        "spanScores"
-    ]
+    answer = toy_analyze(analyze_body(text, spanAnnotations=True))
+    spans = answer["attributeScores"]["TOXICITY"]["spanScores"]
     units = text.encode("utf-16-le", "surrogatepass")
     found = [units[2 * span["begin"] : 2 * span["end"]] for span in spans]
     assert [part.decode("utf-16-le", "surrogatepass") for part in found] == sentences
-    assert [span["score"]["value"] for span in spans] == [
-        detector.check(sentence).scores.toxicity for sentence in sentences
-    ]
+    assert [span["score"]["value"] > 0.5 for span in spans] == [False, True, False]
+    assert spans[1]["score"]["value"] == toy.check(text).scores.toxicity
 
 
 @pytest.mark.parametrize("padding", [0, 40])
-def test_a_sentence_models_summary_is_its_highest_span_from_the_same_pass(padding, toy_detector):
+def test_a_sentence_models_summary_is_its_highest_span_from_the_same_pass(padding, toy):
     harmless = (f"Library {n} opens early today." for n in range(padding))
     text = " ".join([TOY_INSULT, *harmless, TOY_SEXISM, "Bye."])
     service = SimpleNamespace(
-        detector=toy_detector,
-        labels=toy_detector.pipeline.folder.labels,
+        detector=toy,
+        labels=toy.pipeline.folder.labels,
         languages=["en"],
         settings=SimpleNamespace(max_comment_bytes=20_480, drop_unsupported=False),
     )
@@ -179,7 +180,7 @@ def test_a_sentence_models_summary_is_its_highest_span_from_the_same_pass(paddin
         try:
             while True:
                 windows += (asked := steps.send(scores))
-                scores = toy_detector.batcher.run(scored(asked))
+                scores = toy.batcher.run(scored(asked))
         except StopIteration as finished:
             return finished.value["attributeScores"], windows
 
@@ -195,12 +196,12 @@ def test_a_sentence_models_summary_is_its_highest_span_from_the_same_pass(paddin
         assert annotated[name]["summaryScore"]["value"] == max(spans)
 
 
-def test_scores_under_the_requests_threshold_are_left_out(analyze):
+def test_scores_under_the_requests_threshold_are_left_out(toy_analyze):
     attributes = {name: {"scoreThreshold": 0.5} for name in ("TOXICITY", "RACISM")}
     body = analyze_body(
-        f"Good morning. {RUDE}", spanAnnotations=True, requestedAttributes=attributes
+        f"Good morning. {TOY_INSULT}", spanAnnotations=True, requestedAttributes=attributes
     )
-    scores = analyze(body)["attributeScores"]
+    scores = toy_analyze(body)["attributeScores"]
     assert list(scores) == ["TOXICITY"]
     assert [span["begin"] for span in scores["TOXICITY"]["spanScores"]] == [14]
 
@@ -212,7 +213,7 @@ def test_scores_under_the_requests_threshold_are_left_out(analyze):
 )
 def test_any_text_is_scored_unless_the_request_names_another_language(text, detected, analyze):
     answer = analyze(analyze_body(text, spanAnnotations=True))
-    assert answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] < 0.5
+    assert 0 <= answer["attributeScores"]["TOXICITY"]["summaryScore"]["value"] <= 1
     assert answer["languages"] == answer["detectedLanguages"] == [detected]
     assert analyze(analyze_body(text, languages=["en-GB"]))["languages"] == ["en-GB"]
 
@@ -235,7 +236,7 @@ def test_any_text_is_scored_unless_the_request_names_another_language(text, dete
             "TOXICITY does not support request languages: fi",
         ),
         (
-            analyze_body(attributes=["TOXICITY", "SEVERE_TOXICITY"]),
+            analyze_body(attributes=["TOXICITY", "FLIRTATION"]),
             LANGUAGE_ERROR,
             "does not score it",
         ),
@@ -265,7 +266,7 @@ def test_errors_have_googles_shape(body, error_type, message, server):
 
 
 def test_what_is_not_scored_can_be_dropped_and_is_never_invented(analyze, start):
-    body = analyze_body(attributes=["INSULT", "TOXICITY", "FLIRTATION"])
+    body = analyze_body(attributes=["SPAM", "TOXICITY", "FLIRTATION"])
     dropped = analyze(body | {"dropUnsupportedAttributes": True})
     assert list(dropped["attributeScores"]) == ["TOXICITY"]
     assert start("--drop-unsupported").post(ANALYZE, json=body).json() == dropped

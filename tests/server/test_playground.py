@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from biasly.detect.labels import LABELS
+from tests.detect.write_toy_model import SEXIST as TOY_SEXIST
 
 SEXIST = "Women are too emotional to lead."
 
@@ -37,22 +38,22 @@ def visit(browser):
     assert errors == []
 
 
-def test_a_passage_far_into_a_long_text_is_scrolled_to(visit, server):
-    page = visit(server)
+def test_a_passage_far_into_a_long_text_is_scrolled_to(visit, toy_server):
+    page = visit(toy_server)
     page.set_viewport_size({"width": 1000, "height": 2000})
-    page.get_by_label("Text to check").fill("The library opens at nine.\n" * 200 + SEXIST)
+    page.get_by_label("Text to check").fill("The library opens today.\n" * 200 + TOY_SEXIST)
     expect(page.get_by_role("mark")).to_be_in_viewport()
 
 
-def test_typing_shows_the_whole_verdict(visit, server, detector):
-    page, text = visit(server), f"Lovely day 😀😀. {SEXIST} Bye."
+def test_typing_shows_the_whole_verdict(visit, toy_server, toy):
+    page, text = visit(toy_server), f"Lovely day 😀😀. {TOY_SEXIST} Bye."
     page.get_by_label("Text to check").fill(text)
     expect(page.get_by_role("status")).to_contain_text("Flagged: sexism, hate")
-    expect(page.get_by_role("region", name="Passages").get_by_role("mark")).to_have_text(SEXIST)
+    expect(page.get_by_role("region", name="Passages").get_by_role("mark")).to_have_text(TOY_SEXIST)
     expect(page.get_by_role("region", name="Redacted")).to_have_text(
         "Lovely day 😀😀. [removed] Bye."
     )
-    verdict = detector.check(text)
+    verdict = toy.check(text)
     words = [text[run.start : run.end] for run in verdict.spans[0].words]
     expect(page.get_by_role("mark").get_by_role("strong")).to_have_text(words)
     assert page.get_by_role("mark").get_attribute("data-labels").endswith("; aimed at women")
@@ -76,8 +77,8 @@ def test_a_threat_is_shown_as_flagged_among_all_the_labels(visit, toy_server):
     assert "aimed at" not in page.get_by_role("mark").get_attribute("data-labels")
 
 
-def test_it_warns_of_text_that_is_not_english(visit, server):
-    page = visit(server)
+def test_it_warns_of_text_that_is_not_english(visit, english_only):
+    page = visit(english_only)
     page.get_by_label("Text to check").fill("Merci beaucoup pour cet article très intéressant.")
     expect(page.get_by_role("listitem")).to_contain_text("may not be English")
 
@@ -188,7 +189,7 @@ def test_the_request_runs_as_curl_and_as_python_without_showing_the_key(visit, l
     page.get_by_label("API key").fill("first-key")
     page.get_by_label("Read as").select_option(label="HTML")
     page.get_by_label("Text to check").fill(text)
-    expect(page.get_by_role("mark")).to_contain_text(SEXIST)
+    expect(page.get_by_role("region", name="Passages")).to_contain_text(SEXIST)
     curl, python = (
         page.get_by_role("region", name=name).text_content() for name in ("curl", "Python")
     )
@@ -207,7 +208,7 @@ def test_the_request_runs_as_curl_and_as_python_without_showing_the_key(visit, l
 def test_a_lost_server_never_looks_like_a_clean_text(visit, start):
     server = start()
     page = visit(server)
-    page.get_by_role("button", name="Harmless").click()
+    page.get_by_label("Text to check").fill("The meeting ran late again.")
     expect(page.get_by_role("status")).to_have_text("Not flagged")
     server.process.terminate()
     server.process.wait(30)
