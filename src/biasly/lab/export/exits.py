@@ -1,7 +1,7 @@
 """Sets how low an early exit's estimates must be for a text to skip the later layers."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 import onnx_ir as ir
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from biasly.detect.folder import BOUNDS, GRAPH
 from biasly.detect.labels import Label
 from biasly.lab.config.experiment import ExportConfig
+from biasly.lab.data.splits import all_rows
 from biasly.lab.export.dev_sets import DevSets
 from biasly.lab.export.draft import DraftFolder
 from biasly.lab.export.thresholds import ScoresByCorpus
@@ -46,13 +47,16 @@ def calibrate_exits(
     def as_array(scored: ScoresByCorpus) -> Floats:
         return np.array([[one[label] for label in guarded] for one in chain(*scored.values())])
 
-    estimates = []
-    for depth in config.exits:  # every text leaves at a bound of 2, and none at 0
-        write([[2 * (other == depth)] * len(guarded) for other in config.exits])
-        estimates.append(as_array(draft.score(dev.corpora)))
     thresholds = np.array([draft.config["thresholds"][label] for label in guarded])
     flagged = as_array(full) >= thresholds
-    write(fit_bounds(np.stack(estimates), flagged, thresholds, config.exits_lose).tolist())
+    # Only a text that has a label can lose one.
+    has_label = flagged.any(axis=1)
+    rows, estimates = {"flagged": list(compress(all_rows(dev.corpora), has_label))}, []
+    for depth in config.exits:  # every text leaves at a bound of 2, and none at 0
+        write([[2 * (other == depth)] * len(guarded) for other in config.exits])
+        estimates.append(as_array(draft.score(rows)))
+    bounds = fit_bounds(np.stack(estimates), flagged[has_label], thresholds, config.exits_lose)
+    write(bounds.tolist())
 
 
 def fit_bounds(
