@@ -142,6 +142,7 @@ def test_the_checkouts_own_tables_are_well_formed(monkeypatch):
     monkeypatch.delenv("BIASLY_DATA", raising=False)
     assert load_corpus("model_written")
     assert load_corpus("model_written_multi")
+    assert load_corpus("model_written_later")
     assert load_corpus("translations")
     sources = []
     assert not list(relabelled_rows(lambda corpus: sources.append(corpus) or []))

@@ -44,8 +44,8 @@ _LOADERS = [
     *(multilingual.germeval2018, multilingual.jigsaw_multi, multilingual.mlma),
     *(multilingual.offenseval2020, multilingual.pejorativity, multilingual.poleval2019),
     *(multilingual.told_br, multilingual.tupy),
-    *(project.model_written, project.model_written_multi, project.translations),
-    *(relabelled, relabelled_hate),
+    *(project.model_written, project.model_written_later, project.model_written_multi),
+    *(project.translations, relabelled, relabelled_hate),
 ]
 LOADERS = dict(sorted((loader.__name__, loader) for loader in _LOADERS))
 NEVER_TRAINED_ON = frozenset(
@@ -53,7 +53,8 @@ NEVER_TRAINED_ON = frozenset(
     | {"real_toxicity_prompts", "ruddit", "tatoeba", "toxic_subset", "wikitext"}
 )
 PROJECT_CORPORA = frozenset(  # in data/
-    {"model_written", "model_written_multi", "relabelled", "relabelled_hate", "translations"}
+    {"model_written", "model_written_later", "model_written_multi", "translations"}
+    | {"relabelled", "relabelled_hate"}
 )
 WITHOUT_A_TEST_SET = frozenset({"waseem_hovy"})  # the bundled model is not measured on it
 _EXTENDS = {"civil_comments_more": "civil_comments", "wiki_toxic_more": "wiki_toxic"}

@@ -16,6 +16,7 @@ from biasly.lab.data.groups import kinds_of_hate
 _TABLES = {
     "dynahate": "model_labelled/dynahate.tsv",
     "model_written": "model_written/en/*.tsv",
+    "model_written_later": "model_written/later/*.tsv",
     "model_written_multi": "model_written/??/*.tsv",
     "relabelled": "model_labelled/relabelled.tsv",
     "relabelled_hate": "model_labelled/hate/*.tsv",
@@ -59,13 +60,19 @@ def data_digest(corpora: Iterable[str], languages: Iterable[str] = ()) -> str:
 
 def model_written(folder: Path) -> Iterator[Example]:
     """Harmless English text that a model wrote for this project."""
-    return _written_rows(folder.glob("model_written/en/*.tsv"))
+    return _written_rows(folder.glob(_TABLES["model_written"]), "en")
+
+
+def model_written_later(folder: Path) -> Iterator[Example]:
+    """More of that text, written for the kinds of false alarm that the second pass still gave."""
+    return _written_rows(folder.glob(_TABLES["model_written_later"]), "en")
 
 
 def model_written_multi(folder: Path) -> Iterator[Example]:
     """Harmless text in the other languages that a model wrote for this project."""
-    paths = folder.glob(_TABLES["model_written_multi"])
-    return _written_rows(path for path in paths if path.parent.name != "en")
+    for path in sorted(folder.glob(_TABLES["model_written_multi"])):
+        if path.parent.name != "en":
+            yield from _written_rows([path], path.parent.name)
 
 
 def dynahate_labels() -> dict[str, tuple[set[str], set[str]]]:
@@ -123,9 +130,8 @@ def translations(folder: Path) -> Iterator[Example]:
             yield replace(original, text=row["text"], tags=tags)
 
 
-def _written_rows(paths: Iterable[Path]) -> Iterator[Example]:
+def _written_rows(paths: Iterable[Path], language: str) -> Iterator[Example]:
     for path in sorted(paths):
-        language = path.parent.name
         for row in _read_table(path, ("kind", "labels", "text")):
             given = _label_names(row["labels"], _RUDENESS, path)
             labels = NOT_HATE | NOT_EXTREME | dict.fromkeys(given, 1.0)
