@@ -139,6 +139,17 @@ def test_an_x_archive_has_whole_posts_and_direct_messages(save_zip, columns, not
     assert "like.js" in notes(path)
 
 
+def test_long_posts_that_open_alike_each_keep_their_own_text(save_zip, columns):
+    opening = "This week's news from the committee that plans the village fair: "
+    first, second, deleted = (opening + f"{text} " * 30 for text in (A, B, C))
+    notes = ({"noteTweet": {"core": {"text": text}}} for text in (first, second, deleted))
+    short = f"{opening}none… yet."
+    posts = post("1", f"{first[:270]}…"), post("2", f"{second[:270]}…"), post("3", short)
+    archive = {"note-tweet.js": script("note_tweet", *notes), "tweets.js": script("tweets", *posts)}
+    rows = columns(save_zip("a.zip", archive), "id", "text")
+    assert rows == [("1", first), ("2", second), ("3", short), ("", deleted)]
+
+
 def test_pages_from_x_name_their_authors_and_set_an_error_aside(save):
     tweet = {"id": "1", "text": "Cut…", "note_tweet": {"text": A}, "author_id": "7"}
     includes = {"users": [{"id": "7", "username": "ada"}], "tweets": [{"id": "0", "text": B}]}

@@ -1,9 +1,11 @@
 """The archive of an X account: JavaScript files that each assign one JSON array."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from os.path import commonprefix
 from pathlib import Path, PurePath
 
 from biasly.errors import BiaslyError
@@ -32,6 +34,7 @@ _POSTS = rf"(?:(?:deleted-|community-)?tweets?|direct-messages?(?:-group)?){_PAR
 _ACCOUNT = re.compile(r"(data/)?account\.js")
 _LONG_POSTS = re.compile(rf"(data/)?note-tweet{_PART}")
 _NOT_A_LETTER = re.compile(r"https?://\S+|@\w+|&\w+;|\W")
+_CUT_SHORT = re.compile(r"…(?:\s+https?://\S+){0,4}\s*$")
 _MATCHED_LETTERS = 40
 
 
@@ -46,16 +49,34 @@ class ScriptReader(JsonReader):
         self._start = assignment.end()
 
 
+class LongPosts:
+    """A long post is cut short among the others, and only its words lead to its whole text."""
+
+    def __init__(self, texts: Iterable[str] = ()) -> None:
+        self.texts = list(texts)
+        self._by_opening: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for text in self.texts:
+            letters = _letters(text)
+            self._by_opening[letters[:_MATCHED_LETTERS]][text] = letters
+
+    def whole(self, shortened: str) -> str | None:
+        """Of those that open alike, the one that agrees with it for longest."""
+        letters = _letters(shortened)
+        alike = self._by_opening.get(letters[:_MATCHED_LETTERS], {})
+        shared = {text: len(commonprefix([alike[text], letters])) for text in alike}  # noqa: RUF071
+        return max(shared, key=shared.__getitem__, default=None)
+
+
 class XPosts(JsonExport):
     """One file of an archive, or its array saved as JSON."""
 
     platform, recognised = "X", "an X archive"
 
     def __init__(
-        self, source: Reader, author: Cell = None, long_posts: dict[str, str] | None = None
+        self, source: Reader, author: Cell = None, long_posts: LongPosts | None = None
     ) -> None:
         super().__init__(source)
-        self._author, self._long_posts = author, long_posts or {}
+        self._author, self._long_posts = author, long_posts or LongPosts()
         if isinstance(self.path, Path) and long_posts is None:
             beside = self.path.with_name("note-tweet.js")
             if beside != self.path and beside.exists():
@@ -77,8 +98,8 @@ class XPosts(JsonExport):
         text = next((text for text in texts if text is not None), _long_text(post))
         if text is None and "like" not in document:
             return
-        if text and "…" in text:
-            text = self._long_posts.get(_opening(text), text)
+        if text and _CUT_SHORT.search(text):
+            text = self._long_posts.whole(text) or text
         ids = (post.get(key) for key in ("id_str", "id", "noteTweetId", "tweetId"))
         fields = {
             "id": next(filter(None, ids), None),
@@ -102,9 +123,8 @@ class XArchive(BundledExport):
         super().__init__(bundle, options)
         names = (get_nested(item, ["account", "username"]) for item in self._items(_ACCOUNT))
         self._author = next(names, None)
-        # A long post is cut short among the others, and no id leads to its whole text.
         texts = (_long_text(item.get("noteTweet")) for item in self._items(_LONG_POSTS))
-        self._long_posts = {_opening(text): text for text in texts if isinstance(text, str)}
+        self._long_posts = LongPosts(text for text in texts if isinstance(text, str))
 
     @staticmethod
     def find_roots(files: Files, encoding: str) -> Iterator[PurePath]:
@@ -117,13 +137,13 @@ class XArchive(BundledExport):
         return XPosts(ScriptReader(file, self.options), self._author, self._long_posts).entries()
 
     def entries(self) -> Iterator[Entry]:
-        unmatched = dict(self._long_posts)
+        unmatched = dict.fromkeys(map(unescaped, self._long_posts.texts))
         for entry in super().entries():
             if unmatched and isinstance(entry, Row):
-                unmatched.pop(_opening(entry.cells["text"]), None)
+                unmatched.pop(entry.cells["text"], None)
             yield entry
-        for text in unmatched.values():
-            yield message(0, {"author": self._author, "text": unescaped(text)})
+        for text in unmatched:
+            yield message(0, {"author": self._author, "text": text})
 
     def _items(self, pattern: re.Pattern[str]) -> Iterator[Fields]:
         for _, file in self._bundle.matching(pattern):
@@ -143,9 +163,9 @@ def _long_text(post: Cell) -> Cell:
     return get_nested(post, ["core", "text"]) or get_nested(post, ["noteTweetResults", "text"])
 
 
-def _opening(text: str) -> str:
+def _letters(text: str) -> str:
     """What a long post and its shortened copy share, whose handles and links can differ."""
-    return _NOT_A_LETTER.sub("", text[:1000])[:_MATCHED_LETTERS]
+    return _NOT_A_LETTER.sub("", text[:1000])
 
 
 def _date(written: Cell) -> Cell:
