@@ -127,10 +127,12 @@ def test_the_figures_rest_on_the_scores_that_the_folder_gives(label):
 
 def test_order_repeats_and_the_way_a_file_is_saved_change_nothing(refitted):
     pairs = [(text, "Removed" if truth else "kept") for text, truth in site()]
-    write("a.csv", [*pairs[::-1], *pairs[:50], ("", "kept")], ("Body", "Action"), delimiter=";")
+    others = [("", "kept"), ("the wasps are not judged yet", "")]
+    write("a.csv", [*pairs[::-1], *pairs[:50], *others], ("Body", "Action"), delimiter=";")
     result = adapt("a.csv", "-o", "model", "--label-column=action", "--positive=removed", *TOY)
     assert (result["model"], result["after"]) == (refitted["model"], refitted["after"])
-    assert "repeat" in result["notes"][0]
+    assert result["notes"][0] == "Rows with no label, left out: 1."
+    assert "repeat" in result["notes"][1]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -164,6 +166,7 @@ def test_a_queue_teaches_only_what_to_let_through(source, toy):
     result = adapt(source, "-o", "model", *TOY)
     assert (result["only_flagged"], result["rows"], result["real_gain"]) == (True, 70, True)
     assert "macro_f1" not in result["after"]
+    assert result["before"]["precision_interval"] == pytest.approx([0.38, 0.62], abs=0.04)
     assert config("model")["exits"] == config(TOY_MODEL)["exits"]
     texts = [text for text, _ in site(120, seed=3)]
     verdicts = list(Detector(model="model").check_many(texts))

@@ -119,7 +119,7 @@ def _bootstrap(
     truths: Booleans, predictions: Mapping[Method, Predictions]
 ) -> tuple[dict[Method, Figures], dict[Method, Figures]]:
     """Each method's metrics and its gains, with 95% intervals from the same resampled rows."""
-    random, sides = np.random.default_rng(0), (np.flatnonzero(truths), np.flatnonzero(~truths))
+    random, yes, no = np.random.default_rng(0), np.flatnonzero(truths), np.flatnonzero(~truths)
 
     def measure(drawn: NDArray[np.intp]) -> list[list[float]]:
         values = []
@@ -138,11 +138,11 @@ def _bootstrap(
             for method, figures in zip(predictions, table, strict=True)
         }
 
-    resamples = (
-        np.concatenate([random.choice(side, len(side)) for side in sides])
-        for _ in range(_RESAMPLES)
-    )
-    values = np.array([measure(np.arange(len(truths))), *map(measure, resamples)])
+    # Precision varies with the share of yeses, so that is drawn too. AUROC needs one of each.
+    total = len(truths)
+    yeses = random.binomial(total, truths.mean(), _RESAMPLES).clip(1, total - 1)
+    resamples = (np.append(random.choice(yes, n), random.choice(no, total - n)) for n in yeses)
+    values = np.array([measure(np.arange(total)), *map(measure, resamples)])
     return estimates(values), estimates(values - values[:, :1])
 
 

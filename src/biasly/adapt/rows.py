@@ -33,6 +33,7 @@ class LabelledTexts:
     label: Label
     pairs: Iterable[tuple[str, bool]]
     is_queue: bool = False  # known to have been chosen by the model's flags
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class RowScorer:
 
 def prepare_rows(labelled: LabelledTexts, scorer: Scorer, progress: Progress) -> Rows:
     label, (truth_of, notes) = labelled.label, _distinct(labelled.pairs)
-    texts = list(truth_of)
+    texts, notes = list(truth_of), [*labelled.notes, *notes]
 
     def keep(chosen: Sequence[bool], note: str) -> None:
         if left_out := chosen.count(False):

@@ -4,8 +4,11 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
+import click
+
 from biasly.adapt.rows import LabelledTexts
 from biasly.cli.exits import needing_extra
+from biasly.cli.terminal import printable
 from biasly.detect.labels import FLAGGING_LABEL, Label, LabelTable
 from biasly.errors import BiaslyError
 from biasly.scan.evaluate import read_labels, require_scored
@@ -33,10 +36,12 @@ def read_table(
     known: LabelTable,
 ) -> LabelledTexts:
     with open_table(Path(file), read) as table:
+        for note in table.notes:  # these can name files, so they stay out of the model's card
+            click.echo(printable(f"Note: {note}"), err=True)
         labelled = read_labels(table, column, label, positives, known)
         truths = (truth for truth in labelled.truths if truth is not None)
         pairs = list(zip(labelled.texts(), truths, strict=True))
-        return LabelledTexts(labelled.label, pairs, labelled.only_flagged)
+        return LabelledTexts(labelled.label, pairs, labelled.only_flagged, [*labelled.caveats()])
 
 
 def read_database(location: str, label: Label | None, known: LabelTable) -> LabelledTexts:

@@ -23,6 +23,7 @@ from biasly.errors import BiaslyError
 from biasly.measures.curve import PrecisionRecallCurve
 from biasly.measures.metrics import ConfusionMatrix, auroc
 from biasly.scan.fields import text_of
+from biasly.scan.sample import ID_KEY
 from biasly.scan.scanned import was_flagged, was_flagged_without
 from biasly.scan.scorer import Scorer
 from biasly.tables import Row, Table
@@ -61,6 +62,17 @@ class LabelledTable:
     def only_flagged(self) -> bool:
         """Whether a scan's flags chose the rows, so that what the model misses is absent."""
         return all(map(was_flagged, self.rows()))
+
+    def caveats(self) -> Iterator[str]:
+        if unlabelled := self.truths.count(None) - self.flagged_otherwise:
+            yield f"Rows with no label, left out: {unlabelled:,}."
+        if self.flagged_otherwise:
+            yield f"Rows flagged for another label, left out: {self.flagged_otherwise:,}."
+        if any(column.key == ID_KEY for column in self.table.layout.columns):
+            yield (
+                "A table from `biasly sample` has more than its share of high scores, so these "
+                "metrics are not those of the whole scan. For that, use `biasly report --labelled`."
+            )
 
     def text_hashes(self) -> list[int]:
         return list(map(repeat_hash, self.texts()))

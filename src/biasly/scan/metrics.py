@@ -11,7 +11,6 @@ from biasly.measures.metrics import ConfusionMatrix
 from biasly.measures.paired import auroc_difference, metric_differences
 from biasly.scan.evaluate import Evaluation, LabelledTable
 from biasly.scan.grouping import BLANK, Field
-from biasly.scan.sample import ID_KEY
 from biasly.scan.scorer import Scorer
 from biasly.tables import Column, ColumnType, Layout, Row, write_table
 from biasly.tables.formulas import before_defusing
@@ -104,20 +103,11 @@ def write_curve(metrics: Mapping[str, Any], path: Path) -> None:
 
 
 def _notes(labelled: LabelledTable, only_flagged: bool) -> list[str]:
-    notes = list(labelled.table.notes)
-    if unlabelled := labelled.truths.count(None) - labelled.flagged_otherwise:
-        notes.append(f"Rows with no label, left out: {unlabelled:,}.")
-    if labelled.flagged_otherwise:
-        notes.append(f"Rows flagged for another label, left out: {labelled.flagged_otherwise:,}.")
+    notes = [*labelled.table.notes, *labelled.caveats()]
     if only_flagged:
         notes.append(
             "Every labelled row was flagged by a scan, so only precision among those can be "
             "measured. For recall, label rows drawn at random from all of your texts."
-        )
-    if any(column.key == ID_KEY for column in labelled.table.layout.columns):
-        notes.append(
-            "A table from `biasly sample` has more than its share of high scores, so these "
-            "metrics are not those of the whole scan. For that, use `biasly report --labelled`."
         )
     return notes
 
