@@ -74,6 +74,17 @@ def test_a_sample_is_evaluated_with_the_markup_of_its_scan(sample, biasly):
     assert biasly("report", "out.csv", "--labelled", "done.jsonl", "--json").exit_code == 0
 
 
+@pytest.mark.parametrize("output", ["out.csv", "out.jsonl"])
+def test_a_markup_that_was_given_is_kept_for_later_commands(output, biasly):
+    quoting = f"<blockquote>{SEXIST}</blockquote><p>{CALM}</p>"
+    save("a.jsonl", {"text": quoting}, {"text": f'<p class="post">{SEXIST}</p>'})
+    biasly("scan", "a.jsonl", "-o", output, "--markup", "html")
+    assert flags(biasly("scan", output, "--output-format", "csv")) == [False, True]
+    biasly("report", output, "-o", "report.html")
+    page = Path("report.html").read_text()
+    assert (SEXIST in page, "&lt;p" in page) == (True, False)
+
+
 @pytest.mark.usefixtures("slack")
 def test_a_zip_is_read_like_its_folder_by_every_command(biasly):
     shutil.make_archive("slack", "zip", "slack")
@@ -84,7 +95,8 @@ def test_a_zip_is_read_like_its_folder_by_every_command(biasly):
     assert biasly("evaluate", "slack.zip", "--label-column", "hate").exit_code == 0
     biasly("scan", "slack.zip", "-o", "out.json")
     assert biasly("report", "out.json", "--by", "channel", "-o", "report.html").exit_code == 0
-    assert "There is no trend" not in Path("report.html").read_text()
+    page = Path("report.html").read_text()
+    assert ("There is no trend" in page, "There are also dates" in page) == (False, False)
 
 
 @pytest.mark.usefixtures("slack")

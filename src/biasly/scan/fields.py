@@ -51,7 +51,8 @@ class OutputFields:
         kinds |= dict.fromkeys(self._constants, ColumnType.TEXT)
         had_markup = any(column.key == MARKUP_KEY for column in source.layout.columns)
         has_markup = had_markup or any(table.markup for table in source.tables)
-        self._names_markup = has_markup and job.read.detects_markup
+        self._given_markup = _MARKUPS.get(scorer.settings.get("markup") or "")
+        self._names_markup = bool(self._given_markup) or (has_markup and job.read.detects_markup)
         kinds |= {MARKUP_KEY: ColumnType.TEXT} if self._names_markup else {}
         # Rows that an earlier scan filtered are still a part of the rows that it counted.
         was_filtered = any(column.key == ROWS_SCANNED_KEY for column in source.layout.columns)
@@ -89,7 +90,7 @@ class OutputFields:
         cells |= {FILE_KEY: file_name} if self._names_files else {}
         cells |= {OBJECT_KEY: verdict.to_dict()} if self._nested else _flatten(verdict)
         cells |= self._constants
-        cells |= {MARKUP_KEY: markup} if self._names_markup else {}
+        cells |= {MARKUP_KEY: markup or self._given_markup} if self._names_markup else {}
         row.cells = {key: cell for key, cell in cells.items() if key not in self._dropped}
 
 

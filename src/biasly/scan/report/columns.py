@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -79,6 +79,12 @@ def find_date_columns(samples: Samples) -> list[str]:
             is_secondary = bool(_SECONDARY.search(words))
             ranks[name] = not filled, is_secondary, not _POSTED.search(words), not is_named
     return sorted(ranks, key=ranks.__getitem__)
+
+
+def other_date_columns(samples: Samples, names: Sequence[str]) -> list[str]:
+    """Those after the first that give other hours. An export may have one date spelled twice."""
+    hours = {name: list(map(parse_hour, samples.get(name, ()))) for name in names}
+    return [name for name in names[1:] if hours[name] != hours[names[0]]]
 
 
 def _leaves(name: str, cell: Cell, depth: int = 0) -> Iterator[tuple[str, str]]:

@@ -124,7 +124,8 @@ class Report:
         can_cluster = not (self.cluster or self.only_flagged)
         self.cluster_columns = columns.find_cluster_columns(samples) if can_cluster else []
 
-        self.notes = [*scanned.table.notes, *self._caveats(dates[1:])]
+        other_dates = columns.other_date_columns(samples, dates)
+        self.notes = [*scanned.table.notes, *self._caveats(other_dates)]
         if options.passages and not scanned.table.text_field:
             self.notes.append("No column is plainly the text. To quote it, give --text-column.")
         self.trend = None
