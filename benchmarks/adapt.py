@@ -64,7 +64,7 @@ def _report(corpus: str, pairs: Pairs, hatecheck: Pairs, scorer: Scorer, draws: 
     """Each text is read once, and every draw is fitted and judged on those readings."""
     rows = prepare_rows(LabelledTexts(_LABEL, pairs), scorer, lambda results, _: results)
     trials = _trials(rows, draws)
-    before, alone, after = np.array([_judge(*one, "macro_f1") for one in trials]).swapaxes(0, 1)
+    figures = np.array([_judge(*one, "macro_f1") for one in trials])
     real = sum(outcome.is_real_gain for outcome, _ in trials)
     methods = Counter(outcome.chosen for outcome, _ in trials)
     click.echo(
@@ -73,20 +73,20 @@ def _report(corpus: str, pairs: Pairs, hatecheck: Pairs, scorer: Scorer, draws: 
     )
     echo_header("Figure", "Before", "Threshold alone", "After", "Change", "Range", "Target", "Met")
     for at, (name, target) in enumerate((("Macro F1", Target(5)), ("AUROC", Target(1)))):
-        _echo_change(name, before[:, at], alone[:, at], after[:, at], target)
+        _echo_change(name, figures[:, :, at], target)
     if hatecheck:
         texts, truths = zip(*hatecheck, strict=True)
         scored = RowScorer(scorer, _LABEL, lambda results, _: results).score(texts)
         unseen = replace(rows, scored=scored, truths=np.array(truths))
         figures = np.array([_judge(outcome, unseen, "accuracy") for outcome, _ in trials])
-        _echo_change("HateCheck AUROC", *figures[:, :, 1].T, Target(-2))
-        _echo_change("HateCheck accuracy", *figures[:, :, 0].T, None)
+        _echo_change("HateCheck AUROC", figures[:, :, 1], Target(-2))
+        _echo_change("HateCheck accuracy", figures[:, :, 0], None)
     queue = replace(_subset(rows, rows.scored.has_label), only_flagged=True)
     if min(queue.truths.sum(), (~queue.truths).sum()) >= 40:
         trials = _trials(queue, draws)
         for metric in ("precision", "recall"):
             figures = np.array([_judge(*one, metric) for one in trials])
-            _echo_change(f"Flagged texts alone: {metric}", *figures[:, :, 0].T, None)
+            _echo_change(f"Flagged texts alone: {metric}", figures[:, :, 0], None)
 
 
 def _trials(rows: Rows, draws: int) -> list[tuple[Outcome, Rows]]:
@@ -116,11 +116,10 @@ def _judge(outcome: Outcome, rows: Rows, metric: str) -> list[tuple[float, float
     return [figures(rows.scored.scores, rows.scored.has_label), *after]
 
 
-def _echo_change(
-    name: str, before: Floats, alone: Floats, after: Floats, target: Target | None
-) -> None:
-    changes = 100 * (after - before)
-    means = (f"{100 * figures.mean():.1f}" for figures in (before, alone, after))
+def _echo_change(name: str, figures: Floats, target: Target | None) -> None:
+    """`figures` has a row for each draw: before, with a threshold alone, and after."""
+    changes = 100 * (figures[:, -1] - figures[:, 0])
+    means = (f"{100 * mean:.1f}" for mean in figures.mean(axis=0))
     spread = f"{changes.min():+.1f} to {changes.max():+.1f}"
     met = target and ("yes" if target.is_met(float(changes.mean())) else "no")
     echo_row(name, *means, f"{changes.mean():+.1f}", spread, target or "", met or "")

@@ -9,7 +9,6 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count, cycle
 from pathlib import Path
@@ -66,9 +65,8 @@ def main(model: str | None, stored: int, seconds: int) -> None:
     )
     with TemporaryDirectory() as folder, running_postgres(programs) as postgres:
         places = {"SQLite": str(Path(folder, "review.db")), "PostgreSQL": f"{postgres}postgres"}
-        with ThreadPoolExecutor() as pool:
-            tokens = list(pool.map(lambda place: _fill(place, stored, verdict), places.values()))
-        for (name, place), token in zip(places.items(), tokens, strict=True):
+        for name, place in places.items():
+            token = _fill(place, stored, verdict)
             flags = ["--review-db", place, *(["--model", model] if model else [])]
             with serving(flags) as (url, _):
                 cells = asyncio.run(_measure(url, token, texts, seconds))

@@ -50,7 +50,7 @@ def calibrate_exits(
     thresholds = np.array([draft.config["thresholds"][label] for label in guarded])
     flagged = as_array(full) >= thresholds
     # Only a text that has a label can lose one.
-    has_label = flagged.any(axis=1)
+    has_label = np.asarray(flagged.any(axis=1))
     rows, estimates = {"flagged": list(compress(all_rows(dev.corpora), has_label))}, []
     for depth in config.exits:  # every text leaves at a bound of 2, and none at 0
         write([[2 * (other == depth)] * len(guarded) for other in config.exits])
