@@ -17,12 +17,12 @@ import psutil
 BIASLY = [sys.executable, "-m", "biasly"]
 
 
-def cold_start_seconds(options: Sequence[str]) -> float:
+def cold_start_seconds(options: Sequence[str], python: str = sys.executable) -> float:
     """The median of five new processes, from launch to exit."""
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        command = [*BIASLY, "check", "The meeting ran late again.", *options]
+        command = [python, "-m", "biasly", "check", "The meeting ran late again.", *options]
         subprocess.run(command, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
     return median(times)

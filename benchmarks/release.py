@@ -1,4 +1,4 @@
-"""`check_many` and `check` beside those of an earlier commit, which is installed for the run."""
+"""`check_many`, `check` and a cold start beside those of an earlier commit, installed for the run."""
 
 import json
 import subprocess
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks.command import run_command
+from benchmarks.footprint import cold_start_seconds
 from biasly.lab.data.corpora import load_corpus
 
 _ROOT = Path(__file__).parent.parent
@@ -56,10 +57,13 @@ def main(commit: str, model: str | None) -> None:
             [_rates(sys.executable, model, news, chat), _rates(earlier, None, news, chat)]
             for _ in range(_TURNS)
         ]
+        cold = cold_start_seconds(["--model", model] if model else [])
+        cold_before = cold_start_seconds([], earlier)
     click.echo(f"| Texts a second | Now | {commit} | Ratio |\n|---|---|---|---|")
     for at, name in enumerate(_NAMES):
         now, before = (median(turn[side][at] for turn in turns) for side in (0, 1))
         click.echo(f"| {name} | {now:.0f} | {before:.0f} | {now / before:.2f} |")
+    click.echo(f"| A cold start, s | {cold:.2f} | {cold_before:.2f} | {cold / cold_before:.2f} |")
 
 
 def _rates(python: str, model: str | None, *sets: list[str]) -> list[float]:

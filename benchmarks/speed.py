@@ -1,4 +1,4 @@
-"""Speed on the Fox News comments beside BERT-base, with start-up time and memory."""
+"""Speed beside BERT-base, in other languages beside XLM-R, and start-up time and memory."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -19,7 +19,8 @@ from biasly import Detector
 from biasly.lab.data.corpora import load_corpus
 
 THREADS = 2
-_PEER = "google-bert/bert-base-uncased"
+_PEER, _MULTILINGUAL_PEER = "google-bert/bert-base-uncased", "FacebookAI/xlm-roberta-base"
+_OTHER_LANGUAGES = ("cold", "germeval2018", "mlma", "offenseval2020", "told_br")
 _PEER_BATCH = 32
 _PEER_BATCHES = 5  # it is timed on this many, since all of them would take minutes
 _CHAT_TEXTS, _LONE_TEXTS = 1000, 48
@@ -30,12 +31,12 @@ _VECTOR_INSTRUCTIONS = "avx2 avx_vnni avx512_f avx512_vnni avx512_bf16 amx_int8 
 class Peer:
     """Detoxify's architecture at its best: fp32 PyTorch, in length-sorted batches."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = _PEER) -> None:
         logging.set_verbosity_error()  # its head is untrained, which costs the same to run
         logging.disable_progress_bar()
         torch.set_num_threads(THREADS)
-        self._tokenizer = AutoTokenizer.from_pretrained(_PEER)
-        self._model = AutoModelForSequenceClassification.from_pretrained(_PEER).eval()
+        self._tokenizer = AutoTokenizer.from_pretrained(name)
+        self._model = AutoModelForSequenceClassification.from_pretrained(name).eval()
 
     def batches(self, texts: Sequence[str]) -> list[list[str]]:
         ordered = sorted(texts, key=lambda text: len(self._tokenizer.tokenize(text)))
@@ -92,6 +93,14 @@ def main(model: str | None, rows: int | None) -> None:
             f"| `check`, {name} ms | {1000 * ours:.2f} | {1000 * theirs:.1f} "
             f"| {theirs / ours:.1f} |"
         )
+
+    foreign = [text for name in _OTHER_LANGUAGES for text in _shuffled_texts(name)[:100][:rows]]
+    (peer := Peer(_MULTILINGUAL_PEER)).score(foreign[:8])
+    ours, theirs = _seconds_for_all(detector, peer, foreign)
+    click.echo(
+        f"| `check_many` in other languages, beside XLM-R base | {len(foreign) / ours:.0f} "
+        f"| {len(foreign) / theirs:.1f} | {theirs / ours:.1f} |"
+    )
 
     options = ["--threads", str(THREADS), *(["--model", model] if model else [])]
     click.echo("\n| | |\n|---|---|")
