@@ -1,4 +1,4 @@
-"""`check_many`, `check` and a cold start beside those of an earlier commit, installed for the run."""
+"""`check_many`, `check` and a cold start, beside those of an earlier commit."""
 
 import json
 import subprocess
