@@ -48,7 +48,7 @@ export default defineConfig({
   manifest: ({ browser }) => ({
     name: "Biasly",
     description:
-      "Hides racist, sexist and abusive text as you read, and points it out as you write.",
+      "Hides racism, sexism, other hate and threats as you read, and points them out as you write.",
     host_permissions: ["http://*/*", "https://*/*"],
     content_security_policy: {
       extension_pages: "script-src 'self' 'wasm-unsafe-eval'; object-src 'none'",

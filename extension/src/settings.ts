@@ -17,14 +17,12 @@ export interface Settings {
   pausedSites: string[];
 }
 
-export const FIRST_LABELS = ["racism", "sexism", "hate", "toxicity"]; // the first release had these
-
 // Each is stored under its own name, so a later release can add one with no migration.
 const DEFAULTS: Settings = {
   reading: true,
   writing: true,
   labels: Object.keys(LABELS).filter((label) => isFlagging(label, LABELS)),
-  offeredLabels: FIRST_LABELS, // the first release did not store these
+  offeredLabels: ["racism", "sexism", "hate", "toxicity"], // the first release did not store these
   style: "blur",
   sensitivity: "normal",
   blurUnchecked: false,
@@ -34,12 +32,22 @@ const DEFAULTS: Settings = {
   pausedSites: [],
 };
 
+let saves = 0;
+
 export const loadSettings = () => browser.storage.local.get<Settings>(DEFAULTS);
-export const saveSettings = (changes: Partial<Settings>) => browser.storage.local.set(changes);
+
+export function saveSettings(changes: Partial<Settings>): Promise<void> {
+  saves++;
+  return browser.storage.local.set(changes);
+}
 
 /** Calls the listener now, and after every change. */
 export function watchSettings(listener: (settings: Settings) => void): void {
-  const notify = () => void loadSettings().then(listener);
+  function notify() {
+    const before = saves;
+    // Settings that were read before the user's latest click would undo it.
+    void loadSettings().then((settings) => (saves === before ? listener(settings) : notify()));
+  }
   browser.storage.local.onChanged.addListener(notify);
   notify();
 }

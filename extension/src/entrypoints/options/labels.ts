@@ -1,7 +1,7 @@
 /** The "Look for" list, which has a checkbox for each label that the engine's model scores. */
 
-import { type LabelTable, scoredLabels } from "@/detect/labels";
-import { FIRST_LABELS, isWanted, saveSettings, type Settings, watchSettings } from "@/settings";
+import { LABELS, type LabelTable } from "@/detect/labels";
+import { isWanted, saveSettings, type Settings, watchSettings } from "@/settings";
 import { element, find } from "@/ui/dom";
 import { wording } from "@/ui/strings";
 
@@ -37,4 +37,4 @@ list.addEventListener("change", () => {
   });
 });
 watchSettings(render);
-showLabels(scoredLabels(FIRST_LABELS)); // until the engine has answered
+showLabels(LABELS); // until the engine has answered
