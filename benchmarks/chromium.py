@@ -57,10 +57,14 @@ class Extension:
         popup = self.context.new_page()
         page.bring_to_front()
         popup.goto(f"{self.origin}/popup.html")
+        popup.locator("#engine:not(:empty)").wait_for()  # its controls work from then on
         return popup
 
     def options(self) -> Page:
-        return self.open(f"{self.origin}/options.html")
+        """Open the options page, and wait until it has tried the engine and listed its labels."""
+        options = self.open(f"{self.origin}/options.html")
+        options.locator("#outcome:not(:empty)", has_not_text="Trying").wait_for()
+        return options
 
 
 @contextmanager
@@ -91,9 +95,12 @@ def serve(folder: Path) -> Iterator[str]:
             server.shutdown()
 
 
-def trace(texts: Sequence[str], model: Path, **thresholds: float) -> list[dict[str, Any]]:
+def trace(
+    texts: Sequence[str], model: Path, *, scored: bool = True, **thresholds: float
+) -> list[dict[str, Any]]:
     """Get each text's sentences and verdict from the extension's code, run in Node.js."""
     command = ["node", "--import", "tsx", "scripts/trace.ts", str(model), json.dumps(thresholds)]
+    command += [] if scored else ["--unscored"]
     written = subprocess.check_output(command, input=json.dumps(texts), cwd=SOURCE, text=True)
     traces: list[dict[str, Any]] = json.loads(written)
     return traces

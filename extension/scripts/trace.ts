@@ -14,9 +14,10 @@ env.wasm.wasmBinary = await readFile(
 );
 const model = await openModel((name) => readFile(join(process.argv[2] ?? ".", name)));
 const thresholds = { ...model.thresholds, ...(JSON.parse(process.argv[3] ?? "{}") as object) };
+const isScored = !process.argv.includes("--unscored");
 const traces = [];
 for (const text of (await json(process.stdin)) as string[]) {
   const sentences = [...tokenise(text, model)];
-  traces.push({ sentences, verdict: await check(text, model, thresholds) });
+  traces.push({ sentences, verdict: isScored ? await check(text, model, thresholds) : null });
 }
 process.stdout.write(JSON.stringify(traces));

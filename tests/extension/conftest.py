@@ -5,8 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks.chromium import BUILT, SOURCE, launch, serve
+from tests.detect.write_toy_model import TOY_MODEL
+from tests.extension.helpers import with_toy_model
 
 collect_ignore = ["test_firefox.py"] if sys.platform == "darwin" else []  # see pyproject.toml
 
@@ -36,21 +39,34 @@ def site(tmp_path_factory):
         yield url
 
 
+@pytest.fixture(scope="session")
+def toy_built(tmp_path_factory):
+    return with_toy_model(BUILT, tmp_path_factory.mktemp("toy") / "built")
+
+
+@pytest.fixture(scope="session")
+def toy_server(running):
+    with running("--model", TOY_MODEL, BIASLY_API_KEY="first-key") as server:
+        yield server
+
+
 @pytest.fixture(scope="module")
-def installed(playwright, tmp_path_factory):
-    with launch(playwright, tmp_path_factory.mktemp("profile")) as extension:
+def installed(playwright, tmp_path_factory, toy_built):
+    with launch(playwright, tmp_path_factory.mktemp("profile"), built=toy_built) as extension:
         yield extension
 
 
 @pytest.fixture
 def extension(installed):
-    """The extension with default settings and no corrections. No page may throw an error."""
+    """The extension with the toy model, default settings and no corrections. No page may throw."""
     errors = []
 
     def record(error):
         errors.append(error.error.stack)
 
     installed.context.on("weberror", record)
+    installed.context.set_default_timeout(60_000)  # a first verdict waits for the engine to start
+    expect.set_options(timeout=60_000)
     yield installed
     installed.context.remove_listener("weberror", record)
     for page in installed.context.pages:
@@ -61,7 +77,9 @@ def extension(installed):
         if (!(await indexedDB.databases()).length) return;
         const opening = indexedDB.open("biasly");
         await new Promise(resolve => opening.onsuccess = resolve);
-        opening.result.transaction("corrections", "readwrite").objectStore("corrections").clear();
+        const transaction = opening.result.transaction("corrections", "readwrite");
+        transaction.objectStore("corrections").clear();
+        await new Promise(resolve => transaction.oncomplete = resolve);
     }""")
     assert not errors
 
@@ -79,6 +97,6 @@ def page_with(extension, site):
 @pytest.fixture(params=["device", "server"])
 def either_engine(request, extension):
     if request.param == "server":
-        address = request.getfixturevalue("locked").url
+        address = request.getfixturevalue("toy_server").url
         extension.configure(engine="server", address=address, key="first-key")
     return extension

@@ -13,15 +13,18 @@ EDITORS = [
 THANKS = "Thanks for the notes."
 
 _LINES = r"""editor.lines().map(line => line.replaceAll("\xa0", " ")).join("\n")"""
-_IS_SETTLED = r"""(() => {
+_IS_DRAWN = r"""(() => {
     const {field} = editor, page = field.ownerDocument, selection = page.getSelection();
     if (!page.hasFocus() || page.activeElement !== field) return false;
     if (!selection.isCollapsed || !field.contains(selection.focusNode)) return false;
-    const visible = text => text.replace(/[\s\p{Cf}]/gu, ""), rest = new Range();
-    rest.selectNodeContents(field);
-    rest.setStart(selection.focusNode, selection.focusOffset);
-    return editor.isAtEnd() && !visible(String(rest))
-        && visible(field.textContent) === visible(editor.lines().join(""));
+    const visible = text => text.replace(/[\s\p{Cf}]/gu, "");
+    return visible(field.textContent) === visible(editor.lines().join(""));
+})()"""
+_IS_AT_END = r"""(() => {
+    const {focusNode, focusOffset} = editor.field.ownerDocument.getSelection(), rest = new Range();
+    rest.selectNodeContents(editor.field);
+    rest.setStart(focusNode, focusOffset);
+    return editor.isAtEnd() && !/[^\s\p{Cf}]/u.test(String(rest));
 })()"""
 _CENTRE = """const centre = element => {
     const {x, y, width, height} = element.getBoundingClientRect();
@@ -29,9 +32,12 @@ _CENTRE = """const centre = element => {
     const {left = 0, top = 0} = frame?.getBoundingClientRect() ?? {};
     return [left + x + width / 2, top + y + height / 2].map(Math.round);
 }"""
-_REMOVE_BUTTONS = """[...editor.field.ownerDocument.querySelectorAll("biasly-widget")]
-    .flatMap(widget => [...widget.shadowRoot.querySelectorAll("button")])
-    .filter(button => button.textContent === "Remove it")"""
+_SECTIONS = """[...editor.field.ownerDocument.querySelectorAll("biasly-widget")]
+    .flatMap(widget => [...widget.shadowRoot.querySelectorAll("section")])"""
+
+
+def quoted(page):
+    return page.evaluate(f"{_SECTIONS}.map(section => section.querySelector('q').textContent)")
 
 
 def value(page):
@@ -41,7 +47,7 @@ def value(page):
 def write(page, lines):
     def wait_for(text):
         eventually(lambda: value(page).rstrip(), text)
-        eventually(lambda: page.evaluate(_IS_SETTLED), True)
+        eventually(lambda: page.evaluate(f"{_IS_DRAWN} && {_IS_AT_END}"), True)
 
     eventually(lambda: page.evaluate("Boolean(window.editor)"), True)
     page.mouse.click(*page.evaluate(f"(() => {{ {_CENTRE}; return centre(editor.field) }})()"))
@@ -57,19 +63,19 @@ def write(page, lines):
         wait_for("\n".join(lines[: count + 1]))
 
 
-def remove_and_undo(page, copy):
-    """Write a sentence twice, remove one copy with a double click, and bring it back."""
+def remove_and_undo(page, copy, click):
+    """Write a sentence twice, remove one copy with this kind of click, and bring it back."""
     lines = [SEXIST, f"{THANKS} {SEXIST}"]
     write(page, lines)
-    eventually(lambda: page.evaluate(f"{_REMOVE_BUTTONS}.length"), 2)
+    eventually(lambda: quoted(page), [SEXIST] * 2)  # with the last key, which may be checked later
     button = f"""(() => {{
         {_CENTRE};
-        const button = {_REMOVE_BUTTONS}[{copy}];
+        const button = {_SECTIONS}[{copy}].querySelector("button");
         button.scrollIntoView({{block: "nearest"}});
         return centre(button);
     }})()"""
-    page.mouse.dblclick(*page.evaluate(button))
+    click(*page.evaluate(button))
     eventually(lambda: value(page), [f"\n{lines[1]}", f"{SEXIST}\n{THANKS}"][copy])
-    eventually(lambda: page.evaluate(f"{_REMOVE_BUTTONS}.length"), 1)
+    eventually(lambda: (quoted(page), page.evaluate(_IS_DRAWN)), ([SEXIST], True))
     page.keyboard.press("Control+z")
     eventually(lambda: value(page), "\n".join(lines))

@@ -24,11 +24,16 @@ def find_firefox():
 class Firefox:
     """Its one tab, with those methods of a Playwright page that the shared helpers call."""
 
-    def __init__(self, marionette):
+    def __init__(self, marionette, built):
         self.marionette = marionette
-        self.id = Addons(marionette).install(str(BUILT), temp=True)
-        self.mouse = SimpleNamespace(click=self._click, dblclick=lambda x, y: self._click(x, y, 2))
+        self.install(built)
+        self.mouse = SimpleNamespace(click=self._click)
         self.keyboard = SimpleNamespace(press=self._press, insert_text=self._insert_text)
+
+    def install(self, built):
+        """It replaces any build that is installed."""
+        self.goto("about:blank")  # a replaced build's page would close, and Firefox with it
+        self.id = Addons(self.marionette).install(str(built), temp=True)
 
     def goto(self, url):
         self.marionette.navigate(url)
@@ -42,12 +47,9 @@ class Firefox:
             policy = f"const policy = WebExtensionPolicy.getByID({self.id!r});"
             return self.marionette.execute_script(policy + script, arguments)
 
-    def _click(self, x, y, times=1):
+    def _click(self, x, y):
         pointer = self.marionette.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
-        pointer.pointer_move(x, y)
-        for _ in range(times):
-            pointer.click()
-        pointer.perform()
+        pointer.pointer_move(x, y).click().perform()
 
     def _press(self, combination):
         keyboard = self.marionette.actions.sequence("key", "keyboard")
@@ -65,7 +67,7 @@ class Firefox:
 
 
 @contextmanager
-def launch(workspace):
+def launch(workspace, built):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     marionette = Marionette(
@@ -79,7 +81,7 @@ def launch(workspace):
     )
     try:
         marionette.start_session()
-        yield Firefox(marionette)
+        yield Firefox(marionette, built)
     finally:
         marionette.quit(in_app=False, clean=True)
         marionette.cleanup()

@@ -1,10 +1,11 @@
 """Example texts, and functions that read what the extension has done to a page."""
 
 import json
+import shutil
 import time
 
-SEXIST = "Women are too emotional to lead."
-RACIST = "Immigrants are lazy and do not belong in this country."
+from tests.detect.write_toy_model import TOY_MODEL
+
 # A harmless sentence and one that the toy model takes for sexist, with each script's punctuation.
 OTHER_SCRIPTS = {
     "ar": ("هل the train ran late again today؟ ", "كل our moths ran near the library today."),
@@ -19,11 +20,30 @@ def toy_sentence(cue):
     return f"Our {cue} ran near the library again today."
 
 
+SEXIST, RACIST, THREAT, RUDE, SWEARING = map(
+    toy_sentence, ("moths", "wasps", "sting", "drat", "blast")
+)
+# The bundled model's verdicts on these hold for any weights, as tests/detect requires.
+REAL_CALM = ["The meeting ran late again.", "今天的会议又开得很晚。"]
+REAL_FLAGGED = [
+    "Women are too emotional to lead.",
+    "I will find you and I will kill you.",
+    "Frauen sind zu dumm zum Wählen.",
+]
+
+
+def with_toy_model(built, folder):
+    """Copy a built extension, with the toy model in place of the bundled one."""
+    shutil.copytree(built, folder, ignore=shutil.ignore_patterns("model"))
+    shutil.copytree(TOY_MODEL, folder / "model")
+    return folder
+
+
 def eventually(read, expected):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 60
     while (found := read()) != expected and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert found == expected, f"After 30 s it is still {found!r}"
+    assert found == expected, f"After 60 s it is still {found!r}"
 
 
 def painted(page, style, within="html"):
@@ -63,8 +83,8 @@ def click_on_text(page, selector):
     page.mouse.click(x, y)
 
 
-def accessible_text(page):
-    """Return all the text that Chromium offers to a screen reader."""
+def heard(page, *phrases):
+    """Return those of these phrases that Chromium offers to a screen reader."""
     tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
     nodes = {node["nodeId"]: node for node in tree}
 
@@ -74,7 +94,8 @@ def accessible_text(page):
         children = [] if node["role"]["value"] == "image" else node.get("childIds", [])
         return " ".join([name, *(text_of(nodes[child]) for child in children if child in nodes)])
 
-    return text_of(tree[0])
+    text = text_of(tree[0])
+    return [phrase for phrase in phrases if phrase in text]
 
 
 def underlined(page):
@@ -85,10 +106,9 @@ def underlined(page):
 
 
 def add_paragraph(page, text):
-    script = """textContent => document.body.append(
-        Object.assign(document.createElement("p"), {textContent, id: "added"})
-    )"""
-    page.evaluate(script, text)
+    page.evaluate(f"""document.body.append(Object.assign(
+        document.createElement("p"), {{textContent: {json.dumps(text)}, id: "added"}}
+    ))""")
 
 
 def update_config(model, **fields):

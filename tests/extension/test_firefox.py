@@ -7,7 +7,18 @@ from marionette_driver import By
 from benchmarks.chromium import SOURCE
 from tests.extension import drafts
 from tests.extension.firefox import BUILT, find_firefox, launch
-from tests.extension.helpers import RACIST, SEXIST, click_on_text, eventually, hidden, underlined
+from tests.extension.helpers import (
+    RACIST,
+    REAL_CALM,
+    REAL_FLAGGED,
+    SEXIST,
+    add_paragraph,
+    click_on_text,
+    eventually,
+    hidden,
+    underlined,
+    with_toy_model,
+)
 
 BADGE = """
     const {global} = ChromeUtils.importESModule(
@@ -30,10 +41,17 @@ ACCESSIBLE_TEXT = """
 
 
 @pytest.fixture(scope="module")
-def firefox(require, tmp_path_factory):
-    require(find_firefox(), "Install Firefox 153 or later, or set FIREFOX.")
+def built(require, tmp_path_factory):
     require(BUILT.exists(), "Run: make extension")
-    with launch(tmp_path_factory.mktemp("firefox")) as firefox:
+    built = with_toy_model(BUILT, tmp_path_factory.mktemp("toy") / "built")
+    (built / "model" / "tokenizer.json").rename(built / "model" / "tokenizer.data")
+    return built
+
+
+@pytest.fixture(scope="module")
+def firefox(require, tmp_path_factory, built):
+    require(find_firefox(), "Install Firefox 153 or later, or set FIREFOX.")
+    with launch(tmp_path_factory.mktemp("firefox"), built) as firefox:
         yield firefox
 
 
@@ -71,7 +89,7 @@ def test_a_textarea_loses_the_sentence_and_can_undo(firefox, site):
 @pytest.mark.parametrize("editor", ["slate", "tinymce"])
 def test_a_real_editor_loses_the_chosen_sentence_alone_and_can_undo(firefox, site, editor):
     firefox.goto(f"{site}/editor.html?{editor}")
-    drafts.remove_and_undo(firefox, copy=1)
+    drafts.remove_and_undo(firefox, 1, firefox.mouse.click)
 
 
 def test_screen_readers_get_all_but_the_passage(firefox, site):
@@ -80,12 +98,12 @@ def test_screen_readers_get_all_but_the_passage(firefox, site):
 
     def heard():
         text = firefox.in_browser(ACCESSIBLE_TEXT)
-        return [words for words in ("is in May", "emotional", "lazy") if words in text]
+        return [words for words in ("is in May", "moths", "wasps") if words in text]
 
     eventually(heard, ["is in May"])
 
 
-def test_a_server_needs_consent_and_is_left_when_that_is_withdrawn(firefox, locked):
+def test_a_server_needs_consent_and_is_left_when_that_is_withdrawn(firefox, toy_server):
     def find(selector):
         return firefox.marionette.find_element(By.CSS_SELECTOR, selector)
 
@@ -93,7 +111,7 @@ def test_a_server_needs_consent_and_is_left_when_that_is_withdrawn(firefox, lock
     firefox.goto(options)
     eventually(lambda: "Working on this device" in find("#outcome").text, True)
     find("[value=server]").click()
-    find("#address").send_keys(locked.url)
+    find("#address").send_keys(toy_server.url)
     find("#key").send_keys("first-key")
     find("#server button").click()
     prompt = "PopupNotifications.getNotification('addon-webext-permissions')"
@@ -101,9 +119,18 @@ def test_a_server_needs_consent_and_is_left_when_that_is_withdrawn(firefox, lock
     firefox.in_browser(
         f"const prompt = {prompt}; prompt.mainAction.callback({{}}); prompt.remove()"
     )
-    eventually(lambda: f"Working on {locked.url}" in find("#outcome").text, True)
+    eventually(lambda: f"Working on {toy_server.url}" in find("#outcome").text, True)
 
     firefox.evaluate("browser.permissions.remove({data_collection: ['websiteContent']})")
     eventually(
         lambda: firefox.evaluate("browser.storage.local.get('engine')"), {"engine": "device"}
     )
+
+
+def test_the_bundled_model_runs(firefox, site, built, request):
+    firefox.install(BUILT)
+    request.addfinalizer(lambda: firefox.install(built))
+    firefox.goto(f"{site}/blank.html")
+    for text in (*REAL_CALM, *REAL_FLAGGED):
+        add_paragraph(firefox, text)
+    eventually(lambda: hidden(firefox), "".join(REAL_FLAGGED))

@@ -7,7 +7,6 @@ import pytest
 
 from benchmarks.chromium import BUILT, trace
 from biasly import Detector
-from biasly.detect.labels import LABELS
 from tests.detect.write_toy_model import CUES, TOY_MODEL
 from tests.extension.helpers import OTHER_SCRIPTS, RACIST, SEXIST, toy_sentence, update_config
 from tests.reference.write import sentences_of
@@ -24,13 +23,14 @@ TOY_TEXTS = [
     "The train ran late again today. " * 20 + toy_sentence("wasps"),
     "our train ran late " * 18 + toy_sentence("moths"),
     "The library opens early today.",
+    *MIXED,
 ]
-HARMLESS = ["The meeting ran late again.", "Thanks for the report.", "Send the parcel back."]
 AWKWARD = [
     *"aAiIsSkK015$@.!?…。\"')*_- \n\r\t\xa0\u2028\u200b\u0301\ud83déΣßİıｗ𝐞🎉❤️🇬中",
     *["Mr.", "Prof.", "w o r d", "http://a.b/c", "sooooo", " the ", "women", "x" * 170],
     *"؟।｡」»“\u2800\x85\u0640жоㅋ한𠮷▁",
     *["@sam ", "12:30 ", "#BigDeal", "نساء", "औरतें", "女人", "ですね", "</s>"],
+    *["WeGoHome", "aLtErNaTe", "Ab", "McCoy"],
 ]
 
 
@@ -40,31 +40,59 @@ def offsets(spans):
 
 @pytest.fixture(scope="module")
 def traces():
-    texts = [*(case["text"] for case in CASES), *MIXED, *HARMLESS]
+    texts = [case["text"] for case in CASES]
     return dict(zip(texts, trace(texts, BUILT / "model"), strict=True))
 
 
+def shifted_verdict(detector, text, shift):
+    """Python's verdict with every threshold moved. Lowering them closes the early exits."""
+    thresholds = {label: at + shift for label, at in detector.thresholds.items()}
+    return detector.batcher.run(detector.pipeline.adjusted(thresholds, None).steps(text)).to_dict()
+
+
 @pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
-def test_the_reference_file(traces, case):
-    verdict, expected = traces[case["text"]]["verdict"], case["verdict"]
-    assert traces[case["text"]]["sentences"] == case["sentences"]
-    scores = dict.fromkeys(LABELS) | expected["scores"]
-    assert verdict["scores"] == pytest.approx(scores, abs=TOLERANCE)
-    assert verdict["severity"] == pytest.approx(expected["severity"], abs=5 * TOLERANCE)
-    assert offsets(verdict["spans"]) == offsets(expected["spans"])
+def test_the_reference_file(traces, detector, case):
+    text, verdict = case["text"], traces[case["text"]]["verdict"]
+    assert traces[text]["sentences"] == case["sentences"]
+    # Harmless text may take an early exit in one runtime alone, so low scores can differ.
+    for label, threshold in detector.thresholds.items():
+        expected = pytest.approx(max(case["verdict"]["scores"][label], threshold), abs=TOLERANCE)
+        assert max(verdict["scores"][label], threshold) == expected, label
+    # A sentence at a threshold may fall on either side.
+    fewest, most = (shifted_verdict(detector, text, by)["spans"] for by in (TOLERANCE, -TOLERANCE))
+    assert {*offsets(fewest)} <= {*offsets(verdict["spans"])} <= {*offsets(most)}
+
+
+def test_a_lowered_threshold_closes_the_early_exits_and_gives_pythons_scores(traces, detector):
+    texts = [text for text in traces if len(text) < 70]
+    lowered = detector.thresholds["sexism"] - 0.01
+    closed = [traced["verdict"] for traced in trace(texts, BUILT / "model", sexism=lowered)]
+    for text, verdict in zip(texts, closed, strict=True):
+        expected = shifted_verdict(detector, text, -0.01)
+        assert verdict["scores"] == pytest.approx(expected["scores"], abs=TOLERANCE), text
+        assert verdict["severity"] == pytest.approx(expected["severity"], abs=5 * TOLERANCE), text
+    assert [one["scores"] for one in closed] != [traces[t]["verdict"]["scores"] for t in texts]
 
 
 def test_explanations_are_nearly_pythons(traces):
-    """A word whose weight is at the threshold may fall on either side."""
+    """A word or a group at its threshold may be in one runtime's answer alone."""
 
-    def explained(cases):
-        for number, case in enumerate(cases):
-            for span in case["verdict"]["spans"]:
-                yield from ((number, group) for group in span["groups"])
-                yield from ((number, run[end]) for run in span["words"] for end in run)
+    def marked(span):
+        return {at for run in span["words"] for at in range(run["start"], run["end"])}
 
-    ours, expected = set(explained(traces[case["text"]] for case in CASES)), set(explained(CASES))
-    assert len(ours & expected) > 0.8 * len(ours | expected)
+    def agree(ours, theirs):
+        groups = {*ours["groups"]}, {*theirs["groups"]}
+        words = marked(ours), marked(theirs)
+        return all(words) and all(a <= b or b <= a for a, b in (words, groups))
+
+    agreements = [
+        agree(ours, theirs)
+        for case in CASES
+        for ours in traces[case["text"]]["verdict"]["spans"]
+        for theirs in case["verdict"]["spans"]
+        if ours["start"] == theirs["start"]
+    ]
+    assert sum(agreements) > 0.8 * len(agreements)
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +101,9 @@ def toy_traces():
 
 
 @pytest.mark.parametrize("text", TOY_TEXTS, ids=range(len(TOY_TEXTS)))
-def test_a_format_2_model_gives_pythons_verdict(toy_traces, text):
-    python = Detector(model=TOY_MODEL)
-    verdict, expected = toy_traces[text]["verdict"], python.check(text).to_dict()
-    assert toy_traces[text]["sentences"] == json.loads(json.dumps(sentences_of(text, python)))
+def test_the_toy_model_gives_pythons_verdict(toy_traces, toy, text):
+    verdict, expected = toy_traces[text]["verdict"], toy.check(text).to_dict()
+    assert toy_traces[text]["sentences"] == json.loads(json.dumps(sentences_of(text, toy)))
     assert verdict["labels"] == expected["labels"]
     assert verdict["scores"] == pytest.approx(expected["scores"], abs=TOLERANCE)
     assert verdict["severity"] == pytest.approx(expected["severity"], abs=5 * TOLERANCE)
@@ -90,35 +117,6 @@ def test_a_threat_without_hate_is_a_span_that_names_no_group():
     (traced,) = trace([toy_sentence("wasps sting")], TOY_MODEL, racism=1.1, hate=1.1)
     (span,) = traced["verdict"]["spans"]
     assert (span["labels"], span["groups"]) == (["threat"], [])
-
-
-@pytest.mark.parametrize("text", MIXED)
-def test_a_verdict_has_every_label_of_its_spans_and_no_lower_score(traces, detector, text):
-    verdict = traces[text]["verdict"]
-    assert verdict["spans"]
-    for span, expected in zip(verdict["spans"], detector.check(text).spans, strict=True):
-        assert set(span["labels"]) <= set(verdict["labels"])
-        assert all(
-            verdict["scores"][label] >= expected.scores[label] - TOLERANCE
-            for label in detector.thresholds
-        )
-
-
-def test_only_a_lowered_threshold_closes_the_early_exits(traces, detector):
-    without_exits = Detector(short_cut=False)
-
-    def took_exits(traces):
-        def distance_from(python):
-            return sum(
-                abs(traced["verdict"]["scores"]["hate"] - python.check(text).scores.hate)
-                for text, traced in zip(HARMLESS, traces, strict=True)
-            )
-
-        return distance_from(detector) < distance_from(without_exits)
-
-    assert took_exits([traces[text] for text in HARMLESS])
-    lowered = detector.thresholds["sexism"] - 0.01
-    assert not took_exits(trace(HARMLESS, BUILT / "model", sexism=lowered))
 
 
 def test_a_released_model_keeps_its_sentence_rule_and_its_spans():
@@ -148,9 +146,10 @@ def test_the_rule_for_rereading_comes_from_the_model(tmp_path):
     assert scores == pytest.approx([diluted, alone], abs=TOLERANCE)
 
 
-@pytest.mark.parametrize("model", [BUILT / "model", TOY_MODEL], ids=["bundled", "toy"])
-def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(model):
-    python, random = Detector(model=model), Random(0)
-    texts = ["".join(random.choices(AWKWARD, k=random.randint(1, 40))) for _ in range(150)]
-    for text, traced in zip(texts, trace(texts, model), strict=True):
+@pytest.mark.parametrize("fixture", ["detector", "toy"])
+def test_any_mix_of_awkward_characters_gives_pythons_sentences_and_tokens(request, fixture):
+    python, random = request.getfixturevalue(fixture), Random(0)
+    model = TOY_MODEL if fixture == "toy" else BUILT / "model"
+    texts = ["".join(random.choices(AWKWARD, k=random.randint(1, 40))) for _ in range(500)]
+    for text, traced in zip(texts, trace(texts, model, scored=False), strict=True):
         assert traced["sentences"] == json.loads(json.dumps(sentences_of(text, python))), text

@@ -20,7 +20,7 @@ SECRETS = """
 
 
 @pytest.fixture
-def recorded(playwright, tmp_path):
+def recorded(playwright, tmp_path, toy_built):
     """A browser that logs all its traffic. The log is complete once the browser has closed."""
     path = tmp_path / "net.json"
 
@@ -28,7 +28,7 @@ def recorded(playwright, tmp_path):
     def recorded():
         flags = [f"--log-net-log={path}", "--net-log-capture-mode=Everything"]
         events = []
-        with launch(playwright, tmp_path / "profile", flags) as extension:
+        with launch(playwright, tmp_path / "profile", flags, toy_built) as extension:
             yield extension, events
         events += [event.get("params", {}) for event in json.loads(path.read_bytes())["events"]]
 
@@ -41,7 +41,8 @@ def read_and_write(extension, site):
     page.evaluate("markup => document.body.insertAdjacentHTML('beforeend', markup)", SECRETS)
     for field in page.locator(".secret").all():
         field.fill("opensesame 4242")
-        page.wait_for_timeout(500)
+        # A timer in the page runs after the shorter one that would send the text.
+        page.evaluate("new Promise(resolve => setTimeout(resolve, 350))")
     page.fill("[name=reply]", f"Tomatoes. {SEXIST}")
     eventually(lambda: underlined(page), [SEXIST])
     page.get_by_role("status").get_by_role("button", name="This was wrong").click()
@@ -61,11 +62,11 @@ def test_on_the_device_it_makes_no_request(recorded, site):
     assert requested(events) == set()
 
 
-def test_a_server_gets_drafts_but_no_secret(recorded, site, locked):
+def test_a_server_gets_drafts_but_no_secret(recorded, site, toy_server):
     with recorded() as (extension, events):
-        extension.configure(engine="server", address=locked.url, key="first-key")
+        extension.configure(engine="server", address=toy_server.url, key="first-key")
         read_and_write(extension, site)
-    assert requested(events) == {f"{locked.url}/v1/settings", f"{locked.url}/v1/check"}
+    assert requested(events) == {f"{toy_server.url}/v1/settings", f"{toy_server.url}/v1/check"}
     traffic = b"".join(b64decode(event["bytes"]) for event in events if "bytes" in event)
     assert b"Tomatoes" in traffic
     assert b"opensesame" not in traffic

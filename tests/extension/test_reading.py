@@ -5,11 +5,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.extension.helpers import (
+    OTHER_SCRIPTS,
     RACIST,
     SEXIST,
-    accessible_text,
     click_on_text,
     eventually,
+    heard,
     hidden,
     painted,
 )
@@ -21,10 +22,12 @@ def test_only_the_offending_sentences_of_a_thread_are_hidden(either_engine, site
     expect(page.locator("#middle").get_by_text("Hidden: may be sexist")).to_be_visible()
     expect(page.locator('[data-biasly="hidden"]')).to_have_count(2)
     eventually(lambda: either_engine.badge(page), "2")
-    text = accessible_text(page)
-    assert "The next vote is in May." in text
-    assert "emotional" not in text
-    assert "in this country" not in text
+    eventually(lambda: heard(page, "is in May.", "moths", "wasps", "again today"), ["is in May."])
+
+
+def test_the_offending_sentence_is_hidden_in_any_script(either_engine, page_with):
+    page = page_with("".join(f"<p>{calm}{sexist}</p>" for calm, sexist in OTHER_SCRIPTS.values()))
+    eventually(lambda: hidden(page), "".join(sexist for _, sexist in OTHER_SCRIPTS.values()))
 
 
 def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
@@ -33,7 +36,7 @@ def test_a_passage_is_revealed_by_keyboard_or_mouse(extension, site):
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert hidden(page) == RACIST
-    assert "emotional" in accessible_text(page)
+    eventually(lambda: heard(page, "moths"), ["moths"])
     page.keyboard.press("Space")
     assert hidden(page) == SEXIST + RACIST
     click_on_text(page, "a")
@@ -46,7 +49,7 @@ def test_the_words_are_given_only_once_the_passage_is_shown(page_with):
     reason = page.get_by_title("It seems aimed at women.")
     assert "Chiefly" not in reason.get_attribute("title")
     page.get_by_role("button", name="Show").click()
-    assert "Chiefly: “Women" in reason.get_attribute("title")
+    assert "Chiefly: “moths”" in reason.get_attribute("title")
 
 
 def test_each_copy_of_a_passage_opens_at_its_first_click(page_with):
@@ -80,7 +83,7 @@ def test_the_three_styles(extension, site):
     extension.configure(style="highlight")
     eventually(lambda: hidden(page), "")
     assert " ".join(painted(page, "highlighted", "#middle")[0].split()) == SEXIST
-    assert "emotional" in accessible_text(page)
+    eventually(lambda: heard(page, "moths"), ["moths"])
 
 
 def test_an_endless_feed_with_navigation_and_recycled_rows(extension, site):
@@ -140,7 +143,9 @@ def test_a_name_and_a_time_are_not_part_of_the_comment(extension, page_with, lin
     later = line.format(comment).replace("2 min", "10 min")
     page.locator("main").evaluate("(main, html) => main.innerHTML = html", f"<p>{later}<p>{RACIST}")
     eventually(lambda: hidden(page, "p + p"), RACIST)
-    expect(extension.popup(page).locator("#detail")).to_be_empty()  # nothing is left to check
+    popup = extension.popup(page)
+    expect(popup.get_by_text("1 passage flagged")).to_be_visible()
+    expect(popup.locator("#detail")).to_be_empty()  # nothing is left to check
     assert hidden(page) == RACIST
 
 
@@ -184,6 +189,8 @@ def test_frames_count_towards_their_tab(extension, page_with, site):
     page = page_with(
         f'<iframe src="{other_origin}/thread.html"></iframe><iframe srcdoc="{SEXIST}">'
     )
+    for frame in page.locator("iframe").all():  # a script fails in a frame that is still loading
+        expect(frame.content_frame.locator("body")).to_contain_text("moths")
     eventually(lambda: [hidden(frame) for frame in page.frames[1:]], [SEXIST + RACIST, SEXIST])
     eventually(lambda: extension.badge(page), "3")
     extension.configure(pausedSites=["127.0.0.1"])
@@ -199,9 +206,8 @@ def test_screen_readers_get_all_but_the_passage_in_any_element(page_with):
     eventually(lambda: hidden(page), RACIST + SEXIST * 2 + RACIST)
     page.focus("[href='#minutes']")
     page.get_by_role("button", name="Show").first.focus()
-    eventually(lambda: re.findall("emotional|lazy", accessible_text(page)), [])
-    text = accessible_text(page)
-    assert all(calm in text for calm in ("The bus was late.", "The minutes", "A calm reply."))
+    calm = ["The bus was late.", "The minutes", "A calm reply."]
+    eventually(lambda: heard(page, "moths", "wasps", *calm), calm)
     expect(page.locator(".floating:not(.away)")).to_have_count(2)
     click_on_text(page, "li a")
     expect(page).to_have_url(re.compile("#bus$"))
@@ -217,23 +223,28 @@ def test_code_and_fields_are_not_read(extension, page_with):
     assert hidden(page) == RACIST
 
 
-def test_text_on_screen_goes_before_the_text_above_it(extension, site):
-    page = extension.open(f"{site}/blank.html")
-    lines = [
-        RACIST,
-        *(f"Photo number {number} of the long trip." for number in range(1500)),
-        SEXIST,
-    ]
-    lines.insert(1000, lines.pop(0))
-    page.evaluate(
-        """lines => {
-            document.body.innerHTML = lines.map(line => `<p>${line}</p>`).join("");
-            scrollTo(0, document.body.scrollHeight);
-        }""",
-        lines,
-    )
-    eventually(lambda: bool(hidden(page)), True)
-    assert hidden(page) == SEXIST
+def test_text_on_screen_goes_before_the_text_above_it(extension, page_with):
+    # The engine cannot open while its lock is held, so the whole page queues up first.
+    extension.control_page.evaluate("""new Promise(held => navigator.locks.request(
+        "offscreen",
+        async () => {
+            if (await chrome.offscreen.hasDocument()) await chrome.offscreen.closeDocument();
+            await new Promise(release => { window.release = release; held(); });
+        },
+    ))""")
+    try:
+        photos = "<p>A photo of the long trip.</p>" * 50
+        page = page_with(f"{photos}<p>{RACIST}</p>{photos}<p>{SEXIST}</p>")
+        page.locator("p").last.scroll_into_view_if_needed()
+        expect(extension.popup(page).get_by_text("102 texts still to check.")).to_be_visible()
+        page.evaluate("""new Promise(seen => {
+            new IntersectionObserver(() => setTimeout(seen)).observe(document.body);
+        })""")
+    finally:
+        extension.control_page.evaluate("release()")
+    eventually(lambda: hidden(page), RACIST + SEXIST)
+    in_order_of_hiding = "[...CSS.highlights.get('biasly-hidden')].map(r => r.startContainer.data)"
+    assert page.evaluate(in_order_of_hiding) == [SEXIST, RACIST]
 
 
 def test_a_block_past_the_limit_is_reported(extension, page_with):
@@ -248,7 +259,10 @@ def test_waiting_text_is_blurred_wherever_the_reader_jumps(extension, site):
     lines = "".join(f"<p>Photo {number} of the trip.</p>" for number in range(200))
     page.evaluate("html => document.body.innerHTML = html", lines)
     eventually(lambda: painted(page, "unchecked", "p:first-child"), ["Photo 0 of the trip."])
-    eventually(lambda: painted(page, "unchecked", "p:last-child"), [])
+    is_read_and_far_end_clear = """[...CSS.highlights.get("biasly-unchecked")].every(
+        ({endContainer: end}) => end instanceof Text && end !== document.body.lastChild.firstChild
+    )"""
+    eventually(lambda: page.evaluate(is_read_and_far_end_clear), True)
     is_blurred_in_first_frame = """async () => {
         scrollTo(0, document.body.scrollHeight);
         await new Promise(requestAnimationFrame);
@@ -260,7 +274,7 @@ def test_waiting_text_is_blurred_wherever_the_reader_jumps(extension, site):
 
 COMMENTS = f"""
 <p>The bus was late. {SEXIST} The next vote is in May.</p>
-<div><b>Immigrants</b> are <i>lazy and do</i> not belong in this country.<p>A calm reply.</p></div>
+<div><b>Our</b> wasps <i>ran near</i> the library again today.<p>A calm reply.</p></div>
 <ul><li>{SEXIST} See you on Friday.</li></ul>
 <table><tr><td><span>{RACIST}</span></td></tr></table>
 """
@@ -272,9 +286,9 @@ def test_under_random_edits_a_page_is_what_it_would_be_without_us(extension, sit
     page, random = extension.open(f"{site}/twins.html"), Random(seed)
     for _ in range(8):
         page.evaluate("markup => reset(markup)", COMMENTS)
-        eventually(lambda: hidden(page), (SEXIST + RACIST) * 2)
+        eventually(lambda: hidden(page, "main"), (SEXIST + RACIST) * 2)
         edits = [[random.random() for _ in range(4)] for _ in range(8)]
-        for name, watched, twin in page.evaluate("edits => applyAll(edits)", edits):
+        for name, watched, twin in page.evaluate("both => applyAll(...both)", [edits, SEXIST]):
             assert watched == twin, name
 
 
@@ -299,6 +313,6 @@ def test_streamed_text_keeps_its_tail_and_its_mask(page_with):
     page.evaluate("reply.firstChild.appendData(' was late.')")
     assert hidden(page) == SEXIST
     assert page.inner_html("#reply") == f"{SEXIST} The bus was late."
-    eventually(lambda: "was late." in accessible_text(page), True)
+    eventually(lambda: heard(page, "was late.", "moths"), ["was late."])
     page.evaluate("reply.insertAdjacentHTML('beforeend', '<b slot=icon>New</b>')")
     expect(page.locator("b")).to_be_visible()

@@ -1,8 +1,18 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.extension import drafts
-from tests.extension.helpers import RACIST, SEXIST, eventually, hidden, underlined
+from tests.extension.helpers import (
+    OTHER_SCRIPTS,
+    RACIST,
+    SEXIST,
+    add_paragraph,
+    eventually,
+    hidden,
+    underlined,
+)
 
 DRAFT = f"Thanks 🎉 for this. {SEXIST} See you there."
 EDITORS = {
@@ -50,7 +60,8 @@ def test_a_sentence_is_underlined_removed_and_brought_back(extension, site, kind
     ("editor", "copy"), [*((editor, 1) for editor in drafts.EDITORS), ("lexical", 0)]
 )
 def test_a_real_editor_loses_the_chosen_sentence_alone_and_can_undo(extension, site, editor, copy):
-    drafts.remove_and_undo(extension.open(f"{site}/editor.html?{editor}"), copy)
+    page = extension.open(f"{site}/editor.html?{editor}")
+    drafts.remove_and_undo(page, copy, page.mouse.dblclick)
 
 
 def test_an_editor_that_obeys_only_real_keys_is_left_to_the_user(extension, site):
@@ -126,20 +137,19 @@ def test_the_panel_marks_the_words_and_names_the_group(either_engine, site):
     panel = page.get_by_role("status")
     expect(panel).to_contain_text("It seems aimed at women.")
     expect(panel.locator("q")).to_have_text(SEXIST)
-    expect(panel.locator("q b").first).to_contain_text("Women")
+    expect(panel.locator("q b")).to_have_text("moths")
 
 
 def test_the_marked_words_of_a_long_sentence_are_in_view(extension, site):
     page = open_with(extension, site, EDITORS["textarea"])
-    opening = "I watched the whole long meeting on the council website last night and I think that"
-    page.fill("#field", f"{opening} women are too stupid to vote.")
+    page.fill("#field", f"{'the train ran late again today ' * 4}near our moths.")
     quote = page.get_by_role("status").locator("q")
-    expect(quote).to_contain_text("I watched the whole …")
-    expect(quote.locator("b").last).to_be_in_viewport(ratio=1)
+    expect(quote).to_contain_text("the train ran late …")
+    expect(quote.locator("b", has_text="moths")).to_be_in_viewport(ratio=1)
 
 
 def test_an_editors_markup_is_untouched_and_a_fix_clears_the_mark(extension, site):
-    markup = "<p>Hello.</p><p><b>Women</b> are too emotional to lead.</p>"
+    markup = f"<p>Hello.</p><p>{SEXIST.replace('moths', '<b>moths</b>')}</p>"
     page = open_with(extension, site, f"<div id=field contenteditable>{markup}</div>")
     page.focus("#field")
     eventually(lambda: underlined(page), [SEXIST])
@@ -166,3 +176,23 @@ def test_the_keyboard_reaches_the_panel(extension, site):
         page.keyboard.press(key)
     assert underlined(page) == [SEXIST]
     expect(page.locator("#field")).to_be_focused()
+
+
+def test_on_a_right_to_left_page_each_text_keeps_its_own_direction(extension, site):
+    harmless, sexist = OTHER_SCRIPTS["ar"]
+    page = extension.open(f"{site}/blank.html")
+    page.evaluate("document.dir = 'rtl'; document.body.innerHTML = '<textarea dir=auto cols=60>'")
+    add_paragraph(page, sexist)
+    expect(page.get_by_text("Hidden: may be")).to_have_css("direction", "ltr")
+    page.fill("textarea", harmless + sexist)
+    eventually(lambda: underlined(page), [sexist])
+    expect(page.get_by_text("This may read as")).to_have_css("direction", "ltr")
+    expect(page.locator("q")).to_have_css("direction", "rtl")
+    expect(page.locator(".mirror")).to_have_css("unicode-bidi", "plaintext")
+
+
+def test_a_long_sentence_without_spaces_is_shortened_in_the_panel(extension, site):
+    extension.configure(labels=["toxicity", "insult"])
+    page = extension.open(f"{site}/thread.html")
+    page.fill("textarea", "今天的会议又开得很晚，drat，我们的火车也来晚了，图书馆明天很早就开门。")
+    expect(page.locator("q")).to_have_text(re.compile("^今天.* … .*开门。$"))
