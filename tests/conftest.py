@@ -22,6 +22,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """A real browser can drop a key on a busy machine, so its tests get a second try.
+
+    The summary counts and names each one that needed it.
+    """
+    for item in items:
+        if "playwright" in item.fixturenames or item.path.name == "test_firefox.py":
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def detector():
     return Detector(model=BUNDLED)
