@@ -66,6 +66,15 @@ _OTHER_CORPORA = [
         ("TuPy", "tupy", "toxicity"),
     )
 ]
+# The bundled recipe reads no row of these. Every larger corpus in another language is trained on.
+_LEFT_OUT = [
+    Suite(name, corpus, "AUROC", label, Target(75), max_rows=1000)
+    for name, corpus, label in (
+        ("Japanese Toxicity Schema", "toxic_subset", "toxicity"),
+        ("Stormfront, in English", "stormfront", "hate"),
+        ("Uli, in Indian English", "uli", "sexism"),
+    )
+]
 
 
 @click.command(help=__doc__)
@@ -93,6 +102,9 @@ def main(model: str | None, dev: bool, rows: int | None) -> None:
             cells.append("<br>".join(map(_cell, results)) or "not measured")
             missed += [(language, result) for result in results if result.is_missed]
         echo_row(language, *cells)
+    echo_header("Left out of training", "Rows", "Figure", "%", "Target")
+    for result in filter(None, (suite.measure(evaluator) for suite in _LEFT_OUT)):
+        echo_row(result.name, result.rows, result.figure, f"{result.percent:.1f}", result.target)
     if missed:
         echo_header("Target missed", "Figure", "%", "Target")
     for language, result in missed:

@@ -1,12 +1,13 @@
 """Quality in English through the public API, at the model's own thresholds, beside the targets."""
 
 from collections.abc import Iterable
+from random import Random
 
 import click
 
 from benchmarks.command import run_command
 from benchmarks.explanations import explanations
-from benchmarks.robustness import robustness
+from benchmarks.robustness import robustness, with_handle_and_padding
 from benchmarks.scoring import (
     DEV_OPTION,
     MODEL_OPTION,
@@ -21,7 +22,7 @@ from biasly import Detector
 from biasly.measures.metrics import calibration_error
 
 _SHORT_CORPORA = ("hatecheck", "dynahate", "edos", "hatexplain", "fox_news_comments", "aave_pairs")
-_EXIT_TEXTS = 1500
+_EXIT_TEXTS = 3000
 
 
 @click.command(help=__doc__)
@@ -77,14 +78,16 @@ def _calibration(evaluator: Evaluator) -> str:
 
 def _exit_losses(evaluator: Evaluator) -> str:
     texts = [row.text for row in evaluator.rows(*_SHORT_CORPORA)[: evaluator.limit(_EXIT_TEXTS)]]
+    random = Random(0)
+    texts[::3] = [with_handle_and_padding(text, random) for text in texts[::3]]
     whole = Detector(model=evaluator.model, short_cut=False).check_many(texts)
     pairs = list(zip(whole, evaluator.verdicts(texts), strict=True))
     labels = [label not in quick.labels for full, quick in pairs for label in full.labels]
     flags = [not quick.flagged for full, quick in pairs if full.flagged]
     return (
-        f"On {len(texts):,} short texts, the early exits lose {sum(labels)} of the whole model's "
-        f"{len(labels):,} labels ({sum(labels) / max(len(labels), 1):.1%}), and {sum(flags)} of "
-        f"its {len(flags):,} flags."
+        f"On {len(texts):,} short texts, a third of them with a handle and polite padding, the "
+        f"early exits lose {sum(labels)} of the whole model's {len(labels):,} labels, and "
+        f"{sum(flags)} of its {len(flags):,} flags."
     )
 
 

@@ -77,6 +77,10 @@ def _caught_sentences(evaluator: Evaluator) -> list[str]:
     return [text.strip() for text, flag in zip(texts, evaluator.flags(texts), strict=True) if flag]
 
 
+def with_handle_and_padding(text: str, random: Random) -> str:
+    return _with_handle(_between_polite_sentences(text, random), random)
+
+
 def _with_handle(text: str, random: Random) -> str:
     return f"@{random.choice(NAMES).lower()}{random.choice(['', '_k', '84'])} {text}"
 

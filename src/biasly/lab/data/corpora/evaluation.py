@@ -99,7 +99,7 @@ def ruddit(folder: Path) -> Iterator[Example]:
 
 
 def toxic_subset(folder: Path) -> Iterator[Example]:
-    """The public part of the Japanese Toxicity Schema. Too few rows are toxic to report a score."""
+    """The public part of the Japanese Toxicity Schema. Few rows are toxic, so a score is rough."""
     for row in read_rows(folder / "subset.csv"):
         share = (int(row["Toxic"]) + int(row["Very Toxic"])) / int(row["annotation_num"])
         yield Example(row["text"], "test", {"toxicity": share}, tags={"language": "ja"})

@@ -64,7 +64,7 @@ def model_written(folder: Path) -> Iterator[Example]:
 
 
 def model_written_later(folder: Path) -> Iterator[Example]:
-    """More of that text, written for the kinds of false alarm that the second pass still gave."""
+    """More of that text, written for the kinds of false alarm that a trained model still gave."""
     return _written_rows(folder.glob(_TABLES["model_written_later"]), "en")
 
 
