@@ -13,8 +13,9 @@ FLAGGING_LABEL = "hate"
 DEFAULT_FLAG_ON = (FLAGGING_LABEL, "threat")  # these set a verdict's `flagged`
 
 # A label is an attribute of Scores and part of a column's name, so it cannot share these names.
-_RESERVED = """confidence file flag_on flagged get groups items keys labels language model none
-    notes rows_scanned severity spans thresholds values words""".split()
+_RESERVED = """confidence disagreement file flag_on flagged get groups items keys labels language
+    markup model none notes rows_scanned sample score severity spans thresholds values
+    words""".split()
 
 
 @dataclass(frozen=True, slots=True)

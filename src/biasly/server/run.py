@@ -72,8 +72,8 @@ def _startup_messages(folder: ModelFolder, settings: Settings) -> Iterator[str]:
     if not label_for("TOXICITY", folder.labels):
         yield (
             "Warning: this model does not score toxicity, so Perspective calls for TOXICITY will "
-            "fail. Coral and Discourse ask for it by default, and publish a comment unchecked "
-            "when the call fails. Ask for another attribute, or use another --model."
+            "fail. Coral asks for it by default, and publishes a comment unchecked when the "
+            "call fails. Ask for another attribute, or use another --model."
         )
     if not (rules := category_rules(folder.labels)):
         yield "Warning: this model scores no OpenAI category, so /v1/moderations will fail."

@@ -224,6 +224,12 @@ def test_vectors_keep_words_that_look_like_something_else(top, tmp_path):
     assert found == {"null": [1, 2], '"': [3, 4], ". .": [7, 8], "007": [5, 6]}
 
 
+def test_missing_named_vectors_are_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setattr("biasly.lab.data.vectors.checked_folder", lambda _: tmp_path)
+    with pytest.raises(BiaslyError, match=r"spacy_lg.* is missing"):
+        VectorFile("spacy_lg")
+
+
 @pytest.mark.parametrize("line", ["b 1", "b 1 x", "b 1 nan"])
 def test_a_bad_vector_is_named_by_its_line(line, tmp_path):
     (tmp_path / "v.txt").write_text(f"a 1 2\n{line}\n")

@@ -19,6 +19,11 @@ class VectorFile:
     def __init__(self, name: str) -> None:
         named = NAMED_VECTORS.get(name)
         self._path = checked_folder("vectors") / named if named else Path(name)
+        if not self._path.is_file():
+            raise BiaslyError(
+                f"{self._path} is missing, and is not among the downloads.\nGive a file in GloVe's "
+                'text format, or "glove_sample", as model.vectors and variants.synonyms.'
+            )
         with closing(self._lines()) as lines:
             self.width = len(next(lines, (0, ""))[1].split()) - 1
         if self.width < 1:
