@@ -102,6 +102,7 @@ class VariantsConfig(Section):
     bury: Fraction = 0
     pack: Fraction = 0
     neighbours: Fraction = 0
+    aside: Fraction = 0
     surround: Fraction = 0
     hashtag: Fraction = 0
     translate: dict[str, Fraction] = {}  # for each language

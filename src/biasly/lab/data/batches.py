@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from biasly.detect.sentences import Offsets
+from biasly.lab.augment.asides import everyday_sentences, with_aside
 from biasly.lab.augment.translation import translations
 from biasly.lab.augment.variants import add_noise, is_calm, is_harmless, rewrite
 from biasly.lab.config.experiment import Experiment
@@ -79,6 +80,7 @@ class ChunkDataset(Dataset[Chunk]):
         self._labels = experiment.label_table
         can_bury_in = is_calm if task.name == "labels" else is_harmless
         self._harmless = [row.text for row in all_rows(corpora) if can_bury_in(row)]
+        self._asides = everyday_sentences(all_rows(corpora)) if experiment.variants.aside else []
         self._epoch = lru_cache(maxsize=1)(self._sample_epoch)
         self._translations = lru_cache(maxsize=1)(self._translate_epoch)
         samples = self._epoch(0)
@@ -107,6 +109,11 @@ class ChunkDataset(Dataset[Chunk]):
         ]
         plain = [row.text for row in rows]
         noisy = [add_noise(text, self._harmless, shares, random) for text in plain]
+        if self._asides:
+            noisy = [
+                with_aside(text, self._asides, random) if random.random() < shares.aside else text
+                for text in noisy
+            ]
         batches: list[Any]
         if self._experiment.model.sentences:
             batches = self._packed(originals, rows, noisy, random)
