@@ -24,7 +24,7 @@ def settings_from(monkeypatch):
 
     def settings_from(*flags, **variables):
         started = []
-        monkeypatch.setattr(run, "run", started.append)
+        monkeypatch.setattr(run, "run", lambda settings, _: started.append(settings))
         result = CliRunner(env=variables).invoke(main, ["serve", *flags])
         return started[0] if started else result.stderr
 

@@ -7,6 +7,7 @@ from biasly.lab.config.experiment import Experiment, TrainingConfig
 from biasly.lab.config.loading import load_experiment
 
 FOLDER = Path(__file__).parents[3] / "experiments"
+TABLE = Path(__file__).with_name("labelled.csv")
 SHIPPED = sorted([*FOLDER.glob("*.toml"), *FOLDER.glob("pretraining/*.toml")])
 
 
@@ -22,7 +23,7 @@ def edited(experiment_file, tmp_path):
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_only_erased_trains_on_the_unlicensed_corpus(path):
-    own = Path(__file__) if path.stem == "own-data" else None
+    own = TABLE if path.stem == "own-data" else None
     is_erased = path.stem.startswith(("erased", "tweet2vec"))
     assert ("waseem_hovy" in load_experiment(path, data=own).corpora) == is_erased
 
@@ -63,7 +64,7 @@ def test_a_mistake_is_named(old, new, complaint, edited):
 def test_explanations_or_exits_make_a_sentence_model_which_packing_needs(experiment_file):
     for changes in ({"export.explain": False}, {"export.exits": []}):
         assert load_experiment(experiment_file, changes).model.sentences
-    with pytest.raises(BiaslyError, match=r"variants\.pack needs model\.sentences"):
+    with pytest.raises(BiaslyError, match=r"variants\.anchor need model\.sentences"):
         load_experiment(experiment_file, {"export.explain": False, "export.exits": []})
 
 
@@ -100,5 +101,5 @@ def test_a_default_that_is_spelt_out_is_the_same_run(edited, experiment):
 
 def test_a_run_to_start_from_learns_the_same_labels_of_the_same_rows():
     changes = {"labels.spam": {}, "corpora.own.columns.spam": "advert"}
-    experiment = load_experiment(FOLDER / "biasly-c.toml", changes, Path(__file__))
+    experiment = load_experiment(FOLDER / "biasly-c.toml", changes, TABLE)
     assert "spam" in experiment.start.experiment.label_table

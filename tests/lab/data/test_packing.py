@@ -65,7 +65,7 @@ def trainer(experiment_file):
 
 
 def test_a_packed_row_keeps_its_labels_and_its_marked_words(trainer):
-    one = trainer({"variants.disguise": 0})
+    one = trainer({"variants.disguise": 0, "variants.anchor": 0})
     chunk, token_id = one.chunks[0], one.model.encoder.tokenizer.token_to_id
     for batch in chunk.batches:
         is_wasps = batch.input_ids == token_id("wasps")

@@ -10,7 +10,13 @@ from biasly.lab.data.batches import batches_by_length
 from biasly.lab.train import loop
 from biasly.lab.train.loop import Trainer, train
 
-WHOLE_TEXTS = {"export.explain": False, "export.exits": [], "variants.pack": 0}
+WHOLE_TEXTS = {
+    "model.isolated_layers": 0,
+    "export.explain": False,
+    "export.exits": [],
+    "variants.pack": 0,
+    "variants.anchor": 0,
+}
 
 
 def test_the_command_learns_every_head_and_prints_only_json(experiment_file):

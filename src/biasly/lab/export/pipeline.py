@@ -34,7 +34,7 @@ from biasly.lab.tasks.multilabel import SEVERITY_LABELS
 from biasly.lab.train.runs import Run
 
 _PARITY_TEXTS = 500
-_MIN_GROUP_ROWS = 40  # for a group to be named at all
+_MIN_GROUP_ROWS = 15  # for a group to be named at all; swapped rows add to these
 
 
 def export(experiment: Experiment, output: Path, console: Console) -> str:
