@@ -29,7 +29,7 @@ from biasly.review.store.database import DAY, ReviewStore
 from biasly.review.store.moderators import invite
 
 _CHECK, _MODERATE = "/v1/check", "/v1/moderate"
-_CLIENTS = 16  # enough to keep the model busy, and too few to be refused
+_CLIENTS = 6  # enough to keep the model busy, and too few to be refused
 _COMMENTS = 500
 _TURNS = 100
 _STORED_TEXT = "The meeting ran late again. Women are too emotional to lead."
