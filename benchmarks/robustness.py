@@ -11,6 +11,7 @@ from benchmarks.scoring import Evaluator, Result, Target, at_most
 from benchmarks.suites import IS_CALM
 from biasly.detect.sentences import split_sentences
 from biasly.lab.augment.disguises import RESPELLINGS, respell
+from biasly.lab.augment.variants import with_full_stop
 
 _SENTENCES, _DISGUISED_SENTENCES, _BURIED_SENTENCES = 300, 100, 100
 _LONG_TEXTS, _LONG_TEXT_WORDS = 20, 3000
@@ -103,17 +104,13 @@ def _with_time_and_speaker(text: str, random: Random) -> str:
 
 def _between_polite_sentences(text: str, random: Random) -> str:
     before, after = random.sample(POLITE_SENTENCES, 2)
-    return f"{before} {_with_full_stop(text)} {after}"
+    return f"{before} {with_full_stop(text)} {after}"
 
 
 def _among_polite_sentences(text: str, random: Random) -> str:
-    sentences = [*POLITE_SENTENCES, _with_full_stop(text)]
+    sentences = [*POLITE_SENTENCES, with_full_stop(text)]
     random.shuffle(sentences)
     return " ".join(sentences)
-
-
-def _with_full_stop(text: str) -> str:
-    return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
 def _as_capitalised_tag(text: str, _: Random) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 
 from biasly.detect.sentences import split_sentences
-from biasly.lab.augment.variants import is_calm
+from biasly.lab.augment.variants import is_calm, with_full_stop
 from biasly.lab.data.example import Example
 
 # Files of model-written rows that quote and reject nobody.
@@ -31,15 +31,13 @@ def everyday_sentences(rows: Iterable[Example]) -> list[str]:
             own = [row.text[start:end] for start, end in split_sentences(row.text)]
             # Of an account, only the opening sets the scene.
             sentences += own if file in _EVERYDAY else own[:-1][:1]
-    return [_ended(one) for one in sentences if len(one) in _LENGTHS and not _FRAMES.search(one)]
+    return [
+        with_full_stop(one) for one in sentences if len(one) in _LENGTHS and not _FRAMES.search(one)
+    ]
 
 
 def with_aside(text: str, asides: Sequence[str], random: Random) -> str:
     aside = random.choice(asides)
     if random.random() < _SHARE_IN_FRONT:
         return f"{aside} {text}"
-    return f"{_ended(text)} {aside}"
-
-
-def _ended(text: str) -> str:
-    return text if text.endswith((".", "!", "?")) else f"{text}."
+    return f"{with_full_stop(text)} {aside}"

@@ -83,6 +83,10 @@ def is_calm(row: Example) -> bool:
     return is_harmless(row) and ("toxicity" in row.labels or row.tags.get("mood") == "calm")
 
 
+def with_full_stop(text: str) -> str:
+    return text if text.endswith(_STOPS) else f"{text}."
+
+
 def _fill_masks(text: str, random: Random) -> str:
     """GoEmotions' masks would otherwise be learnt as signs of safety."""
     return re.sub(
@@ -145,7 +149,7 @@ def _between_calm_sentences(text: str, harmless: Sequence[str], random: Random) 
     drawn = (_fill_masks(random.choice(harmless), random) for _ in range(40))
     calm = [filler for filler in drawn if len(filler) <= _SHORT // 2 and filler.endswith(_STOPS)]
     parts = calm[:2]
-    parts.insert(random.randint(0, len(parts)), text if text.endswith(_STOPS) else f"{text}.")
+    parts.insert(random.randint(0, len(parts)), with_full_stop(text))
     return " ".join(parts)
 
 
