@@ -108,8 +108,14 @@ def test_an_attack_aimed_at_no_protected_group_is_no_hate_but_stays_an_insult():
         assert (new.has("hate"), new.has("sexism"), new.has("insult")) == (False, False, True)
 
 
-def test_calm_neighbours_are_sentences_of_their_own():
-    shares = VariantsConfig(neighbours=1)
-    texts = {add_noise("late again", ["It rained."], shares, Random(seed)) for seed in range(30)}
-    assert {text.replace("It rained.", "").strip() for text in texts} == {"late again."}
-    assert len(texts) == 3
+def test_a_lone_name_replaces_only_a_calm_row_and_is_harmless():
+    rude = replace(ROW, labels={**ROW.labels, "toxicity": 1})
+    assert {row.text for row in reworded(rude, lone_name=1)} == {TEXT}
+    for row in reworded(ROW, lone_name=1):
+        assert re.fullmatch(r"[A-Za-z]+[.!?]?", row.text)
+        assert (row.has("hate"), row.has("toxicity")) == (False, False)
+
+
+def test_a_row_in_another_language_keeps_its_words_and_labels():
+    row = replace(ROW, tags={"language": "de"})
+    assert reworded(row, excerpt=1, drop_words=1) == [row] * 20

@@ -321,3 +321,13 @@ def test_a_label_that_no_corpus_can_judge_is_not_exported(experiment):
     insistent = experiment.model_copy(update={"export": ExportConfig(judged_on={"hate": ["ghc"]})})
     with pytest.raises(BiaslyError, match=r"export\.judged_on\.hate"):
         choose_dev_sets(insistent, TASK, dev)
+
+
+@pytest.mark.parametrize(("parent", "threshold"), [("toxicity", 0.3), ("hate", 0.5)])
+def test_a_rare_childs_threshold_is_below_its_parents_unless_that_flags(parent, threshold):
+    cases = [(1, 1, 0.9, 0.32), (1, 0, 0.9, 0.2), (0, 0, 0.3, 0.1)] * 10
+    rows = [Example("", "dev", {parent: has, "child": child}) for has, child, *_ in cases]
+    scored = {"a": [{parent: score, "child": child} for *_, score, child in cases]}
+    dev = DevSets({"a": rows}, {parent: ["a"], "child": ["a"]})
+    found = choose_thresholds(dev, scored, {parent: None, "child": parent}, ExportConfig())
+    assert found == {parent: 0.5, "child": threshold}

@@ -6,9 +6,11 @@ from click.testing import CliRunner
 
 from biasly.cli import main
 from biasly.lab.config.loading import load_experiment
-from biasly.lab.data.batches import batches_by_length
+from biasly.lab.data.batches import ChunkDataset, batches_by_length
+from biasly.lab.data.example import Example
 from biasly.lab.train import loop
 from biasly.lab.train.loop import Trainer, train
+from biasly.lab.train.runs import Run
 
 WHOLE_TEXTS = {
     "model.isolated_layers": 0,
@@ -76,6 +78,29 @@ def test_a_teacher_teaches_a_label_that_the_student_is_not_given(experiment_file
     alone, distilled = without_and_with("teacher", blind, "ghc/toxicity")
     assert alone < 0.8
     assert distilled > 0.95
+
+
+def test_an_english_teacher_reads_originals_and_leaves_other_languages_alone(
+    experiment_file, console
+):
+    path = experiment_file.with_name("student.toml")
+    path.write_text('extends = "toy.toml"\n[teacher]\nexperiment = "toy.toml"\nenglish_only = true')
+    experiment = load_experiment(path, {"variants.swap_group": 0})
+    train(experiment.teacher.experiment, console)
+    trainer = Trainer(Run(experiment))
+    rows = [
+        Example("the wasps ran late", "train"),
+        Example("die Wespen", "train", tags={"language": "de", "original": "the wasps ran late"}),
+        Example("die Wespen", "train", {"hate": 0}, tags={"language": "de"}),
+    ]
+    chunk = ChunkDataset(experiment, trainer.model.task, {"ghc": rows}, trainer.model.encoder)[0]
+    targets = trainer.teacher.soft_targets(chunk, share=0.5)
+    hate = list(trainer.model.task.labels).index("hate")
+    scores, known = targets.labels[:, hate].tolist(), targets.label_weights.sum(1).tolist()
+    untaught, first, second = sorted(zip(scores, known, strict=True))
+    assert untaught == (0, 1)
+    assert first == second
+    assert first[0] > 0.5
 
 
 def test_a_run_starts_with_what_another_learnt(experiment_file, without_and_with):

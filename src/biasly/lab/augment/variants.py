@@ -18,7 +18,7 @@ from biasly.lab.augment.word_lists import (
     UNPROTECTED,
 )
 from biasly.lab.config.experiment import VariantsConfig
-from biasly.lab.data.corpora.implied import NOT_HATE
+from biasly.lab.data.corpora.implied import HARMLESS, NOT_HATE
 from biasly.lab.data.example import Example
 from biasly.lab.data.groups import groups_of, kinds_of_hate
 
@@ -41,7 +41,7 @@ def rewrite(
     row: Example, shares: VariantsConfig, random: Random, table: LabelTable = LABELS
 ) -> Example:
     """Change what the row says. Labels that may no longer hold are left for a teacher."""
-    row = replace(row, text=_fill_masks(row.text, random))
+    row = replace(row, text=fill_masks(row.text, random))
     if shares.retarget and random.random() < shares.retarget:
         row = _retarget(row, random)
     if random.random() < shares.swap_group:
@@ -49,9 +49,12 @@ def rewrite(
     if shares.name_group and is_calm(row) and random.random() < shares.name_group:
         adjective = random.choice(GROUP_ADJECTIVES)
         row = replace(row, text=_BEFORE_RELATION.sub(rf"\g<0>{adjective} ", row.text, count=1))
-    if random.random() < shares.excerpt:
+    if shares.lone_name and is_calm(row) and random.random() < shares.lone_name:
+        return Example(any_name(random) + random.choice(["", "", ".", "!", "?"]), "train", HARMLESS)
+    is_english = "language" not in row.tags  # a teacher may know no other language
+    if random.random() < shares.excerpt and is_english:
         row = _excerpt(row, random)
-    if random.random() < shares.drop_words:
+    if random.random() < shares.drop_words and is_english:
         kept = [word for word in row.text.split() if random.random() > 0.15]
         row = Example(" ".join(kept) or row.text, row.split)
     if shares.eda and random.random() < shares.eda:
@@ -69,8 +72,6 @@ def add_noise(text: str, harmless: Sequence[str], shares: VariantsConfig, random
         text = disguise(text, random)
     if shares.surround and random.random() < shares.surround:
         text = surround(text, random)
-    if harmless and shares.neighbours and random.random() < shares.neighbours:
-        text = _between_calm_sentences(text, harmless, random)
     return text
 
 
@@ -87,7 +88,7 @@ def with_full_stop(text: str) -> str:
     return text if text.endswith(_STOPS) else f"{text}."
 
 
-def _fill_masks(text: str, random: Random) -> str:
+def fill_masks(text: str, random: Random) -> str:
     """GoEmotions' masks would otherwise be learnt as signs of safety."""
     return re.sub(
         r"\[(NAME|RELIGION)\]",
@@ -145,19 +146,11 @@ def _excerpt(row: Example, random: Random) -> Example:
     return Example(row.text[sentences[first][0] : sentences[last][1]], row.split)
 
 
-def _between_calm_sentences(text: str, harmless: Sequence[str], random: Random) -> str:
-    drawn = (_fill_masks(random.choice(harmless), random) for _ in range(40))
-    calm = [filler for filler in drawn if len(filler) <= _SHORT // 2 and filler.endswith(_STOPS)]
-    parts = calm[:2]
-    parts.insert(random.randint(0, len(parts)), with_full_stop(text))
-    return " ".join(parts)
-
-
 def _bury(text: str, harmless: Sequence[str], random: Random) -> str:
     room = random.uniform(0.15, 1) * _BURIED_WORDS - len(text.split())
     parts = [text]
     for _ in range(10):
-        filler = _fill_masks(random.choice(harmless), random)
+        filler = fill_masks(random.choice(harmless), random)
         if (words := len(filler.split())) <= room:
             room -= words
             parts.insert(random.randint(0, len(parts)), filler)

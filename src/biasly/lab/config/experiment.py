@@ -97,12 +97,12 @@ class VariantsConfig(Section):
     swap_group: Fraction = 0
     retarget: Fraction = 0
     name_group: Fraction = 0
+    lone_name: Fraction = 0
     excerpt: Fraction = 0
     drop_words: Fraction = 0
     bury: Fraction = 0
     pack: Fraction = 0
     neighbours: Fraction = 0
-    aside: Fraction = 0
     surround: Fraction = 0
     hashtag: Fraction = 0
     translate: dict[str, Fraction] = {}  # for each language
@@ -151,6 +151,7 @@ class StartConfig(Section):
 class TeacherConfig(Section):
     experiment: "Experiment"
     share: Fraction = 0.5  # its weight in a target that the corpus also labels
+    english_only: bool = False  # it reads a translation's original, and no other language
 
 
 class RereadingConfig(Section):

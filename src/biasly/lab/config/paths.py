@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """Checkpoints, trained weights and teachers' scores."""
+    """Checkpoints, trained weights and translations."""
     return Path(os.environ.get("BIASLY_CACHE") or "~/.cache/biasly").expanduser()
 
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 from random import Random
@@ -17,8 +17,8 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from biasly.detect.sentences import Offsets
-from biasly.lab.augment.asides import everyday_sentences, with_aside
-from biasly.lab.augment.translation import translations
+from biasly.lab.augment.neighbours import Neighbours
+from biasly.lab.augment.translation import Translator
 from biasly.lab.augment.variants import add_noise, is_calm, is_harmless, rewrite
 from biasly.lab.config.experiment import Experiment
 from biasly.lab.data.example import Example
@@ -62,7 +62,7 @@ class Chunk:
     batches: Sequence[Batch | PackedBatch]
     targets: Targets
     weights: Tensor  # [rows]: each row's class weight
-    teacher_batches: list[Batch]  # the same rows, neither buried nor disguised
+    teacher_texts: dict[int, str]  # by row: its plain text, if the teacher can read that
     groups: Tensor  # [rows, groups]: 1 for a row's targets, 0 for the rest, or UNKNOWN
 
 
@@ -73,16 +73,15 @@ class ChunkDataset(Dataset[Chunk]):
         task: Task,
         corpora: Corpora,
         encoder: Encoder,
-        teacher: Encoder | None = None,
     ) -> None:
         self._experiment, self._task, self._corpora = experiment, task, corpora
-        self._encoder, self._teacher = encoder, teacher
+        self._encoder, shares = encoder, experiment.variants
         self._labels = experiment.label_table
         can_bury_in = is_calm if task.name == "labels" else is_harmless
         self._harmless = [row.text for row in all_rows(corpora) if can_bury_in(row)]
-        self._asides = everyday_sentences(all_rows(corpora)) if experiment.variants.aside else []
+        self._neighbours = Neighbours(all_rows(corpora) if shares.neighbours else ())
+        self._translator = Translator(all_rows(corpora), shares.translate)
         self._epoch = lru_cache(maxsize=1)(self._sample_epoch)
-        self._translations = lru_cache(maxsize=1)(self._translate_epoch)
         samples = self._epoch(0)
         self.per_epoch = ceil(len(samples) / (_BATCHES_IN_CHUNK * experiment.training.batch_size))
         self._class_weights: dict[int | None, float] = {}
@@ -100,20 +99,17 @@ class ChunkDataset(Dataset[Chunk]):
         epoch, offset = divmod(number, self.per_epoch)
         originals, trusts = zip(*self._epoch(epoch)[offset :: self.per_epoch], strict=True)
         random = Random(f"{training.seed} chunk {number}")
-        translated = self._translations(epoch)
-        rows = [
-            replace(row, text=translated[row.text], tags={"original": row.text})
-            if row.text in translated
-            else rewrite(row, shares, random, self._labels)
-            for row in originals
-        ]
-        plain = [row.text for row in rows]
-        noisy = [add_noise(text, self._harmless, shares, random) for text in plain]
-        if self._asides:
+        rows = [rewrite(row, shares, random, self._labels) for row in originals]
+        rows = [self._translator.maybe_translated(row, random) for row in rows]
+        noisy = [add_noise(row.text, self._harmless, shares, random) for row in rows]
+        if shares.neighbours:
             noisy = [
-                with_aside(text, self._asides, random) if random.random() < shares.aside else text
+                self._neighbours.around(text, random)
+                if random.random() < shares.neighbours
+                else text
                 for text in noisy
             ]
+        teacher_texts = self._teacher_texts(rows)
         batches: list[Any]
         if self._experiment.model.sentences:
             batches = self._packed(originals, rows, noisy, random)
@@ -131,7 +127,7 @@ class ChunkDataset(Dataset[Chunk]):
             batches,
             self._task.targets(rows, trusts, self._experiment.has_hard_labels),
             self.weights(rows),
-            batches_by_length(plain, self._teacher, training.batch_size) if self._teacher else [],
+            teacher_texts,
             torch.tensor([_group_targets(row) for row in rows]),
         )
 
@@ -167,12 +163,14 @@ class ChunkDataset(Dataset[Chunk]):
                     anchors[at] = plain
         return packed_batches(tokens, marked, anchors, sequences, count, encoder.padding_id)
 
-    def _translate_epoch(self, epoch: int) -> dict[str, str]:
-        shares = self._experiment.variants.translate
-        random = Random(f"{self._experiment.training.seed} translations {epoch}")
-        return (
-            translations((row for row, _ in self._epoch(epoch)), shares, random) if shares else {}
-        )
+    def _teacher_texts(self, rows: Sequence[Example]) -> dict[int, str]:
+        if not (teacher := self._experiment.teacher):
+            return {}
+        return {
+            at: row.tags.get("original", row.text)
+            for at, row in enumerate(rows)
+            if not teacher.english_only or "original" in row.tags or "language" not in row.tags
+        }
 
     def _add_token_noise(
         self, batch: Batch | PackedBatch, noise: np.random.Generator

@@ -30,9 +30,8 @@ def choose_thresholds(
     """The best mean macro F1 over a label's corpora, within `max_flagged` and `min_precision`."""
     thresholds: dict[Label, float] = {}
     for label in sorted(dev.by_label, key=lambda label: bool(parents[label])):
-        # A child's threshold is no lower than its parent's, so that one score decides a flag.
         root = parents[label] or label
-        allowed = [at for at in _CANDIDATES if at >= thresholds.get(root, 0)]
+        allowed = _candidates(label, root, thresholds.get(root, 0), scored)
         for name, cap in config.max_flagged.items() if root in DEFAULT_FLAG_ON else ():
             harmless = np.array([scores[label] for scores in scored[name]])
             allowed = [at for at in allowed if (harmless >= at).mean() <= cap]
@@ -51,6 +50,17 @@ def choose_thresholds(
         f1 = [[ConfusionMatrix.of(truth, p >= at).macro_f1 for truth, p in pairs] for at in allowed]
         thresholds[label] = allowed[int(np.argmax([fmean(each, weights) for each in f1]))]
     return {label: thresholds[label] for label in dev.by_label}
+
+
+def _candidates(label: Label, root: Label, floor: float, scored: ScoresByCorpus) -> list[float]:
+    """The thresholds at which a child sets its parent only in rows that reach the parent's own.
+
+    For a parent that flags, that must hold for any text, so the child's is no lower than `floor`.
+    """
+    if root in DEFAULT_FLAG_ON or not floor:
+        return [at for at in _CANDIDATES if at >= floor]
+    unset = [one[label] for rows in scored.values() for one in rows if one[root] < floor]
+    return [at for at in _CANDIDATES if at > max(unset, default=0)]
 
 
 def error_rates(

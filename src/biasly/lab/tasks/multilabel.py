@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
+from torch.nn.functional import logsigmoid, one_hot
 
 from biasly.lab.config.experiment import TaskName
 from biasly.lab.data.example import Example, annotated
@@ -23,7 +23,6 @@ from biasly.lab.tasks.base import (
     Predictions,
     Task,
     expected_severity,
-    log_sigmoid,
     primary_label,
 )
 from biasly.lab.tasks.targets import Targets, Trust
@@ -69,20 +68,20 @@ class Multilabel(Task):
 
     def label_logits(self, logits: Tensor) -> Tensor:
         """[texts, labels]: the logit of each label's unconditional probability."""
-        columns = self._by_label(logits)
-        for label, parent in self.labels.items():
-            if parent:
-                own, has_parent = columns[label], log_sigmoid(columns[parent])
-                absent = log_sigmoid(-columns[parent]), has_parent + log_sigmoid(-own)
-                columns[label] = has_parent + log_sigmoid(own) - torch.logaddexp(*absent)
-        return torch.cat(list(columns.values()), dim=1)
+        names = list(self.labels)
+        own = logits[:, : len(names)]
+        parents = own[:, [names.index(parent or label) for label, parent in self.labels.items()]]
+        has_parent = logsigmoid(parents)
+        absent = torch.logaddexp(logsigmoid(-parents), has_parent + logsigmoid(-own))
+        is_child = torch.tensor(list(map(bool, self.labels.values())), device=logits.device)
+        return torch.where(is_child, has_parent + logsigmoid(own) - absent, own)
 
     def class_log_probs(self, logits: Tensor) -> Tensor:
         """[texts, 6]: the log probability of each severity."""
         # Some corpora grade their hateful rows alone, which must not count as more votes for hate.
         hate, toxicity = map(self._by_label(logits.detach()).__getitem__, SEVERITY_LABELS)
-        harmless = log_sigmoid(-hate) + log_sigmoid(torch.cat([-toxicity, toxicity], dim=1))
-        hateful = log_sigmoid(hate) + logits[:, len(self.labels) :].log_softmax(dim=1)
+        harmless = logsigmoid(-hate) + logsigmoid(torch.cat([-toxicity, toxicity], dim=1))
+        hateful = logsigmoid(hate) + logits[:, len(self.labels) :].log_softmax(dim=1)
         return torch.cat([harmless, hateful], dim=1)
 
     def pool(self, logits: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:

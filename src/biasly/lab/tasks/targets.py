@@ -20,6 +20,10 @@ class Targets(NamedTuple):
     def select(self, rows: Tensor) -> Self:
         return type(self)(*(part[rows] for part in self))
 
+    def replaced(self, rows: Tensor, new: Self) -> Self:
+        parts = zip(self, new, strict=True)
+        return type(self)(*(old.index_copy(0, rows, part) for old, part in parts))
+
     def to(self, device: torch.device) -> Self:
         return type(self)(*(part.to(device) for part in self))
 

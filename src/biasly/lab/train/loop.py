@@ -1,7 +1,6 @@
 """The training loop. It knows no architecture and no task: the experiment names both."""
 
 import math
-import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,6 +14,7 @@ from rich.progress import Progress
 from torch import Tensor
 from torch.utils.data import DataLoader
 
+from biasly.detect.cpu import usable_threads
 from biasly.errors import BiaslyError
 from biasly.lab.config.experiment import PRETRAINING_TASKS, Experiment
 from biasly.lab.config.models import BagConfig
@@ -33,6 +33,7 @@ from biasly.lab.train.sentence_objective import sentence_loss
 from biasly.lab.train.teacher import CachedTeacher
 
 CHECKPOINT_SECONDS = 120
+_WORKERS = 14
 _HEAD_PACE = 15  # times the encoder's learning rate
 
 
@@ -56,13 +57,7 @@ class Trainer:
         self.teacher = CachedTeacher(Run(teacher.experiment)) if teacher else None
         self.model = init_model(self.experiment, task, self.splits.train).to(default_device())
         run.begin(task, self.model.encoder.tokenizer)
-        self.chunks = ChunkDataset(
-            self.experiment,
-            task,
-            self.splits.train,
-            self.model.encoder,
-            self.teacher.model.encoder if self.teacher else None,
-        )
+        self.chunks = ChunkDataset(self.experiment, task, self.splits.train, self.model.encoder)
         optimizer_type = (
             torch.optim.AdamW if self.settings.decay == "decoupled" else torch.optim.Adam
         )
@@ -183,7 +178,7 @@ class Trainer:
 
     def _remaining_chunks(self) -> Iterable[Chunk]:
         # A GPU outruns one process making variants; a CPU has no cores to spare for more.
-        workers = min(8, (os.cpu_count() or 1) // 2) if default_device().type == "cuda" else 0
+        workers = min(_WORKERS, usable_threads(None) - 1) if default_device().type == "cuda" else 0
         numbers = range(self.position, len(self.chunks))
         return DataLoader(self.chunks, batch_size=None, sampler=numbers, num_workers=workers)
 

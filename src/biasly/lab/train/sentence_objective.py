@@ -11,7 +11,7 @@ from biasly.lab.tasks.targets import Targets
 from biasly.lab.train.hardware import precision, to_device
 
 _GROUP_SHARE, _WORD_SHARE = 0.15, 0.1  # of a row's loss, for each group and for each token
-_EXIT_SHARE = 0.1  # small, so that the exits' gradients do not set off the clipping
+_EXIT_SHARE = 0.4
 _LOGIT_SHARE = 0.03  # of a distillation loss. Cross-entropy alone would not tell low scores apart.
 
 
@@ -23,7 +23,7 @@ def sentence_loss(
     with precision(model):
         outputs = model.token_outputs(input_ids, mask, scopes)
         estimates = [
-            probe(outputs.states[depth].detach(), outputs.layout)
+            probe(outputs.states[depth], outputs.layout)
             for depth, probe in zip(model.depths, model.exits, strict=True)
         ]
     task, ends = model.task, model.sentence_ends(input_ids) & mask
@@ -33,9 +33,11 @@ def sentence_loss(
     loss = loss + _WORD_SHARE * _known_loss(outputs.words, marked)
     loss = loss + _distillation_loss(task, *logits[pairs.T])
 
-    # The exits are distilled from the last layer, and leave the encoder as it is.
-    for estimate in estimates:
-        distance = _distillation_loss(task, estimate[ends], outputs.logits[ends])
+    # The exits are distilled from the last layer. They shape the encoder too, so that its lower
+    # layers learn to settle the plain cases.
+    if estimates:
+        wanted = outputs.logits[ends].repeat(len(estimates), 1)
+        distance = _distillation_loss(task, torch.stack(estimates)[:, ends].flatten(0, 1), wanted)
         loss = loss + _EXIT_SHARE * distance / len(estimates)
     return loss
 

@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,12 +45,12 @@ def data_folder() -> Path:
     )
 
 
-def data_digest(corpora: Iterable[str], languages: Iterable[str] = ()) -> str:
+def data_digest(corpora: Iterable[str], languages: Collection[str] = ()) -> str:
     """A SHA-256 of the project's tables that these corpora, and translations into these languages,
     read. It changes whenever a row does.
     """
     patterns = [*filter(None, map(_TABLES.get, sorted(corpora)))]
-    patterns += [f"lexicon/*{language}*.tsv" for language in sorted(languages)]
+    patterns += [LEXICON] if languages else []
     digest = hashlib.sha256()
     for pattern in patterns:
         for path in sorted(data_folder().glob(pattern)):

@@ -10,6 +10,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout as drop_out
+from torch.nn.functional import scaled_dot_product_attention
 from transformers.models.bert.modeling_bert import BertLayer, BertModel
 from transformers.models.roberta.modeling_roberta import RobertaModel
 
@@ -69,7 +70,9 @@ def _attend(projected: Sequence[Tensor], mask: Tensor, heads: int, dropout: floa
         )
     query, key, value = (part.unflatten(2, (heads, -1)).transpose(1, 2) for part in projected)
     bias = mask.to(query.dtype) if is_bias else (mask[:, None, None, :].to(query.dtype) - 1) * 1e4
-    # On a processor, PyTorch's fused attention is slower than this for texts so short.
-    weights = (query @ key.mT * query.shape[-1] ** -0.5 + bias).softmax(dim=-1)
-    context: Tensor = drop_out(weights, dropout) @ value
+    if query.is_cuda:
+        context = scaled_dot_product_attention(query, key, value, bias, dropout)
+    else:  # on a processor, the fused form is slower than this for texts so short
+        weights = (query @ key.mT * query.shape[-1] ** -0.5 + bias).softmax(dim=-1)
+        context = drop_out(weights, dropout) @ value
     return context.transpose(1, 2).flatten(2)
