@@ -118,9 +118,14 @@ def with_normaliser(original: Tokenizer) -> Tokenizer:
         )
     tokenizer = Tokenizer.from_str(json.dumps(spec))
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(splitting)
-    tokenizer.normalizer = normalizers.Sequence(
+    tokenizer.normalizer = undisguising(lowering)
+    return tokenizer
+
+
+def undisguising(lowering: normalizers.Normalizer) -> normalizers.Normalizer:
+    return normalizers.Sequence(
         [
-            _replace(f"[{SPACES[1:]}{BLANKS}{WORD_START}]", " "),
+            _replace(_one_of(SPACES[1:] + BLANKS + WORD_START), " "),
             normalizers.NFKC(),
             _replace(_INVISIBLE, ""),  # with stray accents, and Arabic's optional marks
             _replace(_LINK, " "),
@@ -133,14 +138,13 @@ def with_normaliser(original: Tokenizer) -> Tokenizer:
             _replace("Σ", "σ"),  # JavaScript would lower a word's last one to ς
             _replace("İ", "i"),
             lowering,
-            _replace("[‘’`]", "'"),
-            _replace("[“”„]", '"'),
+            _replace(_one_of("‘’`"), "'"),
+            _replace(_one_of("“”„"), '"'),
             *(_replace(_leet(sign), letter) for sign, letter in _LEET.items()),
             _replace(_SPACING, ""),
             _replace(r"([^k0-9 ])(?=\1\1)", ""),  # "soooo" is "soo"; three k's are a name
         ]
     )
-    return tokenizer
 
 
 def emoji_name(emoji: str) -> str:
@@ -151,11 +155,16 @@ def _replace(pattern: str, content: str) -> normalizers.Replace:
     return normalizers.Replace(Regex(pattern), content)
 
 
+def _one_of(characters: str) -> str:
+    """Oniguruma skips ahead to one of these, but tries a non-ASCII class at every position."""
+    return f"(?:{'|'.join(characters)})"
+
+
 def _look_alikes(letter: str) -> str:
     index = ascii_lowercase.index(letter)
     always = _SMALL_CAPITALS[index].strip("×") + "".join(chr(at + index) for at in _BOXED_ALPHABETS)
     others = _OTHER_SCRIPTS.get(letter)
-    return f"[{always}]|[{others}]{_IN_LATIN_WORD}" if others else f"[{always}]"
+    return _one_of(always) + (f"|{_one_of(others)}{_IN_LATIN_WORD}" if others else "")
 
 
 def _leet(sign: str) -> str:
