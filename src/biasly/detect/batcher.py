@@ -71,11 +71,19 @@ class Batcher:
 
     def run(self, steps: Steps[Result]) -> Result:
         """Do one text's work in the calling thread, on every core."""
-        queue = _Queue(self._runtime, pool=None)
-        future = queue.submit([steps], Flow())
-        queue.work()
-        result: Result = future.result()[0]
-        return result
+        scores: Any = None
+        while True:
+            try:
+                windows = steps.send(scores)
+            except StopIteration as finished:
+                result: Result = finished.value
+                return result
+            # One text's windows are too seldom of one length to be worth a queue.
+            scored = {
+                window: self._runtime.score([window.tokens], window.short_cut, all_cores=True)[0]
+                for window in dict.fromkeys(windows)
+            }
+            scores = [scored[window] for window in windows]
 
     def submit(
         self, work: Sequence[Steps[Result]], flow: Flow | None = None
@@ -92,7 +100,7 @@ class Batcher:
 
 
 class _Queue:
-    def __init__(self, runtime: Runtime, pool: ThreadPoolExecutor | None) -> None:
+    def __init__(self, runtime: Runtime, pool: ThreadPoolExecutor) -> None:
         self._runtime, self._pool = runtime, pool
         self._lock = threading.Lock()
         self._heap: list[tuple[int, int, _Task | Window]] = []  # a task in it is due for a step
@@ -127,7 +135,7 @@ class _Queue:
         heapq.heappush(self._heap, (due, next(self._arrivals), item))
 
     def _add_workers(self) -> None:
-        while self._pool and self._workers < min(self._runtime.threads, self._tasks):
+        while self._workers < min(self._runtime.threads, self._tasks):
             self._pool.submit(self.work)
             self._workers += 1
 

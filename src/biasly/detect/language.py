@@ -11,6 +11,7 @@ _MIN_WORDS, _MIN_PROBABILITY = 3, 0.95
 # Links, handles, words with digits and s p a c e d letters, which would pass for foreign words.
 _NOT_WORDS = re.compile(r"https?://\S+|[@#&]\w+|\b\w*\d\w*|\b(?:[a-z]\W){3,}")
 _LOOK_ALIKES = re.compile("[a-z][\\u0370-\\u058f]|[\\u0370-\\u058f][a-z]")  # a disguised word
+_OTHER_SCRIPT = re.compile("[\u0370-\u1bff\u2e80-\ud7ff]")
 _WORD = re.compile(r"[^\s\x00-@\[-`{-\xbf\u2000-\u2bff\U0001f000-\U0001faff]+")  # with its marks
 # Common in English and rare in other languages. They settle most texts with no model to load.
 _ENGLISH = set(
@@ -27,14 +28,15 @@ UNDETERMINED = "und"
 
 def detect_language(text: str) -> str | None:
     """An ISO 639-1 code, UNDETERMINED if only the script is known, or None if nothing is."""
-    words = _WORD.findall(_NOT_WORDS.sub(" ", text[:_SAMPLE].lower()))
-    words = [word for word in words if word.isascii() or not _LOOK_ALIKES.search(word)]
-    is_other_script = sum(map(_is_other_script, words)) > len(words) / 2
+    sample = _NOT_WORDS.sub(" ", text[:_SAMPLE].lower())
+    words, is_other_script = _WORD.findall(sample), False
+    if _OTHER_SCRIPT.search(sample):
+        words = [word for word in words if not _LOOK_ALIKES.search(word)]
+        is_other_script = sum(map(_is_other_script, words)) > len(words) / 2
     if len(words) < _MIN_WORDS and not is_other_script:
         return None
-    if not is_other_script and sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(
-        words
-    ):
+    english = sum(map(_ENGLISH.__contains__, words))
+    if not is_other_script and english >= _ENGLISH_SHARE * len(words):
         return "en"
     language, probability = _identifier().classify(" ".join(words))
     if probability >= _MIN_PROBABILITY:
@@ -57,4 +59,4 @@ def _identifier() -> LanguageIdentifier:
 
 
 def _is_other_script(word: str) -> bool:
-    return "\u0370" <= min(word) <= "\u1bff" or "\u2e80" <= min(word) <= "\ud7ff"
+    return bool(_OTHER_SCRIPT.match(min(word)))

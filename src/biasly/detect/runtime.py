@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -81,26 +81,25 @@ class Runtime:
         """The scores of windows of one length, which are the same on any number of cores."""
         prefix, suffix = self._folder.window.prefix, self._folder.window.suffix
         input_ids = np.array([(*prefix, *tokens, *suffix) for tokens in batch], dtype=np.int64)
-        inputs = {"input_ids": input_ids, "attention_mask": np.ones_like(input_ids)}
+        inputs = {"input_ids": input_ids, "attention_mask": np.ones(input_ids.shape, np.int64)}
         session, heads = self.session(self.threads if all_cores else 1), self._folder.heads
         outputs = session.run(self._outputs, inputs if short_cut else inputs | self._closed_exits)
-        by_head = list(zip(heads, outputs, strict=False))
-        explanations, separator = outputs[len(heads) :], self._folder.window.separator
+        table, explanations = np.array(outputs[: len(heads)], float), outputs[len(heads) :]
+        table, separator = table.round(_DECIMALS).T, self._folder.window.separator
 
         def passage(text: int, start: int, end: int) -> PassageScores:
-            at = text if separator is None else (text, end - 1)
-            scores = {head: round(output.item(at), _DECIMALS) for head, output in by_head}
+            at = (text,) if separator is None else (text, end - 1)
+            scores = dict(zip(heads, table[at[::-1]].tolist(), strict=True))
             if not explanations:
                 return PassageScores(scores)
             return PassageScores(scores, explanations[0][text, start:end], explanations[1][at])
 
-        def bounds(tokens: Tokens) -> Iterable[tuple[int, int]]:
-            ends = [at for at, token in enumerate(tokens, start=1) if token == separator]
-            return pairwise(len(prefix) + at for at in (0, *(ends or [len(tokens)])))
+        def passages(text: int, tokens: Tokens) -> WindowScores:
+            ends = [at for at, token in enumerate(tokens, len(prefix) + 1) if token == separator]
+            bounds = pairwise([len(prefix), *(ends or [len(prefix) + len(tokens)])])
+            return [passage(text, start, end) for start, end in bounds]
 
-        return [
-            [passage(text, *one) for one in bounds(tokens)] for text, tokens in enumerate(batch)
-        ]
+        return [passages(text, tokens) for text, tokens in enumerate(batch)]
 
     def session(self, threads: int) -> onnxruntime.InferenceSession:
         """This process's session for that many threads, which is loaded at its first use."""

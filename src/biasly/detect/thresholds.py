@@ -53,6 +53,8 @@ class Thresholds:
 
     def labels(self, scores: Mapping[str, float]) -> tuple[Label, ...]:
         reached = {label for label, lowest in self.by_label.items() if scores[label] >= lowest}
+        if not reached:
+            return ()
         reached |= {self._parents[label] for label in reached}
         return tuple(label for label in self._order if label in reached)
 
