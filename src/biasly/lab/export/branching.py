@@ -1,16 +1,18 @@
 """Rewrites a graph so that each text stops at the first exit that finds it clearly harmless."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import onnx_ir as ir
 from onnx_ir.passes.common import NameFixPass, RemoveUnusedNodesPass
 
 
-def add_branches(model: ir.Model, outputs: int) -> None:
+def add_branches(model: ir.Model, outputs: int, carried: Sequence[ir.Value]) -> None:
     """The graph's first `outputs` outputs are its own, and the rest are removed here.
 
     Each exit has three: the hidden states there, which texts go on, and the exit's estimate of the
     result. The last is the whole model's result, from which the graph's own outputs are computed.
+    The `carried` values have a row for each text, and a branch takes its rows from them.
     """
     graph, nodes = model.graph, list(model.graph)
     *exits, result = graph.outputs[outputs:]
@@ -38,7 +40,7 @@ def add_branches(model: ir.Model, outputs: int) -> None:
         rows = deeper.op("Transpose", [indices])
         gathered = {
             value: deeper.op("GatherND", [copies.get(value, value), rows])
-            for value in (*graph.inputs[:2], states)
+            for value in (*graph.inputs[:2], *carried, states)
         }
         deeper.op("ScatterND", [copies[estimate], rows, stage(deeper, gathered, later[3:])])
         done.op("Identity", [copies[estimate]])
@@ -55,6 +57,16 @@ def add_branches(model: ir.Model, outputs: int) -> None:
     nested = (node for node in graph.all_nodes() if node.graph is not graph)
     for number, value in enumerate(value for node in nested for value in node.outputs):
         value.name = f"in_branch_{number}"
+    _move_weights_into_branches(graph)
+
+
+def _move_weights_into_branches(graph: ir.Graph) -> None:
+    """ONNX Runtime packs a nested branch's own weights once, and outer ones at every product."""
+    for value in list(graph.initializers.values()):
+        user, *others = {node.graph for node in value.consumers()} or {graph}
+        if user is not None and user is not graph and not others and not value.is_graph_input():
+            del graph.initializers[str(value.name)]
+            user.register_initializer(value)
 
 
 def _subgraph(tape: ir.tape.Tape) -> ir.Graph:

@@ -11,7 +11,7 @@ import onnx_ir as ir
 import torch
 from torch import Tensor, nn
 
-from biasly.detect.folder import BOUNDS, CORRECTION, FEATURES, GROUPS, WORDS
+from biasly.detect.folder import BOUNDS, CORRECTION, FEATURES, GRADES, GROUPS, WORDS
 from biasly.lab.data.groups import TARGET_GROUPS
 from biasly.lab.export.branching import add_branches
 from biasly.lab.export.calibration import Calibration
@@ -20,8 +20,12 @@ from biasly.lab.export.exits import set_bounds
 from biasly.lab.export.quantising import quantise
 from biasly.lab.models.classifier import Classifier
 from biasly.lab.models.sentence_classifier import SentenceClassifier, TokenOutputs
+from biasly.lab.models.sentence_layout import SentenceLayout
 
 _MAX_UNSEEN = 0.3  # the share of a sentence's tokens, if its window is to take an exit
+_MAX_LOGIT = 1e3
+_DECISIVE = 1e5  # it outweighs any difference between two logits
+_CARRIED = 2  # how many values are worked out once, and handed on from exit to exit
 
 
 class ExportedModel(nn.Module):
@@ -50,8 +54,10 @@ class ExportedModel(nn.Module):
         self.guarded = [name for name in heads if name in parents and parents[name] not in heads]
         self.scale, self.shift = map(nn.Buffer, calibration)
         if self.exits:
-            self.unseen = nn.Buffer(torch.ones(model.encoder.tokenizer.get_vocab_size()))
-            self.unseen[list(set().union(*model.encoder.encode(exit_texts)))] = 0
+            # A sentence's sum of these is above 0 if too many of its tokens are unseen.
+            excess = torch.full([model.encoder.tokenizer.get_vocab_size()], 1 - _MAX_UNSEEN)
+            excess[list(set().union(*model.encoder.encode(exit_texts)))] = -_MAX_UNSEEN
+            self.excess_unseen = nn.Buffer((100 * excess).round())  # whole, so sums are exact
         self.eval()
 
     @property
@@ -79,7 +85,9 @@ class ExportedModel(nn.Module):
         With `correction`, the features follow, and then the values that `add_branches` takes.
         """
         if not isinstance(self.model, SentenceClassifier):
-            return self._named(self._calibrated(self.model(input_ids, attention_mask)))
+            logits = self._calibrated(self.model(input_ids, attention_mask))
+            scores = self.model.task.scores(_precise(logits))
+            return [scores[head].float() for head in self.heads]
         tokens = self.model.token_outputs(input_ids, attention_mask)
         logits, words, groups = self._calibrated(tokens.logits), tokens.words, tokens.groups
         # Layers before the last exit would have to run again, in the branch that follows it.
@@ -91,40 +99,61 @@ class ExportedModel(nn.Module):
         explained = [words[:, :, None], groups[:, :, self.groups]] if self.groups else []
         result = torch.cat([logits, *map(torch.sigmoid, explained), features], dim=2)
         width, end = logits.shape[2], self.result_width
-        scores = self._named(result[:, :, :width].flatten(0, 1))
-        outputs = [score.view_as(input_ids) for score in scores]
+        outputs = self._token_scores(result[:, :, :width])
         outputs += [result[:, :, width], result[:, :, width + 1 : end]] if explained else []
         if correction is None:
             return outputs
-        exits = [] if bounds is None else self._exits(input_ids, attention_mask, tokens, bounds)
-        return [*outputs, result[:, :, end:], *exits, result]
+        outputs.append(result[:, :, end:])
+        if bounds is None:
+            return [*outputs, result]
+        sway = self._sway(input_ids, attention_mask, tokens.layout)
+        return [*outputs, *self._exits(tokens, sway, bounds), result, sway, tokens.layout.same]
 
-    def _exits(
-        self, input_ids: Tensor, attention_mask: Tensor, tokens: TokenOutputs, bounds: Tensor
-    ) -> list[Tensor]:
+    def _sway(self, input_ids: Tensor, attention_mask: Tensor, layout: SentenceLayout) -> Tensor:
+        """Added to each token's doubt: only a sentence's end counts, and unseen text goes on."""
         assert isinstance(self.model, SentenceClassifier)
-        states, layout, outputs = tokens.states, tokens.layout, []
         ends = self.model.sentence_ends(input_ids) & attention_mask.bool()
-        unseen = torch.div(*layout.sums(self.unseen[input_ids][:, :, None]))[:, :, 0]
-        columns = [list(self.model.task.labels).index(label) for label in self.guarded]
-        for depth, probe, bound in zip(self.model.depths, self.model.exits, bounds, strict=True):
-            estimate = self._calibrated(probe(states[depth], layout))
-            guarded = estimate[:, :, columns]
-            # Compared as logits, since a sigmoid's last bit can depend on its place in a batch.
-            is_doubtful = (guarded - bound.clamp(0, 1).logit()).amax(2) >= 0
-            goes_on = ((is_doubtful | (unseen > _MAX_UNSEEN)) & ends).any(1)
+        excess, _ = layout.sums(self.excess_unseen[input_ids][:, :, None])
+        return torch.where(ends[:, :, None], excess.relu() * _DECISIVE, -_DECISIVE)
+
+    def _exits(self, tokens: TokenOutputs, sway: Tensor, bounds: Tensor) -> list[Tensor]:
+        assert isinstance(self.model, SentenceClassifier)
+        columns = torch.tensor([list(self.model.task.labels).index(one) for one in self.guarded])
+        # Compared as logits, since a sigmoid's last bit can depend on its place in a batch.
+        limits, outputs = bounds.clamp(0, 1).logit().clamp(-_MAX_LOGIT, _MAX_LOGIT), []
+        for at, (depth, probe) in enumerate(zip(self.model.depths, self.model.exits, strict=True)):
+            estimate = self._calibrated(probe(tokens.states[depth], tokens.layout))
+            doubt = estimate.index_select(2, columns) - limits[at] + sway
             # A window leaves only if all its sentences may, and it gets no explanation.
-            outputs += [states[depth], goes_on, estimate]
+            outputs += [tokens.states[depth], doubt.amax((1, 2)) >= 0, estimate]
         return outputs
 
     def _calibrated(self, logits: Tensor) -> Tensor:
         return logits * self.scale + self.shift
 
-    def _named(self, calibrated: Tensor) -> list[Tensor]:
-        # In single precision, a text's position in its batch would show in a logarithm's last bit.
-        # Beyond 30 a sigmoid is 0 or 1 anyway, and exponentials could underflow.
-        scores = self.model.task.scores(calibrated.double().clamp(-30, 30))
-        return [scores[head].float() for head in self.heads]
+    def _token_scores(self, logits: Tensor) -> list[Tensor]:
+        """[texts, tokens] for each head. They stay in one table until the last step."""
+        assert isinstance(self.model, SentenceClassifier)
+        task = self.model.task
+        table = task.score_table(_precise(logits).flatten(0, 1)).float().T
+        rows = torch.tensor([[*task.labels, *GRADES].index(head) for head in self.heads])
+        stacked = table.index_select(0, rows).reshape(-1, logits.shape[1])
+        if not torch.onnx.is_in_onnx_export():
+            return list(stacked.chunk(len(rows)))
+        parts = torch.onnx.ops.symbolic_multi_out(  # PyTorch would slice once for each head
+            "Split",
+            [stacked],
+            {"num_outputs": len(rows)},
+            dtypes=[stacked.dtype] * len(rows),
+            shapes=[logits.shape[:2]] * len(rows),
+        )
+        return list(parts)
+
+
+def _precise(logits: Tensor) -> Tensor:
+    # In single precision, a text's position in its batch would show in a logarithm's last bit.
+    # Beyond 30 a sigmoid is 0 or 1 anyway, and exponentials could underflow.
+    return logits.double().clamp(-30, 30)
 
 
 def write_graph(scorer: ExportedModel, path: Path, int8: bool, texts: Sequence[str]) -> None:
@@ -152,6 +181,7 @@ def write_graph(scorer: ExportedModel, path: Path, int8: bool, texts: Sequence[s
         del node.metadata_props[:]  # stack traces, with the paths of the exporting machine
     del proto.graph.value_info[:], proto.graph.metadata_props[:]
     model = ir.from_proto(proto)
+    carried = [model.graph.outputs.pop() for _ in range(_CARRIED if exits else 0)]
     if correction:
         make_adaptable(model, len(names), correction, scorer.result_width)
     if exits:
@@ -159,7 +189,7 @@ def write_graph(scorer: ExportedModel, path: Path, int8: bool, texts: Sequence[s
     if int8:
         quantise(model, scorer.model.encoder.encode(texts))
     if exits:
-        add_branches(model, len(names))
+        add_branches(model, len(names), carried)
     ir.save(model, path)
     onnx.checker.check_model(path)
 

@@ -40,6 +40,8 @@ def quantise(model: ir.Model, texts: Iterable[Sequence[int]]) -> None:
     for value in reversed(by_input):  # so that an input is read before it is itself replaced
         _quantise_layers(tape, value, by_input[value], *ranges[value.name])
     for node in list(model.graph):
+        if node.op_type == "Gelu":  # a third quicker, and out by far less than the next rounding
+            node.attributes["approximate"] = ir.AttrString("approximate", "tanh")
         if node.op_type == "Gather" and (table := _constant(node.inputs[0], 2)) is not None:
             stored = _int8(tape, node.outputs[0].name, table, axis=1, levels=127)
             rows, scales = (tape.op("Gather", [part, node.inputs[1]]) for part in stored)

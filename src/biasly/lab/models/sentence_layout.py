@@ -36,7 +36,7 @@ class SentenceLayout(NamedTuple):
         if scopes is not None:
             apart = torch.maximum(apart, (scopes[:, :, None] != scopes[:, None, :]).float())
         padding = _UNSEEN * (1 - mask[:, None, :].float())
-        own, context = _UNSEEN * others, _BIAS_PER_SENTENCE * distance + _UNSEEN * apart
+        own, context = _UNSEEN * (1 - same), _BIAS_PER_SENTENCE * distance + _UNSEEN * apart
         biases = ((bias * (1 - is_opening) + padding)[:, None] for bias in (own, context))
         return cls(same, positions.long(), *biases)
 

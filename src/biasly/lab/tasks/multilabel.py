@@ -12,8 +12,9 @@ from typing import Self
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
+from torch.nn.functional import one_hot, pad
 
+from biasly.detect.folder import GRADES
 from biasly.lab.config.experiment import TaskName
 from biasly.lab.data.example import Example, annotated
 from biasly.lab.data.splits import Corpora
@@ -106,15 +107,20 @@ class Multilabel(Task):
         return chosen, weights[:, :, names.index(hate)]
 
     def scores(self, logits: Tensor) -> dict[str, Tensor]:
-        """The two methods above as probabilities, which take fewer operations in a graph."""
-        own = self._by_label(logits.sigmoid())
-        hate, toxicity = (own[label] for label in SEVERITY_LABELS)
+        return dict(zip([*self.labels, *GRADES], self.score_table(logits).unbind(1), strict=True))
+
+    def score_table(self, logits: Tensor) -> Tensor:
+        """[texts, labels and grades], from probabilities, which take few operations in a graph."""
+        names = list(self.labels)
+        own = logits[:, : len(names)].sigmoid()
+        hate, toxicity = (own.narrow(1, names.index(label), 1) for label in SEVERITY_LABELS)
         harmless = (1 - hate) * torch.cat([1 - toxicity, toxicity], dim=1)
-        q = torch.cat([harmless, hate * logits[:, len(self.labels) :].softmax(dim=1)], dim=1)
-        return {
-            label: (own[label] * own[parent] if parent else own[label]).squeeze(1)
-            for label, parent in self.labels.items()
-        } | expected_severity(q)
+        q = torch.cat([harmless, hate * logits[:, len(names) :].softmax(dim=1)], dim=1)
+        grades = expected_severity(q)
+        # A label with no parent is multiplied by the 1 that follows the labels.
+        parents = [names.index(parent) if parent else len(names) for parent in self.labels.values()]
+        given = pad(own, (0, 1), value=1).index_select(1, torch.tensor(parents, device=own.device))
+        return torch.cat([own * given, *(grades[name][:, None] for name in GRADES)], dim=1)
 
     def predictions(self, corpora: Corpora, logits: Tensor) -> Iterator[Predictions]:
         """One binary problem for each corpus and label that has both classes."""

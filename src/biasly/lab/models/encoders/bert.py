@@ -5,7 +5,7 @@ row, which saves nearly a whole layer.
 """
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -37,11 +37,21 @@ def sentence_states(
     """As `layer_states`, with the positions and the attention that the layout gives."""
     assert isinstance(bert, BERT_LIKE)
     first = bert.embeddings.padding_idx + 1 if isinstance(bert, RobertaModel) else 0
-    types = torch.zeros_like(input_ids)
-    states = [bert.embeddings(input_ids, types, position_ids=layout.positions + first)]
+    states = [_embed(bert.embeddings, input_ids, layout.positions + first)]
     for depth, layer in enumerate(cast("list[BertLayer]", bert.encoder.layer)):
         bias = layout.own_bias if depth < isolated_layers else layout.context_bias
         states.append(_layer(layer, states[-1], states[-1], bias))
+    return states
+
+
+def _embed(tables: Any, input_ids: Tensor, positions: Tensor) -> Tensor:
+    states: Tensor
+    if torch.onnx.is_in_onnx_export():  # every token is of one type, which the runtime adds once
+        places = tables.position_embeddings.weight + tables.token_type_embeddings.weight[:1]
+        words = tables.word_embeddings(input_ids)
+        states = tables.LayerNorm(words + torch.embedding(places, positions))
+    else:
+        states = tables(input_ids, torch.zeros_like(input_ids), position_ids=positions)
     return states
 
 
