@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from types import MappingProxyType
 from typing import Any
 
 from biasly.detect.batcher import Batcher, Flow
 from biasly.detect.cpu import usable_threads
-from biasly.detect.folder import HUB, open_model
+from biasly.detect.folder import HUB, read_config, verified
 from biasly.detect.guard import Guard, Pace
 from biasly.detect.labels import Label
 from biasly.detect.markup import Markup
 from biasly.detect.pipeline import Pipeline
 from biasly.detect.redact import REPLACEMENT, redact
-from biasly.detect.runtime import Runtime
+from biasly.detect.runtime import Runtime, start_loading
 from biasly.detect.stream import is_live, streamed
 from biasly.detect.verdict import Verdict
 
@@ -45,11 +45,13 @@ class Detector:
         flag_on: Iterable[str] | None = None,
     ) -> None:
         self.threads = usable_threads(threads)
-        folder = open_model(model)
-        pipeline = Pipeline.load(folder, always_flag, never_count, short_cut, flag_on)
+        folder = read_config(model)
+        with ThreadPoolExecutor(1) as pool:
+            loading = start_loading(folder, self.threads, pool)
+            pipeline = Pipeline.load(verified(folder), always_flag, never_count, short_cut, flag_on)
         # The server submits its requests' steps to the batcher. These two are not public.
         self.pipeline = pipeline.adjusted(thresholds, markup)
-        self.batcher = Batcher(Runtime(folder, self.threads))
+        self.batcher = Batcher(Runtime(folder, self.threads, loading))
         self._settings = {
             # A folder's path holds in any working directory, and the others on any machine.
             "model": model if model is None or str(model).startswith(HUB) else folder.path,

@@ -69,9 +69,26 @@ class ModelFolder:
     preparation: tuple[str, ...]
     explaining: Explaining | None
     batches: bool  # whether windows of one length score exactly alike, together or alone
+    checksums: Mapping[str, str]  # by file name
 
 
 def open_model(model: str | os.PathLike[str] | None) -> ModelFolder:
+    return verified(read_config(model))
+
+
+def verified(folder: ModelFolder) -> ModelFolder:
+    """A few wrong bytes among the weights would load, and quietly change the scores."""
+    for name, expected in folder.checksums.items():
+        try:
+            if sha256(folder.path / name) != expected:
+                raise damaged(folder.path, f"{name} does not match its checksum")
+        except OSError as error:
+            raise damaged(folder.path, f"{name}: {error.strerror}") from error
+    return folder
+
+
+def read_config(model: str | os.PathLike[str] | None) -> ModelFolder:
+    """The folder, before its other files are checked."""
     path = _locate(model)
     if not (path / CONFIG).is_file():
         raise ModelError(
@@ -113,10 +130,6 @@ def _read(path: Path) -> ModelFolder:
         or set(steps) - set(STEPS)
     ):
         raise ModelError(f"The model at {path} is for a newer Biasly. Upgrade Biasly to use it.")
-    for name in (GRAPH, TOKENIZER):
-        # A few wrong bytes among the weights would load, and quietly change the scores.
-        if sha256(path / name) != config["sha256"][name]:
-            raise damaged(path, f"{name} does not match its checksum")
     table = parse_labels(config.get("labels", {}), LABELS)
     labels = {label: spec for label, spec in table.items() if label in config["heads"]}
     heads = (*labels, *(head for head in GRADES if head in config["heads"]))
@@ -152,6 +165,7 @@ def _read(path: Path) -> ModelFolder:
         preparation=steps,
         explaining=explaining,
         batches=config.get("batches") is True,
+        checksums={name: config["sha256"][name] for name in (GRAPH, TOKENIZER)},
     )
 
 

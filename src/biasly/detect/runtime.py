@@ -3,6 +3,7 @@
 import ctypes
 import os
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, Future
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -30,6 +31,7 @@ _BATCH_TOKENS = 512  # a larger batch outgrows the processor's cache
 
 Tokens = tuple[int, ...]
 HeadScores = Mapping[str, float]
+Loading = Future[onnxruntime.InferenceSession]
 
 
 class PassageScores(NamedTuple):
@@ -53,12 +55,12 @@ def max_scores(first: HeadScores, second: HeadScores) -> HeadScores:
 class Runtime:
     """A model's ONNX Runtime sessions, which any number of threads may call at once."""
 
-    def __init__(self, folder: ModelFolder, threads: int) -> None:
+    def __init__(self, folder: ModelFolder, threads: int, loading: Loading | None = None) -> None:
         self._folder, self.threads = folder, threads
         self._outputs = [*folder.heads, *((WORDS, GROUPS) if folder.explaining else ())]
         self._sessions: dict[tuple[int, int], onnxruntime.InferenceSession] = {}
         try:
-            session = load_session(folder.path / GRAPH, threads)
+            session = loading.result() if loading else load_session(folder.path / GRAPH, threads)
             self._sessions[os.getpid(), threads] = session
             self._closed_exits = closed_exits(session)
             self.score([(0,) * folder.window.capacity])
@@ -111,6 +113,14 @@ class Runtime:
                 )
             self._sessions[key] = load_session(self._folder.path / GRAPH, threads)
         return self._sessions[key]
+
+
+def start_loading(folder: ModelFolder, threads: int, pool: Executor) -> Loading | None:
+    """ONNX Runtime lets other threads run while it loads a graph."""
+    try:
+        return pool.submit(load_session, folder.path / GRAPH, threads)
+    except RuntimeError:  # Python is exiting, and starts no more threads
+        return None
 
 
 def load_session(graph: Path | bytes, threads: int) -> onnxruntime.InferenceSession:
