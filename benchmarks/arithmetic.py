@@ -24,8 +24,10 @@ def int8_rates(model: str | None) -> tuple[float, float]:
     """Operations a second: of the whole model on full windows, and of one bare product."""
     folder, random = open_model(model), np.random.default_rng(0)
     ids = np.ones((_TOKENS // folder.window.tokens, folder.window.tokens), np.int64)
+    if folder.window.separator is not None:  # a window with no sentence leaves at the first exit
+        ids[:, -1] = folder.window.separator
     ours = _session(folder.path / GRAPH)
-    inputs = {"input_ids": ids, "attention_mask": ids} | {
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids)} | {
         given.name: np.zeros(given.shape, np.float32)
         for given in ours.get_overridable_initializers()
         if given.name == BOUNDS
