@@ -210,6 +210,12 @@ def test_the_graph_is_fused_and_has_seven_bit_weights_and_fixed_scales(folder):
     assert all(node.inputs[2].is_initializer() for node in products)
 
 
+def test_a_branch_holds_the_weights_of_its_own_products(folder):
+    nodes = onnx_ir.load(folder / "model.onnx").graph.all_nodes()
+    products = [node for node in nodes if node.op_type == "MatMulIntegerToFloat"]
+    assert all(node.inputs[1].graph is node.graph for node in products)
+
+
 def test_a_new_export_keeps_what_was_added_to_the_card(folder, tmp_path):
     config = json.loads((folder / "config.json").read_text())
     card = tmp_path / "README.md"
