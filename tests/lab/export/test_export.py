@@ -210,10 +210,14 @@ def test_the_graph_is_fused_and_has_seven_bit_weights_and_fixed_scales(folder):
     assert all(node.inputs[2].is_initializer() for node in products)
 
 
-def test_a_branch_holds_the_weights_of_its_own_products(folder):
-    nodes = onnx_ir.load(folder / "model.onnx").graph.all_nodes()
-    products = [node for node in nodes if node.op_type == "MatMulIntegerToFloat"]
-    assert all(node.inputs[1].graph is node.graph for node in products)
+def test_weights_are_near_enough_to_their_products_to_be_packed_ahead(folder):
+    nodes = list(onnx_ir.load(folder / "model.onnx").graph.all_nodes())
+    around = {
+        node.attributes["then_branch"].value: node.graph for node in nodes if node.op_type == "If"
+    }
+    for node in nodes:
+        if node.op_type == "MatMulIntegerToFloat":
+            assert node.inputs[1].graph in (node.graph, around.get(node.graph))
 
 
 def test_a_new_export_keeps_what_was_added_to_the_card(folder, tmp_path):

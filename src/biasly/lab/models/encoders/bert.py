@@ -45,14 +45,13 @@ def sentence_states(
 
 
 def _embed(tables: Any, input_ids: Tensor, positions: Tensor) -> Tensor:
-    states: Tensor
-    if torch.onnx.is_in_onnx_export():  # every token is of one type, which the runtime adds once
-        places = tables.position_embeddings.weight + tables.token_type_embeddings.weight[:1]
-        words = tables.word_embeddings(input_ids)
-        states = tables.LayerNorm(words + torch.embedding(places, positions))
-    else:
-        states = tables(input_ids, torch.zeros_like(input_ids), position_ids=positions)
-    return states
+    if not torch.onnx.is_in_onnx_export():
+        types = torch.zeros_like(input_ids)
+        return cast("Tensor", tables(input_ids, types, position_ids=positions))
+    # Every token is of one type, so the runtime can add that to the positions once.
+    places = tables.position_embeddings.weight + tables.token_type_embeddings.weight[:1]
+    summed = tables.word_embeddings(input_ids) + torch.embedding(places, positions)
+    return cast("Tensor", tables.LayerNorm(summed))
 
 
 def _layer(layer: BertLayer, queries: Tensor, states: Tensor, mask: Tensor) -> Tensor:
