@@ -1,5 +1,6 @@
 """`biasly check`"""
 
+import ctypes
 import json
 import sys
 
@@ -14,6 +15,10 @@ from biasly.cli.options import (
     text_argument,
 )
 from biasly.cli.terminal import write_exactly
+
+# Python never frees this list. Freeing a large tokenizer would take a tenth of the command's time.
+_left_at_exit: list[object] = []
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(_left_at_exit))
 
 
 @click.command()
@@ -34,6 +39,7 @@ def check(
     Without TEXT, all of standard input is the text.
     """
     detector = load_detector()
+    _left_at_exit[:] = [detector.pipeline.tokenizer]
     text = read_standard_input(encoding) if text is None else text
     verdict = detector.check(text)
     if as_json:
