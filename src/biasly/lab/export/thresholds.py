@@ -59,8 +59,9 @@ def _candidates(label: Label, root: Label, floor: float, scored: ScoresByCorpus)
     """
     if root in DEFAULT_FLAG_ON or not floor:
         return [at for at in _CANDIDATES if at >= floor]
-    unset = [one[label] for rows in scored.values() for one in rows if one[root] < floor]
-    return [at for at in _CANDIDATES if at > max(unset, default=0)]
+    pairs = np.array([(one[label], one[root]) for rows in scored.values() for one in rows], float)
+    highest = pairs[pairs[:, 1] < floor, 0].max(initial=0)
+    return [at for at in _CANDIDATES if at > highest]
 
 
 def error_rates(
